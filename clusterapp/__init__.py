@@ -1,0 +1,1 @@
+"""Cluster analysis: the classical methods, in a window, on the command line and in Python."""

@@ -1,0 +1,1 @@
+"""What every algorithm shares: parameters, steps, the runner, results and traces."""

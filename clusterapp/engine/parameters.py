@@ -1,0 +1,185 @@
+"""Parameter declarations. Forms, flags, validation, saved settings and help derive from them."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
+from numbers import Real
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from clusterapp.errors import ParameterError
+
+DISTANCE = "distance"
+"""The unit of a length in the clustered space, whose meaning depends on the scaling."""
+
+_LARGEST_INTEGER = 2**53
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    """Everything known about one parameter."""
+
+    label: str
+    help: str
+    kind: Literal["integer", "number", "choice", "centers", "changes"]
+    default: Any = None
+    symbol: str = ""
+    unit: str = ""
+    minimum: float = -math.inf
+    maximum: float = math.inf
+    exclusive: tuple[bool, bool] = (False, False)
+    """Whether the minimum and the maximum are themselves ruled out."""
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """Each allowed value, with the words that a form shows for it."""
+    or_row: bool = False
+    """A choice that may instead be the index of a row."""
+    blank: str = ""
+    """What None means, such as "all rows". Without it, None asks for a suggestion."""
+    advanced: bool = False
+    radius: bool = False
+    """The radius of a ball, which the canvas lets the user drag."""
+    adjustable: bool = False
+    """May be changed part of the way through a run."""
+
+    @property
+    def suggested(self) -> bool:
+        return self.default is None and not self.blank
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind in ("integer", "number")
+
+    def clean(self, name: str, value: Any) -> Any:
+        """`value` in its stored form, or a `ParameterError`."""
+        if value is None:
+            return self.default
+        try:
+            return self._convert(value)
+        except (TypeError, ValueError, KeyError, OverflowError):
+            shown = f", not {value!r}" if isinstance(value, str | int | float) else ""
+            raise ParameterError(name, f"{name} must be {self.allowed}{shown}.") from None
+
+    @property
+    def allowed(self) -> str:
+        """The valid values, in words."""
+        if self.kind == "choice":
+            return "one of " + ", ".join(self.choices) + (", or a row" if self.or_row else "")
+        if self.kind == "centers":
+            return "a list of points with finite coordinates"
+        if self.kind == "changes":
+            return 'a list of changes such as {"at": 3, "values": {"merge_distance": 2}}'
+        bounds = []
+        if self.minimum > -math.inf:
+            bounds.append(f"{'above' if self.exclusive[0] else 'at least'} {self.minimum:g}")
+        if self.maximum < math.inf:
+            bounds.append(f"{'below' if self.exclusive[1] else 'at most'} {self.maximum:g}")
+        noun = "a whole number" if self.kind == "integer" else "a number"
+        return f"{noun} {'that is ' + ' and '.join(bounds) if bounds else ''}".strip()
+
+    def _convert(self, value: Any) -> Any:
+        if self.kind == "changes":
+            changes = (c if isinstance(c, Change) else Change(**c) for c in value)
+            return tuple(sorted(changes, key=lambda change: change.at))
+        if self.kind == "centers":
+            centers = np.asarray(value, dtype=np.float64)
+            centers = centers[:, None] if centers.ndim == 1 else centers
+            _require(centers.ndim == 2 and centers.size > 0 and np.isfinite(centers).all())
+            return tuple(map(tuple, centers.tolist()))
+        if self.kind == "choice" and (isinstance(value, str) or not self.or_row):
+            _require(value in self.choices)
+            return value
+        _require(isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value))
+        _require(value > self.minimum if self.exclusive[0] else value >= self.minimum)
+        _require(value < self.maximum if self.exclusive[1] else value <= self.maximum)
+        if self.kind == "number":
+            return float(value)
+        _require(value == int(value) and 0 <= value <= _LARGEST_INTEGER)
+        return int(value)
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError
+
+
+def parameter(**spec: Any) -> Any:
+    """Declare a field of a `Parameters` class. The keywords are those of `Spec`."""
+    declared = Spec(**spec)
+    return field(default=declared.default, metadata={"spec": declared})
+
+
+@dataclass(frozen=True)
+class Change:
+    """New values for some parameters, in force from position `at` (see `Step.position`)."""
+
+    at: int
+    values: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        _require(self.at == int(self.at) and self.at >= 0)
+        object.__setattr__(self, "at", int(self.at))
+        object.__setattr__(self, "values", dict(self.values))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parameters:
+    """Base of each algorithm's parameters. An instance is always valid, though maybe incomplete."""
+
+    def __post_init__(self) -> None:
+        for name, spec in self.specs().items():
+            object.__setattr__(self, name, spec.clean(name, getattr(self, name)))
+        self.check()
+        for change in self.recorded_changes:
+            for name in change.values:
+                if name not in self.specs() or not self.specs()[name].adjustable:
+                    raise ParameterError("changes", f"{name} cannot change during a run.")
+            self.at(change.at)
+
+    def check(self) -> None:
+        """Raise `ParameterError` for a bad combination. Values still to be suggested are None."""
+
+    @classmethod
+    def specs(cls) -> Mapping[str, Spec]:
+        return _specs(cls)
+
+    @classmethod
+    def build(cls, values: Mapping[str, Any]) -> Self:
+        for name in values:
+            if name not in cls.specs():
+                known = ", ".join(cls.specs())
+                raise ParameterError(name, f"There is no parameter {name!r}. Use: {known}.")
+        return cls(**values)
+
+    @property
+    def missing(self) -> list[str]:
+        """The parameters that still need a suggestion."""
+        specs = self.specs().items()
+        return [name for name, spec in specs if spec.suggested and getattr(self, name) is None]
+
+    @property
+    def recorded_changes(self) -> tuple[Change, ...]:
+        return getattr(self, "changes", ())
+
+    def at(self, position: int) -> Self:
+        """The values in force at `position` of a run."""
+        if not self.recorded_changes:
+            return self
+        values: dict[str, Any] = {"changes": ()}
+        for change in self.recorded_changes:
+            if change.at <= position:
+                values |= change.values
+        return replace(self, **values)
+
+    def as_dict(self) -> dict[str, Any]:
+        """Values fit for JSON, which `build` takes back."""
+        values = {name: getattr(self, name) for name in self.specs()}
+        if "changes" in values:
+            values["changes"] = [{"at": c.at, "values": c.values} for c in self.recorded_changes]
+        return values
+
+
+@cache
+def _specs(declared: type[Parameters]) -> Mapping[str, Spec]:
+    return {each.name: each.metadata["spec"] for each in fields(declared)}

@@ -1,0 +1,72 @@
+"""The input of a run: checked points, and the user's names for them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.errors import InputError
+from clusterapp.wording import number
+
+LARGEST_COORDINATE = 1e145
+"""Beyond this, sums of squared distances overflow."""
+
+_SHOWN_COORDINATES = 4
+
+
+def as_points(values: Any) -> Floats:
+    """A read-only (rows, columns) float64 view or copy of an array or a data frame."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind in "cmM":
+            raise TypeError
+        points = np.ascontiguousarray(array, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise InputError("The points must be rows of numbers, all of one length.") from None
+    points = points[:, None] if points.ndim == 1 else points.view()
+    if points.ndim != 2 or points.size == 0:
+        raise InputError("The points must be a table of at least one row and one column.")
+    if not (points.min() >= -LARGEST_COORDINATE and points.max() <= LARGEST_COORDINATE):
+        row, column = np.argwhere(~(np.abs(points) <= LARGEST_COORDINATE))[0]
+        raise InputError(
+            f"The points hold {points[row, column]} at [{row}, {column}]. Every value must be"
+            f" a finite number of size at most {LARGEST_COORDINATE:g}: NaN and infinity are not."
+        )
+    points.flags.writeable = False
+    return points
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """The known class of each row, for algorithms that learn from one."""
+
+    codes: Labels
+    """(rows,) indices into `names`; -1 where the class is unknown."""
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    points: Floats
+    """As `as_points` returns them, after any scaling."""
+    table_rows: Indices | None = None
+    """The table row of each point, where rows were left out."""
+    columns: tuple[str, ...] = ()
+    unscale: Callable[[Floats], Floats] | None = None
+    """Takes (rows, columns) points back to the user's units."""
+    classes: Classes | None = None
+
+    def row_number(self, index: int) -> int:
+        """The number by which the user knows point `index`."""
+        return int(index if self.table_rows is None else self.table_rows[index]) + 1
+
+    def column_name(self, index: int) -> str:
+        return self.columns[index] if self.columns else f"column {index + 1}"
+
+    def describe(self, point: Floats) -> str:
+        """A point's coordinates in the user's units, for a caption."""
+        values = point if self.unscale is None else self.unscale(point[None])[0]
+        shown = [number(value).replace(",", "") for value in values[:_SHOWN_COORDINATES]]
+        return f"({', '.join(shown)}{', …' if len(values) > _SHOWN_COORDINATES else ''})"

@@ -1,0 +1,92 @@
+"""Drives an algorithm's generator: straight through, or a step at a time."""
+
+from collections.abc import Callable, Generator, Iterator
+from time import perf_counter
+
+from clusterapp.activity import checkpoint
+from clusterapp.engine.algorithm import Algorithm
+from clusterapp.engine.pace import Pace
+from clusterapp.engine.parameters import Parameters
+from clusterapp.engine.problem import Problem
+from clusterapp.engine.result import Result, conclude
+from clusterapp.engine.shapes import Circle
+from clusterapp.engine.steps import Draft, Step
+from clusterapp.wording import count
+
+_FRAME_SECONDS = 0.08
+
+
+def drafts(
+    algorithm: Algorithm, problem: Problem, parameters: Parameters, budget: int | None
+) -> Generator[Draft, None, Result]:
+    """The algorithm's drafts, with a chance to cancel between them."""
+    running = algorithm.run(problem, parameters, Pace(budget))
+    while True:
+        checkpoint()
+        try:
+            draft = next(running)
+        except StopIteration as end:
+            return conclude(algorithm.name, parameters, problem.points, end.value)
+        yield draft
+
+
+def drain(running: Generator[Draft, None, Result], take: Callable[[Draft], None]) -> Result:
+    """Hand each draft to `take`, and return the result."""
+    while True:
+        try:
+            draft = next(running)
+        except StopIteration as end:
+            return end.value
+        take(draft)
+
+
+def solve(
+    algorithm: Algorithm,
+    problem: Problem,
+    parameters: Parameters,
+    watch: Callable[[Step], None] | None = None,
+) -> Result:
+    """Run at full speed. `watch` is shown a step now and then."""
+    due = perf_counter() + _FRAME_SECONDS
+
+    def show(draft: Draft) -> None:
+        nonlocal due
+        if watch is not None and (started := perf_counter()) >= due:
+            watch(draft())
+            # Frames that are slow to build come less often, so watching never dominates.
+            due = perf_counter() + max(_FRAME_SECONDS, 5 * (perf_counter() - started))
+
+    return drain(drafts(algorithm, problem, parameters, None), show)
+
+
+def walk(
+    algorithm: Algorithm, problem: Problem, parameters: Parameters, budget: int = 1
+) -> Iterator[Step]:
+    """Every step in turn. The last one holds the result."""
+    running = drafts(algorithm, problem, parameters, budget)
+    while True:
+        try:
+            draft = next(running)
+        except StopIteration as end:
+            yield last_step(end.value)
+            return
+        yield draft()
+
+
+def last_step(result: Result) -> Step:
+    """The result, as a step to show."""
+    radii = () if result.radii is None else result.radii
+    return Step(
+        caption=f"{count(result.n_clusters, 'cluster')}. {result.stopped}",
+        line=None,
+        centers=result.centers,
+        labels=result.labels,
+        shapes=tuple(
+            Circle(result.centers[cluster], float(radius), cluster=cluster)
+            for cluster, radius in enumerate(radii)
+        ),
+        facts={"J": result.sse},
+        cells=result.cells,
+        progress=1.0,
+        result=result,
+    )

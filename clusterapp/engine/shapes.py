@@ -1,0 +1,37 @@
+"""Generic shapes with which a step shows its reason. Coordinates are in the clustered space."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from clusterapp.arrays import Floats
+
+Role = Literal["focus", "accepted", "refused", "guide"]
+"""What is being looked at, what passed its test, what failed it, and quiet background."""
+
+
+@dataclass(frozen=True, eq=False)
+class Marker:
+    at: Floats
+    text: str = ""
+    role: Role = "focus"
+
+
+@dataclass(frozen=True, eq=False)
+class Circle:
+    at: Floats
+    radius: float
+    text: str = ""
+    role: Role = "guide"
+    cluster: int | None = None
+    """Draw it in this cluster's colour."""
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    at: Floats
+    to: Floats
+    text: str = ""
+    role: Role = "guide"
+
+
+Shape = Marker | Circle | Segment

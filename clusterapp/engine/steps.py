@@ -1,0 +1,40 @@
+"""One decision of an algorithm, as data."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from clusterapp.arrays import Floats, Labels
+from clusterapp.engine.result import Result
+from clusterapp.engine.shapes import Shape
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Step:
+    """A step owns its arrays: they stay as they are while the run goes on."""
+
+    caption: str
+    """A sentence with the real numbers."""
+    line: int | None
+    """Index of the line of `Algorithm.rule` that acted."""
+    centers: Floats
+    """(clusters, columns)"""
+    labels: Labels
+    """(rows,) indices into `centers`; -1 for a row in no cluster so far."""
+    shapes: tuple[Shape, ...] = ()
+    facts: Mapping[str, float | int | str] = field(default_factory=dict)
+    """The numbers behind the caption, each a column of the exported steps table."""
+    curve: Mapping[str, float] = field(default_factory=dict)
+    """Values to plot against the step number, such as J."""
+    cells: bool = False
+    """The borders between the centres' cells explain this step."""
+    trails: bool = False
+    """The centres are those of the step before, moved."""
+    progress: float | None = None
+    position: int | None = None
+    """Where a `Change` made after seeing this step takes effect, whatever the budget."""
+    result: Result | None = None
+    """Set on the last step only."""
+
+
+Draft = Callable[[], Step]
+"""What an algorithm yields. It builds the step if called before the algorithm goes on."""

@@ -1,0 +1,1 @@
+"""The plot of points, and the tools that act on it."""

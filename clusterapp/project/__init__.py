@@ -1,0 +1,1 @@
+"""What the user has open: table, preparation and runs; saving, export and reports."""

@@ -1,0 +1,1 @@
+"""Tables: reading, editing, preparing and writing them."""

@@ -1,0 +1,13 @@
+"""How numbers and counts are written in sentences."""
+
+
+def number(value: float) -> str:
+    """About five significant digits, with no exponent for everyday sizes."""
+    if 1e4 <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return f"{value + 0.0:.5g}"
+
+
+def count(amount: int, noun: str, plural: str = "") -> str:
+    """`count(1, "row")` is "1 row"; `count(1200, "row")` is "1,200 rows"."""
+    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"

@@ -1,0 +1,1 @@
+"""Icons, examples and other files that ship with the program."""
