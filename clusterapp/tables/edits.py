@@ -1,0 +1,279 @@
+"""Changes to a table. Applying one gives the new table and the edit that undoes it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from clusterapp.arrays import Floats, Indices, Mask
+from clusterapp.errors import InputError
+from clusterapp.tables.numbers import is_missing, parse_numbers
+from clusterapp.tables.table import Column, Table, cells_of, finite_or_missing, free_name
+from clusterapp.wording import count
+
+Rows = Sequence[int] | Indices
+
+
+class Edit(ABC):
+    @abstractmethod
+    def apply(self, table: Table) -> tuple[Table, "Edit"]:
+        """The edited table, and the inverse of this edit."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Some cells of one column."""
+
+    texts: pl.Series
+    values: Floats | None
+    stray: Mask
+
+    @classmethod
+    def of_numbers(cls, table: Table, name: str, numbers: ArrayLike) -> "Cells":
+        table.numbers(name)
+        values = finite_or_missing(numbers)
+        texts = cells_of(values, table.column(name).decimal)
+        return cls(texts, values, np.zeros(len(values), bool))
+
+    @classmethod
+    def of_texts(cls, column: Column, typed: Sequence[str]) -> "Cells":
+        texts = pl.Series([text or None for text in typed], dtype=pl.String)
+        values = None
+        if column.kind == "number":
+            values, strays = parse_numbers(texts, column.decimal)
+            if len(strays):
+                raise InputError(
+                    f"{typed[strays[0]]!r} is not a number, and {column.name!r} holds numbers. "
+                    "Type a number, or leave the cell empty."
+                )
+        return cls(texts, values, np.zeros(len(texts), bool))
+
+    @classmethod
+    def at(cls, table: Table, column: Column, rows: Indices) -> "Cells":
+        texts = table.cells.get_column(column.name)
+        values = None if column.values is None else column.values[rows]
+        return cls(texts.gather(rows), values, _stray_mask(column, len(texts))[rows])
+
+    @property
+    def missing(self) -> int:
+        if self.values is not None:
+            return int(np.isnan(self.values).sum())
+        return int(pl.select(is_missing(pl.lit(self.texts)).sum()).item())
+
+
+@dataclass(frozen=True, eq=False)
+class SetCells(Edit):
+    """Puts cells back exactly as they were."""
+
+    rows: Rows
+    cells: Mapping[str, Cells]
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        rows = _checked(self.rows, table.n_rows)
+        frame, changed, before = table.cells.clone(), {}, {}
+        for name, cells in self.cells.items():
+            column = table.column(name)
+            if len(cells.texts) != len(rows):
+                raise InputError(
+                    f"{count(len(cells.texts), 'value')} for {count(len(rows), 'row')}."
+                )
+            before[name] = Cells.at(table, column, rows)
+            values = column.values
+            if values is not None:
+                values = values.copy()
+                values[rows] = cells.values
+            strays = column.strays
+            if len(strays) or cells.stray.any():
+                strays = np.union1d(np.setdiff1d(strays, rows), rows[cells.stray])
+            missing = column.missing + cells.missing - before[name].missing
+            changed[name] = replace(column, values=values, strays=strays, missing=missing)
+            texts = _scattered(frame.get_column(name), rows, cells.texts)
+            frame.replace_column(frame.get_column_index(name), texts)
+        columns = tuple(changed.get(column.name, column) for column in table.columns)
+        return replace(table, cells=frame, columns=columns), SetCells(rows, before)
+
+
+@dataclass(frozen=True, eq=False)
+class SetNumbers(Edit):
+    rows: Rows
+    values: Mapping[str, ArrayLike]
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        cells = {name: Cells.of_numbers(table, name, new) for name, new in self.values.items()}
+        return SetCells(self.rows, cells).apply(table)
+
+
+@dataclass(frozen=True, eq=False)
+class SetTexts(Edit):
+    rows: Rows
+    texts: Mapping[str, Sequence[str]]
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        cells = {name: Cells.of_texts(table.column(name), new) for name, new in self.texts.items()}
+        return SetCells(self.rows, cells).apply(table)
+
+
+@dataclass(frozen=True, eq=False)
+class InsertRows(Edit):
+    rows: Indices
+    """Where the new rows will be, ascending."""
+    cells: Mapping[str, Cells]
+    """A column that is not named gets empty cells."""
+    excluded: Mask
+
+    @classmethod
+    def of_numbers(cls, table: Table, at: int, values: Mapping[str, ArrayLike]) -> "InsertRows":
+        cells = {name: Cells.of_numbers(table, name, new) for name, new in values.items()}
+        size = max((len(new.texts) for new in cells.values()), default=0)
+        return cls(np.arange(at, at + size), cells, np.zeros(size, bool))
+
+    @classmethod
+    def of_texts(cls, table: Table, at: int, rows: Sequence[Sequence[str]]) -> "InsertRows":
+        """Each row lists its cells from the first column on, and may stop short."""
+        width = max(map(len, rows), default=0)
+        if width > len(table.columns):
+            raise InputError(
+                f"The new rows have {width} cells, but the table has only "
+                f"{count(len(table.columns), 'column')}."
+            )
+        cells = {
+            column.name: Cells.of_texts(column, [row[i] if i < len(row) else "" for row in rows])
+            for i, column in enumerate(table.columns[:width])
+        }
+        return cls(np.arange(at, at + len(rows)), cells, np.zeros(len(rows), bool))
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        old, added = table.n_rows, len(self.rows)
+        rows = _checked(self.rows, old + added)
+        columns, texts = [], {}
+        for column in table.columns:
+            cells = self.cells.get(column.name) or Cells.of_texts(column, [""] * added)
+            values = column.values
+            if values is not None and cells.values is not None:
+                values = np.concatenate([values, cells.values])
+            strays = np.concatenate([column.strays, old + np.flatnonzero(cells.stray)])
+            missing = column.missing + cells.missing
+            columns.append(replace(column, values=values, strays=strays, missing=missing))
+            texts[column.name] = cells.texts
+        frame = table.cells.vstack(pl.DataFrame(texts))
+        excluded = np.concatenate([table.excluded, self.excluded])
+        longer = Table(_compact(frame), tuple(columns), table.source, excluded)
+        if added and rows[0] != old:
+            longer = _take(longer, _placing(np.arange(old, old + added), rows, old + added))
+        return longer, DeleteRows(rows)
+
+
+@dataclass(frozen=True, eq=False)
+class DeleteRows(Edit):
+    rows: Rows
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        rows = np.unique(_checked(self.rows, table.n_rows))
+        gone = {column.name: Cells.at(table, column, rows) for column in table.columns}
+        lost = {name: cells.missing for name, cells in gone.items()}
+        kept = _take(table, np.delete(np.arange(table.n_rows), rows), lost)
+        return kept, InsertRows(rows, gone, table.excluded[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class MoveRows(Edit):
+    rows: Rows
+    to: int | Indices
+    """The index that the first moved row will have, the others following; or one index each."""
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        rows = _checked(self.rows, table.n_rows)
+        places = np.asarray(self.to)
+        if places.ndim == 0:
+            places = np.clip(places, 0, table.n_rows - len(rows)) + np.arange(len(rows))
+        return _take(table, _placing(rows, places, table.n_rows)), MoveRows(places, rows)
+
+
+@dataclass(frozen=True, eq=False)
+class SetExcluded(Edit):
+    rows: Rows
+    excluded: bool | Mask
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        rows = _checked(self.rows, table.n_rows)
+        excluded = table.excluded.copy()
+        excluded[rows] = self.excluded
+        return replace(table, excluded=excluded), SetExcluded(rows, table.excluded[rows])
+
+
+@dataclass(frozen=True)
+class AddColumn(Edit):
+    """Appends an empty text column. A name that is taken gets a suffix."""
+
+    name: str
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        name = free_name(self.name, table.names)
+        column = Column(name, "text", missing=table.n_rows, unused_reason="text")
+        cells = table.cells.hstack([pl.Series(name, dtype=pl.String).clear(table.n_rows)])
+        return replace(table, cells=cells, columns=(*table.columns, column)), _DropAddedColumn()
+
+
+@dataclass(frozen=True)
+class _DropAddedColumn(Edit):
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        cells = pl.DataFrame(table.cells.get_columns()[:-1])
+        return replace(table, cells=cells, columns=table.columns[:-1]), AddColumn(table.names[-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Batch(Edit):
+    edits: Sequence[Edit]
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        inverses = []
+        for edit in self.edits:
+            table, inverse = edit.apply(table)
+            inverses.append(inverse)
+        return table, Batch(inverses[::-1])
+
+
+def _checked(given: Rows, n_rows: int) -> Indices:
+    rows = np.array(given, dtype=np.int64, ndmin=1)
+    if len(rows) and not 0 <= rows.min() <= rows.max() < n_rows:
+        raise InputError(f"That row is outside the table, which has {count(n_rows, 'row')}.")
+    return rows
+
+
+def _stray_mask(column: Column, n_rows: int) -> Mask:
+    mask = np.zeros(n_rows, bool)
+    mask[column.strays] = True
+    return mask
+
+
+def _placing(rows: Indices, places: Indices, n_rows: int) -> Indices:
+    """The row order that has `rows` at `places`, and the others in their old order."""
+    order = np.full(n_rows, -1)
+    order[places] = rows
+    order[order < 0] = np.delete(np.arange(n_rows), rows)
+    return order
+
+
+def _take(table: Table, order: Indices, lost: Mapping[str, int] | None = None) -> Table:
+    """The rows in `order`. `lost` counts each column's missing cells among the rows left behind."""
+    columns = []
+    for column in table.columns:
+        values = None if column.values is None else column.values[order]
+        strays = column.strays
+        if len(strays):
+            strays = np.flatnonzero(_stray_mask(column, table.n_rows)[order])
+        missing = column.missing - (lost[column.name] if lost else 0)
+        columns.append(replace(column, values=values, strays=strays, missing=missing))
+    return Table(table.cells[order], tuple(columns), table.source, table.excluded[order])
+
+
+def _scattered(texts: pl.Series, rows: Indices, new: pl.Series) -> pl.Series:
+    return texts.clone().scatter(rows, new)
+
+
+def _compact(frame: pl.DataFrame) -> pl.DataFrame:
+    """Appending adds a chunk, and a brush appends on every mouse move."""
+    return frame.rechunk() if frame.n_chunks() > 256 else frame

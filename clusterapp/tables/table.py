@@ -1,0 +1,132 @@
+"""A table: the text of every cell, and the numbers read from it."""
+
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from clusterapp.arrays import Floats, Indices, Mask
+from clusterapp.errors import InputError
+from clusterapp.tables.numbers import number_texts
+from clusterapp.tables.source import Dialect, Kind, Source
+
+__all__ = ["Column", "Dialect", "Kind", "Source", "Table", "cells_of", "free_name"]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    """Unique, on one line, as shown."""
+    kind: Kind
+    values: Floats | None = None
+    """NaN where a number is missing; None for text."""
+    missing: int = 0
+    """Cells that are empty or marked as missing, and the strays."""
+    strays: Indices = field(default_factory=lambda: np.empty(0, np.int64))
+    """Rows of a number column that hold words or infinities."""
+    unused_reason: str = ""
+    """Why the column starts unticked. It is decided on reading, and edits leave it alone."""
+    header: str | None = None
+    """The header cell as the file has it, if that is not `name`."""
+    decimal: str = "."
+
+    def __post_init__(self) -> None:
+        if self.values is not None:
+            self.values.flags.writeable = False
+
+    @cached_property
+    def extent(self) -> tuple[float, float]:
+        """The least and the greatest number; NaN if there is none."""
+        if self.values is None or not len(self.values):
+            return np.nan, np.nan
+        return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
+
+    @cached_property
+    def mean(self) -> float | None:
+        """Over the column's own numbers; None if there is none."""
+        if self.values is None or self.missing == len(self.values):
+            return None
+        present = self.values[~np.isnan(self.values)] if self.missing else self.values
+        size = max(map(abs, self.extent))
+        return float((present / size).mean() * size if size > 1e290 else present.mean())
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Immutable. An edit makes a new table that shares the columns it does not touch."""
+
+    cells: pl.DataFrame
+    """A String column for each `Column.name`. An empty cell may be null."""
+    columns: tuple[Column, ...]
+    source: Source
+    excluded: Mask
+    """Rows that the user keeps out of the clustering."""
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.excluded)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._by_name)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def column(self, name: str) -> Column:
+        if name in self._by_name:
+            return self._by_name[name]
+        close = get_close_matches(name, self.names, n=1)
+        listed = ", ".join(self.names[:12]) + (", …" if len(self.columns) > 12 else "")
+        hint = f"Did you mean {close[0]!r}?" if close else f"The columns are: {listed}."
+        raise InputError(f"There is no column {name!r}. {hint}")
+
+    def numbers(self, name: str) -> Floats:
+        """The values of a number column."""
+        values = self.column(name).values
+        if values is None:
+            raise InputError(f"Column {name!r} holds text, not numbers. Choose another column.")
+        return values
+
+    def text(self, row: int, name: str) -> str:
+        return self.cells.get_column(name)[int(row)] or ""
+
+    @classmethod
+    def from_numbers(cls, numbers: Mapping[str, ArrayLike]) -> "Table":
+        """Drawn points. There may be no rows, and every column starts ticked."""
+        columns, cells = [], {}
+        for name, given in numbers.items():
+            values = finite_or_missing(given)
+            columns.append(Column(name, "number", values, int(np.isnan(values).sum())))
+            cells[name] = cells_of(values, ".")
+        frame = pl.DataFrame(cells)
+        return cls(frame, tuple(columns), Source(), np.zeros(frame.height, bool))
+
+
+def finite_or_missing(given: ArrayLike) -> Floats:
+    values = np.array(given, dtype=np.float64, ndmin=1)
+    if np.isinf(values).any():
+        raise InputError("Infinity is not a usable number.")
+    return values
+
+
+def cells_of(values: Floats, decimal: str) -> pl.Series:
+    """The shortest texts that read back as `values`."""
+    if len(values) < 100:  # A call into polars costs as much as a hundred cells.
+        return pl.Series(number_texts(values, decimal), dtype=pl.String)
+    texts = pl.Series(values + 0.0, nan_to_null=True).cast(pl.String).str.strip_suffix(".0")
+    return texts if decimal == "." else texts.str.replace(".", decimal, literal=True)
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """`name`, or the first of `name_2`, `name_3`... that is not taken."""
+    free, suffix = name, 1
+    while free in taken:
+        suffix += 1
+        free = f"{name}_{suffix}"
+    return free
