@@ -1,0 +1,111 @@
+"""Mean distances from rows to their own cluster and to the next nearest, in linear memory."""
+
+import numpy as np
+
+from clusterapp.arrays import Floats, Indices
+from clusterapp.geometry.compiler import kernel
+from clusterapp.geometry.pool import map_chunks
+
+_TILE_WORK = 1 << 26
+_TILE_ROWS = (16, 256)
+
+
+def mean_distances(
+    points: Floats, starts: Indices, means: Floats, variances: Floats, queries: Indices
+) -> tuple[Floats, Floats]:
+    """For each of the rows `queries`: to the rest of its cluster, and to the nearest other one.
+
+    Cluster c is `points[starts[c]:starts[c + 1]]`, never empty, and `variances[c]` is its mean
+    squared distance to `means[c]`. A row alone in its cluster gets NaN for the first.
+    """
+    owners = np.searchsorted(starts, queries, side="right") - 1
+    own, other = np.empty(len(queries)), np.full(len(queries), np.inf)
+
+    def work(start: int, stop: int) -> None:
+        part = slice(start, stop)
+        tile = np.ascontiguousarray(points[queries[part]].T)
+        room = np.empty((len(tile) + 3, stop - start))
+        chosen = np.empty(stop - start, np.int64)
+        _measure(
+            points, starts, means, variances, tile, owners[part], own[part], other[part],
+            room[3:], room[0], room[1], room[2], chosen,
+        )  # fmt: skip
+
+    fitting = _TILE_WORK // (points.size + 4 * len(points))
+    map_chunks(work, len(queries), min(max(fitting, _TILE_ROWS[0]), _TILE_ROWS[1]))
+    return own, other
+
+
+@kernel
+def _square_distances(tile: Floats, held: int, points: Floats, row: int, squared: Floats) -> None:
+    """From `points[row]` to the first `held` points of a (columns, points) tile."""
+    width = len(tile)
+    for place in range(held):
+        squared[place] = 0.0
+    # Four columns at a time keeps the sums in registers.
+    for column in range(0, width - 3, 4):
+        p, q = points[row, column], points[row, column + 1]
+        r, s = points[row, column + 2], points[row, column + 3]
+        for place in range(held):
+            a, b = tile[column, place] - p, tile[column + 1, place] - q
+            c, d = tile[column + 2, place] - r, tile[column + 3, place] - s
+            squared[place] += (a * a + b * b) + (c * c + d * d)
+    for column in range(width - width % 4, width):
+        p = points[row, column]
+        for place in range(held):
+            a = tile[column, place] - p
+            squared[place] += a * a
+
+
+@kernel
+def _measure(
+    points: Floats,
+    starts: Indices,
+    means: Floats,
+    variances: Floats,
+    tile: Floats,
+    owners: Indices,
+    own: Floats,
+    other: Floats,
+    packed: Floats,
+    squared: Floats,
+    ceiling: Floats,
+    sums: Floats,
+    chosen: Indices,
+) -> None:
+    """Fill `own` and `other` for a tile. The arguments after those are room to work in.
+
+    At distance d from a cluster's mean, the mean distance to its rows lies between d and
+    sqrt(d² + variance). So most clusters cannot be the nearest, and their rows are never read.
+    """
+    width, size = tile.shape
+    for place in range(size):
+        ceiling[place] = np.inf
+    for cluster in range(len(means)):
+        _square_distances(tile, size, means, cluster, squared)
+        for place in range(size):
+            if owners[place] != cluster:
+                ceiling[place] = min(ceiling[place], squared[place] + variances[cluster])
+    for cluster in range(len(means)):
+        _square_distances(tile, size, means, cluster, squared)
+        held = 0
+        for place in range(size):
+            if owners[place] == cluster or squared[place] <= ceiling[place]:
+                for column in range(width):
+                    packed[column, held] = tile[column, place]
+                chosen[held] = place
+                sums[held] = 0.0
+                held += 1
+        if held == 0:
+            continue
+        for row in range(starts[cluster], starts[cluster + 1]):
+            _square_distances(packed, held, points, row, squared)
+            for slot in range(held):
+                sums[slot] += np.sqrt(squared[slot])
+        members = starts[cluster + 1] - starts[cluster]
+        for slot in range(held):
+            place = chosen[slot]
+            if owners[place] == cluster:
+                own[place] = sums[slot] / (members - 1)
+            else:
+                other[place] = min(other[place], sums[slot] / members)
