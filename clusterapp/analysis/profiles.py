@@ -1,0 +1,237 @@
+"""What each cluster is like, in the user's units and in words."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from clusterapp.analysis.groups import (
+    Moments,
+    cluster_count,
+    moments,
+    sample_rows,
+    square_distances,
+)
+from clusterapp.analysis.scores import overlaps, quick_silhouette
+from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.geometry.pool import chunk_size, map_chunks
+
+_NOTABLE, _STRIKING = 0.5, 1.5
+"""How many SDs from the other rows make a column "higher", and "much higher"."""
+_NAMED_COLUMNS = 3
+_RIVALS = 32
+_AXIS_COLUMNS, _AXIS_ROWS = 10, 800
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """Arrays are (clusters, columns) or (columns,), over the rows that are in a cluster."""
+
+    columns: tuple[str, ...]
+    sizes: Indices
+    means: Floats
+    spreads: Floats
+    """Standard deviations, divided by n. Like `means`, in the user's units."""
+    overall_mean: Floats
+    overall_spread: Floats
+    deviations: Floats
+    """For a heat map: each mean less the overall one, in overall SDs of the clustered space."""
+    between: Floats
+    within: Floats
+    """The two parts of each column's variance, in the user's units."""
+
+    @property
+    def explained(self) -> Floats:
+        """The share of each column's variance that lies between the clusters."""
+        return _ratio(self.between, self.between + self.within)
+
+    def distinctive(self, cluster: int) -> list[tuple[int, float]]:
+        """The columns that set a cluster apart, and its distance from the other rows in SDs."""
+        rest = 1 - self.sizes[cluster] / self.sizes.sum()
+        gaps = _ratio(self.deviations[cluster], np.array(rest))
+        ranked = np.argsort(-np.abs(gaps), kind="stable")[:_NAMED_COLUMNS]
+        return [(int(c), float(gaps[c])) for c in ranked if abs(gaps[c]) >= _NOTABLE]
+
+    def sentence(self, cluster: int) -> str:
+        """Such as "Much higher income (87 against 54 in the other rows) and lower age (…)."."""
+        others = self.sizes.sum() - self.sizes[cluster]
+        if others == 0:
+            return "The only cluster, so nothing sets it apart."
+        offsets = self.means[cluster] - self.overall_mean
+        rest = self.overall_mean - offsets * self.sizes[cluster] / others
+        parts: list[str] = []
+        for column, gap in self.distinctive(cluster):
+            degree = "much " if abs(gap) >= _STRIKING else ""
+            own, other = _told_apart(self.means[cluster, column], rest[column])
+            parts.append(
+                f"{degree}{'higher' if gap > 0 else 'lower'} {self.columns[column]}"
+                f" ({own} against {other}{'' if parts else ' in the other rows'})"
+            )
+        if not parts:
+            return "Close to the other rows' average in every column."
+        text = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+        return f"{text[0].upper()}{text[1:]}."
+
+
+def _told_apart(*values: float) -> list[str]:
+    """Two numbers with three significant digits, or as many more as show their difference."""
+    largest = max(map(abs, values))
+    scale = min(largest, 10 * abs(values[0] - values[1])) or largest or 1.0
+    places = 2 - int(np.floor(np.log10(scale)))
+    if places > 9 or largest >= 1e15:
+        return [f"{value:.{3 + int(np.log10(largest / scale))}g}" for value in values]
+    return [f"{value:z,.{max(places, 0)}f}" for value in values]
+
+
+def _ratio(top: Floats, bottom: Floats) -> Floats:
+    return np.divide(top, bottom, out=np.zeros(top.shape), where=bottom > 0)
+
+
+def _overall_spread(shape: Moments) -> Floats:
+    return np.sqrt((shape.between + shape.within) / max(shape.sizes.sum(), 1))
+
+
+def profiles(
+    points: Floats,
+    labels: Labels,
+    columns: Sequence[str] = (),
+    original: Callable[[str], Floats] | None = None,
+) -> Profiles:
+    """`original(name)` gives a column of `points` in the user's units, where they were scaled."""
+    names = tuple(columns) or tuple(f"column {c + 1}" for c in range(points.shape[1]))
+    shown = scaled = moments(points, labels)
+    if original is not None:
+        parts = [moments(original(name)[:, None], labels) for name in names]
+        means, variances = [p.means for p in parts], [p.variances for p in parts]
+        shown = Moments(scaled.sizes, np.hstack(means), np.hstack(variances))
+    rows = max(shown.sizes.sum(), 1)
+    return Profiles(
+        names,
+        shown.sizes,
+        shown.means,
+        np.sqrt(shown.variances),
+        shown.overall_mean,
+        _overall_spread(shown),
+        _ratio(scaled.means - scaled.overall_mean, _overall_spread(scaled)),
+        shown.between / rows,
+        shown.within / rows,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    typical: Indices
+    """Nearest to the cluster's mean first."""
+    borderline: Indices
+    """Most nearly in another cluster first; empty where there is no other."""
+    rivals: Labels
+    """That other cluster, for each borderline row."""
+
+
+def examples(
+    points: Floats, labels: Labels, means: Floats, cluster: int, count: int = 5
+) -> Examples:
+    """A cluster's typical and borderline rows, as indices of `points`. No row is both."""
+    rows = np.flatnonzero(labels == cluster)
+    apart = square_distances(means, means[cluster : cluster + 1])[:, 0]
+    apart[cluster] = -1
+    near = np.argsort(apart, kind="stable")[: _RIVALS + 1]
+
+    def block(start: int, stop: int) -> Floats:
+        squared = square_distances(points[rows[start:stop]], means[near])
+        rival = squared[:, 1:].argmin(axis=1) + 1 if len(near) > 1 else np.zeros(len(squared), int)
+        return np.array([squared[:, 0], squared[np.arange(len(squared)), rival], rival])
+
+    own, other, rival = np.hstack(map_chunks(block, len(rows), chunk_size(8 * means[near].size)))
+    typical = _least(own, count if len(near) == 1 else min(count, (len(rows) + 1) // 2))
+    margins = _ratio(other, own + other)
+    margins[typical] = np.inf
+    borderline = _least(margins, min(count, len(rows) - len(typical)) if len(near) > 1 else 0)
+    rivals = near[rival[borderline].astype(int)].astype(np.int32)
+    return Examples(rows[typical], rows[borderline], rivals)
+
+
+def _least(values: Floats, count: int) -> Indices:
+    """Where the `count` least values are, least first; a tie goes to the lowest row."""
+    if (count := min(count, len(values))) <= 0:
+        return np.empty(0, np.int64)
+    low = np.flatnonzero(values <= np.partition(values, count - 1)[count - 1])
+    return low[np.argsort(values[low], kind="stable")[:count]]
+
+
+@dataclass(frozen=True)
+class Share:
+    name: str
+    rows: int
+    share: float
+    """Of the cluster's rows."""
+    overall: float
+    """Of the rows of all clusters."""
+
+
+def makeup(
+    labels: Labels, codes: Labels, names: Sequence[str], top: int = 5
+) -> list[tuple[Share, ...]]:
+    """Each cluster's commonest values of a text column. `codes` index `names`; -1 is "(empty)"."""
+    cells = overlaps(labels, codes)
+    clusters, values, shared = (part[cells[0] >= 0] for part in cells)
+    sizes = np.bincount(clusters, shared)
+    overall = np.bincount(values + 1, shared) / max(shared.sum(), 1)
+    order = np.lexsort((-shared, clusters))
+    starts = np.searchsorted(clusters, np.arange(cluster_count(labels) + 1))
+    return [
+        tuple(
+            Share(
+                names[values[cell]] if values[cell] >= 0 else "(empty)",
+                int(shared[cell]),
+                float(shared[cell] / sizes[cluster]),
+                float(overall[values[cell] + 1]),
+            )
+            for cell in order[starts[cluster] : starts[cluster + 1]][:top]
+        )
+        for cluster in range(len(starts) - 1)
+    ]
+
+
+@dataclass(frozen=True, eq=False)
+class CenterDistances:
+    clusters: Indices
+    """The clusters of `matrix`, ascending: all, or the largest where there are too many."""
+    matrix: Floats
+    nearest: Labels
+    """For every cluster, the one with the nearest centre; -1 where there is no other."""
+    nearest_distance: Floats
+
+
+def center_distances(centers: Floats, sizes: Indices, limit: int = 200) -> CenterDistances:
+    """Distances in the clustered space."""
+    shown = np.sort(np.argsort(-sizes, kind="stable")[:limit])
+    matrix = np.sqrt(square_distances(centers[shown], centers[shown]))
+    if (total := len(centers)) < 2:
+        return CenterDistances(shown, matrix, np.full(total, -1, np.int32), np.full(total, np.nan))
+
+    def block(start: int, stop: int) -> Floats:
+        squared = square_distances(centers[start:stop], centers)
+        np.fill_diagonal(squared[:, start:], np.inf)
+        return np.array([squared.argmin(axis=1), np.sqrt(squared.min(axis=1))])
+
+    nearest, distances = np.hstack(map_chunks(block, total, chunk_size(4 * centers.size)))
+    return CenterDistances(shown, matrix, nearest.astype(np.int32), distances)
+
+
+def best_axes(points: Floats, labels: Labels) -> tuple[int, int]:
+    """The two columns in whose plot the clusters stand most apart, the more telling first."""
+    if points.shape[1] <= 2:
+        return 0, points.shape[1] - 1
+    shape = moments(points, labels)
+    spread = _overall_spread(shape)
+    telling = np.argsort(-_ratio(shape.between, shape.between + shape.within), kind="stable")
+    telling = telling[:_AXIS_COLUMNS][: max(2, np.count_nonzero(spread))]
+    rows = np.flatnonzero(labels >= 0)
+    rows = rows[sample_rows(len(rows), _AXIS_ROWS)]
+    # A plot gives each axis the same length, whatever its unit.
+    plotted = _ratio(points[rows] - shape.overall_mean, spread)
+    pairs = list(combinations(telling.tolist(), 2))
+    scores = [quick_silhouette(plotted[:, pair], labels[rows]) for pair in pairs]
+    return pairs[int(np.nan_to_num(scores, nan=-1).argmax())]
