@@ -1,0 +1,248 @@
+"""k nearest neighbours: rows with a class vote on the rows without one.
+
+`Result.details` holds `k`; `ks` and the leave-one-out accuracy of each, `accuracies`; and each
+row's `predicted` class, which for a row of known class is its neighbours' vote without it.
+"""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.engine.algorithm import Algorithm, Drafts
+from clusterapp.engine.pace import Pace
+from clusterapp.engine.parameters import Parameters, parameter
+from clusterapp.engine.problem import Classes, Problem
+from clusterapp.engine.result import Outcome
+from clusterapp.engine.shapes import Circle, Marker, Segment, Shape
+from clusterapp.engine.steps import Draft, Step
+from clusterapp.errors import InputError, ParameterError
+from clusterapp.geometry.voting import MAX_CLASSES, Voters, Winners
+from clusterapp.wording import count, number
+
+_LARGEST_SEARCHED_K = 50
+_ROWS_PER_COLUMN = 10
+_SHOWN_LINKS = 60
+_SHOWN_CLASSES = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class KnnParameters(Parameters):
+    k: int | None = parameter(
+        label="Neighbours",
+        symbol="k",
+        kind="integer",
+        minimum=1,
+        blank="best by leave-one-out",
+        help="How many of the nearest rows vote. Few follow the data closely; many smooth it.",
+    )
+
+
+def slices(total: int, pace: Pace) -> Iterator[slice]:
+    """`range(total)` in pieces of the pace's budget."""
+    start = 0
+    while start < total:
+        stop = min(total, start + pace.budget())
+        yield slice(start, stop)
+        start = stop
+
+
+def few_rows_warning(rows: int, columns: int) -> str:
+    """Empty unless there are too few training rows for the columns."""
+    if rows >= _ROWS_PER_COLUMN * columns:
+        return ""
+    return (
+        f"Only {count(rows, 'row')} with a class for {count(columns, 'column')}: the nearest rows"
+        f" may not be near, and the accuracy is uncertain. Aim for {_ROWS_PER_COLUMN} rows a"
+        " column or more."
+    )
+
+
+def _run(problem: Problem, parameters: KnnParameters, pace: Pace) -> Drafts:
+    classes = _checked_classes(problem, parameters.k)
+    voters = Voters(problem.points, classes.codes)
+    scene = _Scene(problem, classes, voters)
+    known, unknown = voters.rows, np.flatnonzero(classes.codes < 0)
+
+    searched = range(1, max(1, min(_LARGEST_SEARCHED_K, len(known) - 1)) + 1)
+    ks = np.array(sorted({*searched, parameters.k or 1}))
+    winners, right = yield from _leave_one_out(voters, ks, scene, pace)
+    chosen = int(np.searchsorted(ks, parameters.k) if parameters.k else right.argmax())
+    k = int(ks[chosen])
+    accuracies = right / len(known) if len(known) > 1 else np.full(len(ks), np.nan)
+    predicted = scene.predicted
+    predicted[known] = winners[voters.bloc_of_row, chosen]
+    del winners
+    score = _score_sentence(k, int(right[chosen]), len(known), searched=parameters.k is None)
+    yield partial(scene.overview, score, k=k, accuracy=float(accuracies[chosen]))
+
+    for part in slices(len(unknown), pace):
+        rows = unknown[part]
+        predicted[rows] = voters.vote(problem.points[rows], np.array([k]))[0][:, 0]
+        yield partial(scene.ballot, int(rows[-1]), k, part.stop / len(unknown))
+    if pace.stepping and not len(unknown) and len(known) > 1:
+        # With nothing to classify, the votes worth watching are those behind the accuracy.
+        for part in slices(len(known), pace):
+            yield partial(scene.ballot, int(known[part.stop - 1]), k, part.stop / len(known))
+
+    classified = f" Classified {count(len(unknown), 'row')}." if len(unknown) else ""
+    return Outcome(
+        labels=scene.labels(),
+        centers=scene.class_means,
+        n_iter=1,
+        stopped=score + classified,
+        notes=_notes(classes, len(known), problem.points.shape[1]),
+        details={"k": np.array(k), "ks": ks, "accuracies": accuracies, "predicted": predicted},
+    )
+
+
+def _checked_classes(problem: Problem, k: int | None) -> Classes:
+    classes = problem.classes
+    if classes is None:
+        raise InputError("Nearest neighbours learn from known classes: choose a class column.")
+    known = int((classes.codes >= 0).sum())
+    if not known:
+        raise InputError("No row has a class to learn from. Give some rows a class.")
+    if len(classes.names) > MAX_CLASSES:
+        raise InputError(
+            f"The class column has {len(classes.names):,} different values, and the limit is"
+            f" {MAX_CLASSES:,}. Choose a column that names groups."
+        )
+    if k is not None and k > known:
+        raise ParameterError("k", f"k is {k:,}, above the {count(known, 'row')} with a class.")
+    return classes
+
+
+def _leave_one_out(
+    voters: Voters, ks: Indices, scene: "_Scene", pace: Pace
+) -> Generator[Draft, None, tuple[Winners, Indices]]:
+    """Each bloc's winner at each k, and how many rows each k gets right."""
+    total = len(voters.bloc_sizes)
+    winners = np.empty((total, len(ks)), np.int16)
+    right = np.zeros(len(ks), np.int64)
+    for part in slices(total, Pace()):
+        winners[part], _ = voters.vote_on_blocs(part, ks)
+        hits = winners[part] == voters.bloc_classes[part, None]
+        right += np.einsum("i,ij->j", voters.bloc_sizes[part], hits)
+        if not pace.stepping:
+            caption = "Classifying each row of known class without itself, for every k."
+            yield partial(scene.overview, caption, progress=part.stop / total)
+    return winners, right
+
+
+def _score_sentence(k: int, right: int, known: int, searched: bool) -> str:
+    if known == 1:
+        return "Only one row has a class, so every row gets that class."
+    choice = f"k = {k} is best by leave-one-out: it" if searched else f"By leave-one-out, k = {k}"
+    return f"{choice} gets {right:,} of {count(known, 'row')} right ({right / known:.1%})."
+
+
+def _notes(classes: Classes, known: int, columns: int) -> tuple[str, ...]:
+    sizes = np.bincount(classes.codes[classes.codes >= 0])
+    notes = [few_rows_warning(known, columns)]
+    if np.count_nonzero(sizes) == 1:
+        notes.append("There is only one class, so every row gets it.")
+    elif len(single := np.flatnonzero(sizes == 1)):
+        others = f" and {count(len(single) - 1, 'other')} have" if len(single) > 1 else " has"
+        notes.append(
+            f"Class {classes.names[single[0]]}{others} only one row, which leave-one-out cannot"
+            " get right."
+        )
+    return tuple(filter(None, notes))
+
+
+class _Scene:
+    """Builds the steps."""
+
+    def __init__(self, problem: Problem, classes: Classes, voters: Voters) -> None:
+        self._problem, self._classes, self._voters = problem, classes, voters
+        self.predicted: Labels = np.full(len(classes.codes), -1, np.int32)
+
+    def labels(self) -> Labels:
+        codes = self._classes.codes
+        return np.where(codes >= 0, codes, self.predicted).astype(np.int32)
+
+    @cached_property
+    def class_means(self) -> Floats:
+        codes, total = self._classes.codes + 1, self._voters.n_classes + 1
+        origin = self._problem.points[0]
+        columns = zip(self._problem.points.T, origin, strict=True)
+        sums = np.stack([np.bincount(codes, values - first, total) for values, first in columns], 1)
+        return origin + (sums / np.bincount(codes, minlength=total).clip(1)[:, None])[1:]
+
+    def overview(self, caption: str, progress: float | None = None, **facts: float) -> Step:
+        return Step(
+            caption=caption,
+            line=0,
+            centers=self.class_means,
+            labels=self.labels(),
+            facts=facts,
+            progress=progress,
+        )
+
+    def ballot(self, row: int, k: int, progress: float) -> Step:
+        points, names = self._problem.points, self._classes.names
+        actual = int(self._classes.codes[row])
+        near = self._voters.neighbourhood(points[row], k, row if actual >= 0 else None)
+        ranked = sorted(np.flatnonzero(near.votes), key=lambda code: -near.votes[code])
+        tally = ", ".join(f"{near.votes[c]:,} for {names[c]}" for c in ranked[:_SHOWN_CLASSES])
+        tied = np.count_nonzero(near.votes == near.votes[near.winner]) > 1
+        reach, size, winner = float(near.distances[-1]), len(near.rows), names[near.winner]
+        caption = (
+            f"Row {self._problem.row_number(row):,} has {count(size, 'neighbour')} within"
+            f" {number(reach)}{f' (k = {k}, with ties)' if size > k else ''}: {tally}"
+            f"{', …' if len(ranked) > _SHOWN_CLASSES else ''}. "
+            + ("The vote ties, and goes by the nearest member, then by name, to" if tied else "")
+            + (f" {winner}." if tied else f"The vote goes to {winner}.")
+        )
+        if actual >= 0:
+            caption += " That is right." if actual == near.winner else f" It is {names[actual]}."
+        for_winner = self._classes.codes[near.rows[:_SHOWN_LINKS]] == near.winner
+        shapes: list[Shape] = [Circle(points[row], reach, cluster=near.winner)]
+        shapes += [
+            Segment(points[row], points[other], role="accepted" if agrees else "refused")
+            for other, agrees in zip(near.rows, for_winner, strict=False)
+        ]
+        probability = float(near.probabilities[near.winner])
+        shapes.append(Marker(points[row], f"{winner} {probability:.0%}"))
+        return Step(
+            caption=caption,
+            line=3 if tied else 2,
+            centers=self.class_means,
+            labels=self.labels(),
+            shapes=tuple(shapes),
+            facts={
+                "row": self._problem.row_number(row),
+                "neighbours": size,
+                "farthest neighbour": reach,
+                "predicted": winner,
+                "probability": probability,
+            },
+            progress=progress,
+        )
+
+
+ALGORITHM = Algorithm(
+    name="knn",
+    title="k nearest neighbours",
+    russian_title="Метод k ближайших соседей",
+    summary="Rows with a class vote on the rows nearest to them.",
+    rule=(
+        "Score k by classifying each row of known class without itself.",
+        "Take a row's k nearest rows of known class, and all that tie with the last.",
+        "A class's probability is its share of them; the largest wins.",
+        "A tied vote goes to the class with the nearest member, then to the first by name.",
+    ),
+    advice=(
+        "Use it when some rows already have a class and you want one for the rest. It follows"
+        " borders of any shape. It suffers from columns that have nothing to do with the class,"
+        " from unequal scales, and from having few rows for the number of columns."
+    ),
+    source="Cover and Hart, Nearest neighbor pattern classification, 1967.",
+    parameters=KnnParameters,
+    run=_run,
+    main_parameter="k",
+    supervised=True,
+)

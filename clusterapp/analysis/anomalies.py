@@ -1,0 +1,188 @@
+"""Rows that lie far from every large cluster."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from clusterapp.activity import checkpoint
+from clusterapp.arrays import Floats, Indices, Labels, Mask
+from clusterapp.engine.problem import as_points
+from clusterapp.engine.result import Result
+from clusterapp.errors import InputError, ParameterError
+from clusterapp.geometry.compiler import kernel
+from clusterapp.geometry.pool import chunk_size, map_chunks
+from clusterapp.wording import count
+
+FENCE = 3.0
+
+_HIGHEST_SCORE = 1e9
+"""Stands for infinity: the score of a row apart from a cluster of identical rows."""
+_ROUNDING = 1e-12
+_TILE = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Spreads:
+    """Each cluster's mean, size and quartiles of distance: all that no fence changes."""
+
+    means: Floats
+    sizes: Indices
+    quartiles: Floats
+    """(clusters, 2) Q1 and Q3 of the rows' distances to the mean."""
+
+    @classmethod
+    def of(cls, points: Floats, result: Result) -> "Spreads":
+        if points.shape != (len(result.labels), result.means.shape[1]):
+            raise InputError("The points must be those that the result was made from.")
+        ends = np.cumsum(result.sizes)
+        distances = _grouped_distances(points, result.labels, result.means, ends - result.sizes)
+        quartiles = np.zeros((len(ends), 2))
+        for cluster in np.flatnonzero(result.sizes >= 3):
+            checkpoint()
+            own = distances[ends[cluster] - result.sizes[cluster] : ends[cluster]]
+            quartiles[cluster] = np.quantile(own, (0.25, 0.75), overwrite_input=True)
+        return cls(result.means, result.sizes, quartiles)
+
+    def reaches(self, fence: float) -> Floats:
+        """(clusters,) NaN for a cluster that is not large."""
+        first, third = self.quartiles.T
+        reach = third + fence * (third - first)
+        typical = _median_over_rows(self.sizes, self.sizes)
+        large = self.sizes >= max(3, 0.02 * typical)
+        usual = _median_over_rows(reach[large], self.sizes[large])
+        scattered = (self.sizes < typical / 4) & (reach > 5 * usual)
+        return np.where(large & ~scattered, reach, np.nan)
+
+    def score(self, points: Floats, fence: float = FENCE) -> "Anomalies":
+        """Score any points of the clustered space: the rows clustered, or new ones."""
+        if not (isinstance(fence, Real) and math.isfinite(fence) and fence >= 0):
+            raise ParameterError("fence", f"The fence must be a number from 0, not {fence!r}.")
+        reaches = self.reaches(fence)
+        large = np.flatnonzero(~np.isnan(reaches))
+        scores, nearest = np.full(len(points), np.nan), np.full(len(points), -1, np.int32)
+        if len(large):
+            means = self.means[large]
+            # Rounding must not push rows that are exactly at the reach, or at the mean, outside.
+            slack = 4 * np.spacing(np.abs(means).max(axis=1)) + _ROUNDING * reaches[large]
+            limits = np.maximum(reaches[large] + slack, 1e-150)
+
+            def work(start: int, stop: int) -> None:
+                part = slice(start, stop)
+                _score(points[part], means, limits, large, scores[part], nearest[part])
+
+            map_chunks(work, len(points), max(_TILE, chunk_size(means.size + 8)))
+        return Anomalies(self, points, float(fence), reaches, scores, nearest)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Anomalies:
+    spreads: Spreads
+    points: Floats
+    fence: float
+    reaches: Floats
+    """(clusters,) the distance from the mean at which a row scores 1; NaN unless large."""
+    scores: Floats
+    """(rows,) above 1 for an anomaly. All NaN if no cluster is large."""
+    nearest: Labels
+    """(rows,) the large cluster that gave the score."""
+
+    def __repr__(self) -> str:
+        return f"<Anomalies: {self.summary}>"
+
+    @cached_property
+    def flagged(self) -> Mask:
+        return self.scores > 1
+
+    @cached_property
+    def ranked(self) -> Indices:
+        """The flagged rows, highest score first."""
+        rows = np.flatnonzero(self.flagged)
+        return rows[np.argsort(-self.scores[rows], kind="stable")]
+
+    @property
+    def scored(self) -> bool:
+        return not np.isnan(self.reaches).all()
+
+    @property
+    def summary(self) -> str:
+        if not self.scored:
+            return "No cluster is large enough to measure rows against, so none is scored."
+        found = count(int(self.flagged.sum()), "anomaly", "anomalies")
+        return f"{found} among {count(len(self.scores), 'row')}, with the fence at {self.fence:g}."
+
+    def with_fence(self, fence: float) -> "Anomalies":
+        return self.spreads.score(self.points, fence)
+
+    def responsible(self, row: int, most: int = 3) -> list[tuple[int, float]]:
+        """The columns that make up the bulk of a row's squared distance, with their shares."""
+        if self.nearest[row] < 0:
+            return []
+        squares = (self.points[row] - self.spreads.means[self.nearest[row]]) ** 2
+        order = np.argsort(-squares, kind="stable")[:most]
+        telling = order[(squares[order] > 0) & (squares[order] >= squares.max() / 4)]
+        return [(int(column), float(squares[column] / squares.sum())) for column in telling]
+
+
+def anomalies(points: Any, result: Result, fence: float = FENCE) -> Anomalies:
+    """Score each of the rows that `result` was made from."""
+    checked = as_points(points)
+    return Spreads.of(checked, result).score(checked, fence)
+
+
+def _median_over_rows(values: np.ndarray, sizes: Indices) -> float:
+    """The median of `values`, each repeated `sizes` times."""
+    if not len(values):
+        return math.nan
+    order = np.argsort(values)
+    ends = np.cumsum(sizes[order])
+    middle = np.searchsorted(ends, [(ends[-1] - 1) // 2, ends[-1] // 2], side="right")
+    return float(values[order[middle]].mean())
+
+
+@kernel
+def _grouped_distances(points: Floats, labels: Labels, means: Floats, places: Indices) -> Floats:
+    """Each row's distance to its mean, with cluster c's rows starting at `places[c]`."""
+    distances = np.empty(len(points))
+    for row, cluster in enumerate(labels):
+        if cluster >= 0:
+            squared = 0.0
+            for j in range(points.shape[1]):
+                squared += (points[row, j] - means[cluster, j]) ** 2
+            distances[places[cluster]] = np.sqrt(squared)
+            places[cluster] += 1
+    return distances
+
+
+@kernel
+def _score(
+    points: Floats, means: Floats, reaches: Floats, large: Indices, scores: Floats, nearest: Labels
+) -> None:
+    """Rows are taken a tile at a time and transposed, so the inner loops run on vectors."""
+    width = points.shape[1]
+    tile, squared = np.zeros((width, _TILE)), np.empty(_TILE)
+    least, where = np.empty(_TILE), np.empty(_TILE, np.int64)
+    for start in range(0, len(points), _TILE):
+        size = min(_TILE, len(points) - start)
+        for i in range(size):
+            least[i], where[i] = np.inf, large[0]
+            for j in range(width):
+                tile[j, i] = points[start + i, j]
+        for place, cluster in enumerate(large):
+            for i in range(size):
+                squared[i] = 0.0
+            for j in range(width):
+                mean = means[place, j]
+                for i in range(size):
+                    squared[i] += (tile[j, i] - mean) ** 2
+            weight = 1 / reaches[place] ** 2
+            for i in range(size):
+                value = squared[i] * weight
+                where[i] = cluster if value < least[i] else where[i]
+                least[i] = value if value < least[i] else least[i]
+        for i in range(size):
+            scores[start + i] = min(np.sqrt(least[i]), _HIGHEST_SCORE)
+            nearest[start + i] = where[i]

@@ -1,0 +1,175 @@
+"""A finished k-nearest-neighbours run, as something to ask about new points."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from clusterapp.algorithms import knn
+from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.engine.pace import Pace
+from clusterapp.engine.problem import Classes, Problem, as_points
+from clusterapp.engine.result import Result
+from clusterapp.engine.runner import solve
+from clusterapp.errors import InputError
+from clusterapp.geometry.voting import Neighbourhood, Voters, Winners
+from clusterapp.wording import count
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Classifier:
+    """Points are in the clustered space, and a class's code is its place in `classes`."""
+
+    points: Floats
+    codes: Labels
+    """(rows,) the known class of each row; -1 where there is none."""
+    classes: np.ndarray
+    """The classes as the user gave them, in order."""
+    result: Result
+
+    @classmethod
+    def of(cls, problem: Problem, result: Result) -> "Classifier":
+        """From the result of a supervised run on `problem`. Nothing is computed again."""
+        assert problem.classes is not None
+        return cls(problem.points, problem.classes.codes, np.array(problem.classes.names), result)
+
+    def __repr__(self) -> str:
+        classes = count(len(self.classes), "class", "classes")
+        return f"<Classifier: {classes}, k={self.k}, accuracy={self.accuracy:.4g}>"
+
+    @property
+    def k(self) -> int:
+        return int(self.result.details["k"])
+
+    @property
+    def ks(self) -> Indices:
+        """The values of k that were scored, ascending."""
+        return self.result.details["ks"]
+
+    @property
+    def accuracies(self) -> Floats:
+        """The leave-one-out accuracy of each of `ks`; NaN if only one row has a class."""
+        return self.result.details["accuracies"]
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.accuracies[np.searchsorted(self.ks, self.k)])
+
+    @property
+    def predicted(self) -> Labels:
+        """(rows,) the code that each row is voted; a row of known class does not vote on itself."""
+        return self.result.details["predicted"]
+
+    @property
+    def confusion(self) -> Indices:
+        """(known class, class voted by leave-one-out) counts of rows."""
+        known, size = self.codes >= 0, len(self.classes)
+        cells = self.codes[known].astype(np.int64) * size + self.predicted[known]
+        return np.bincount(cells, minlength=size * size).reshape(size, size)
+
+    def confused(self, known: int, voted: int) -> Indices:
+        """The points in one cell of `confusion`."""
+        return np.flatnonzero((self.codes == known) & (self.predicted == voted))
+
+    @property
+    def warning(self) -> str:
+        """Empty unless there are very few rows for the number of columns."""
+        return knn.few_rows_warning(int((self.codes >= 0).sum()), self.points.shape[1])
+
+    def predict(self, points: Any) -> np.ndarray:
+        """The class of each new point."""
+        return self.classes[self.vote(points, shares=False)[0]]
+
+    def probabilities(self, points: Any) -> Floats:
+        """(points, classes) each class's share of the neighbourhood."""
+        return self.vote(points)[1]
+
+    def vote(self, points: Any, shares: bool = True) -> tuple[Labels, Floats]:
+        """The winning codes and the probabilities together, from one search."""
+        queries, ks = self._checked(points), np.array([self.k])
+        return _in_slices(
+            len(queries), lambda part: self._voters.vote(queries[part], ks, shares=shares)
+        )
+
+    def row_probabilities(self) -> Floats:
+        """(rows, classes) the probabilities behind `predicted`."""
+        voters, ks = self._voters, np.array([self.k])
+        table = np.empty((len(self.points), voters.n_classes))
+        _, of_blocs = _in_slices(
+            len(voters.bloc_sizes), lambda part: voters.vote_on_blocs(part, ks, shares=True)
+        )
+        table[voters.rows] = of_blocs[voters.bloc_of_row]
+        if len(unknown := np.flatnonzero(self.codes < 0)):
+            table[unknown] = self.probabilities(self.points[unknown])
+        return table
+
+    def neighbourhood(self, point: Any) -> Neighbourhood:
+        """The rows that vote on one point, and their vote."""
+        return self._voters.neighbourhood(self._checked([point])[0], self.k)
+
+    @cached_property
+    def _voters(self) -> Voters:
+        return Voters(self.points, self.codes)
+
+    def _checked(self, points: Any) -> Floats:
+        queries, width = as_points(points), self.points.shape[1]
+        if queries.shape[1] != width:
+            raise InputError(
+                f"The new points must be rows of {count(width, 'column')}, not {queries.shape[1]}."
+            )
+        return queries
+
+
+def _in_slices(
+    total: int, vote: Callable[[slice], tuple[Winners, Floats]]
+) -> tuple[Labels, Floats]:
+    winners, shares = zip(*map(vote, knn.slices(total, Pace())), strict=True)
+    return np.concatenate(winners)[:, 0].astype(np.int32), np.concatenate(shares)
+
+
+def classify(points: Any, classes: Any, k: int | None = None) -> Classifier:
+    """Learn from the rows that have a class; None, NaN and "" mean that a row has none.
+
+    `classes` may also be a clustering result. Without `k`, leave-one-out chooses it.
+    """
+    checked = as_points(points)
+    codes, values = encode_classes(classes, len(checked))
+    problem = Problem(checked, classes=Classes(codes, tuple(map(str, values))))
+    result = solve(knn.ALGORITHM, problem, knn.KnnParameters(k=k))
+    # The search index is built later, by when the caller may have changed the array.
+    return Classifier(as_points(checked.copy()), codes, values, result)
+
+
+def encode_classes(classes: Any, rows: int) -> tuple[Labels, np.ndarray]:
+    """Each row's code (-1 for none), and the sorted distinct classes."""
+    if isinstance(classes, Result):
+        values, known = classes.labels, classes.labels >= 0
+    else:
+        # NumPy would turn the NaN of a list of words into the word "nan".
+        values = np.asarray(classes, dtype=object if isinstance(classes, list | tuple) else None)
+        known = _known(values.ravel())
+    if values.shape != (rows,):
+        raise InputError(f"The classes must be one value for each of the {count(rows, 'row')}.")
+    present = np.array(values[known].tolist()) if values.dtype == object else values[known]
+    try:
+        distinct, places = np.unique(present, return_inverse=True)
+    except TypeError:
+        raise InputError("The classes must be words or numbers.") from None
+    codes = np.full(rows, -1, np.int32)
+    codes[known] = places
+    return codes, distinct
+
+
+def _known(values: np.ndarray) -> np.ndarray:
+    if values.dtype == object:
+        return np.fromiter(map(_is_class, values), bool, len(values))
+    return values != "" if values.dtype.kind in "UT" else values == values
+
+
+def _is_class(value: Any) -> bool:
+    try:
+        return bool(value is not None and value == value and value != "")
+    except TypeError:  # pandas' NA is neither equal nor unequal to anything.
+        return False
