@@ -1,0 +1,200 @@
+"""A run's results as files and as clipboard text."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from clusterapp.activity import checkpoint
+from clusterapp.analysis.anomalies import anomalies
+from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.engine.steps import Step
+from clusterapp.errors import InputError
+from clusterapp.project.runs import Run
+from clusterapp.project.summary import (
+    by_table_row,
+    classifier_of,
+    cluster_names,
+    original_centers,
+    original_means,
+    stated_parameters,
+    table_labels,
+)
+from clusterapp.tables.table import free_name
+from clusterapp.tables.writing import Written, as_text, write_frame, write_table
+from clusterapp.version import VERSION
+
+_STEP_COORDINATES = 400
+_LISTED_ROWS = 100
+
+
+class OverwritesInput(InputError):
+    """The output is the file that was read. The user may confirm it with `force`."""
+
+
+def protect(path: Path | str, *inputs: Path | None, force: bool = False) -> None:
+    """Refuse to write over one of `inputs`, under whatever name, unless `force` is set."""
+    for source in () if force else filter(None, inputs):
+        with suppress(OSError):
+            if source.samefile(path):
+                raise OverwritesInput(
+                    f"{path} is the input file. Choose another name, or overwrite it with --force."
+                )
+
+
+def export_run(
+    run: Run,
+    path: Path | str,
+    *,
+    verbatim: bool = False,
+    force: bool = False,
+    anomaly_fence: float | None = None,
+) -> Written:
+    """The user's table with the result beside it. With a fence, the anomalies too."""
+    table = run.prepared.table
+    protect(path, table.source.path, force=force)
+    sheets = {}
+    if Path(path).suffix.lower() == ".xlsx":
+        means = _per_cluster(run, original_means(run))
+        sheets = {"clusters": means, "settings": _settings(run, anomaly_fence)}
+    extra = result_columns(run, anomaly_fence)
+    return write_table(path, table, extra, verbatim=verbatim, sheets=sheets)
+
+
+def run_as_text(run: Run, rows: Indices | None = None, anomaly_fence: float | None = None) -> str:
+    """What `export_run` writes, or some table rows of it, for pasting into a spreadsheet."""
+    return as_text(run.prepared.table, result_columns(run, anomaly_fence), rows)
+
+
+def export_centers(
+    run: Run, path: Path | str, *, verbatim: bool = False, force: bool = False
+) -> Written:
+    """One row a cluster: its number, size and centre in the user's units."""
+    source = run.prepared.table.source
+    protect(path, source.path, force=force)
+    frame = _per_cluster(run, original_centers(run))
+    return write_frame(path, frame, source.dialect, verbatim=verbatim)
+
+
+def result_columns(run: Run, anomaly_fence: float | None = None) -> dict[str, pl.Series]:
+    """The columns that an export adds, with a value for each row of the table."""
+    prepared = run.prepared
+    if run.settings.algorithm.supervised:
+        knn = classifier_of(run)
+        probabilities = by_table_row(prepared, knn.row_probabilities(), np.nan)
+        columns = class_columns(run, by_table_row(prepared, knn.predicted, -1), probabilities)
+    else:
+        distances = by_table_row(prepared, run.result.distances, np.nan)
+        columns = cluster_columns(run, table_labels(run), distances)
+    if anomaly_fence is not None:
+        scores = anomalies(prepared.points, run.result, anomaly_fence).scores
+        columns |= anomaly_columns(by_table_row(prepared, scores, np.nan))
+    return columns
+
+
+def cluster_columns(run: Run, labels: Labels, distances: Floats) -> dict[str, pl.Series]:
+    columns = {"cluster": _index(labels) + 1, "distance": pl.Series(distances, nan_to_null=True)}
+    if any(run.names.values()):
+        columns["cluster_name"] = pl.Series(cluster_names(run)).gather(_index(labels))
+    return columns
+
+
+def class_columns(run: Run, codes: Labels, probabilities: Floats) -> dict[str, pl.Series]:
+    names = cluster_names(run)
+    columns = {"predicted": pl.Series(names).gather(_index(codes))}
+    for name, values in zip(names, probabilities.T, strict=True):
+        columns[free_name(f"probability_{name}", columns)] = pl.Series(values, nan_to_null=True)
+    return columns
+
+
+def anomaly_columns(scores: Floats) -> dict[str, pl.Series]:
+    series = pl.Series(scores, nan_to_null=True)
+    return {"anomaly": (series > 1).cast(pl.Int8), "anomaly_score": series}
+
+
+def _index(labels: Labels) -> pl.Series:
+    return pl.Series(labels).set(pl.Series(labels < 0), None)
+
+
+def _per_cluster(run: Run, values: Floats) -> pl.DataFrame:
+    own: dict[str, Any] = {"cluster": np.arange(1, run.result.n_clusters + 1)}
+    if any(run.names.values()) or run.settings.algorithm.supervised:
+        own["cluster_name"] = cluster_names(run)
+    own["rows"] = run.result.sizes
+    columns = run.prepared.transform.columns
+    named = {free_name(name, columns): each for name, each in own.items()}
+    return pl.DataFrame(named | dict(zip(columns, values.T, strict=True)))
+
+
+def _settings(run: Run, anomaly_fence: float | None) -> pl.DataFrame:
+    prepared, source = run.prepared, run.prepared.table.source
+    supervised = run.settings.algorithm.supervised
+    settings = {
+        "file": source.path and source.path.name,
+        "sheet": source.sheet,
+        "columns": ", ".join(prepared.preparation.columns),
+        "class column": prepared.preparation.target if supervised else None,
+        "logarithm of": ", ".join(prepared.preparation.log),
+        "missing values": prepared.preparation.missing,
+        "scale": prepared.preparation.scale,
+        "rows clustered": len(prepared.rows),
+        "rows left out": prepared.table.n_rows - len(prepared.rows),
+        "algorithm": run.settings.name,
+        **stated_parameters(run.settings),
+        "anomaly fence": anomaly_fence,
+        "J": run.result.sse,
+        "stopped": run.result.stopped,
+        "clusterapp version": VERSION,
+    }
+    rows = [
+        (name, value if isinstance(value, str) else json.dumps(value))
+        for name, value in settings.items()
+        if value not in (None, "", [])
+    ]
+    return pl.DataFrame(rows, ["setting", "value"], orient="row")
+
+
+def export_steps(
+    run: Run, steps: Iterable[Step], path: Path | str, *, force: bool = False
+) -> Written:
+    """One row a step: its caption, its numbers, and the centres after it in the user's units."""
+    transform, source = run.prepared.transform, run.prepared.table.source
+    protect(path, source.path, force=force)
+    most = max(1, _STEP_COORDINATES // len(transform.columns))
+    records: list[dict[str, Any]] = []
+    centers, notes = [], ()
+    for step in steps:
+        checkpoint()
+        rule = None if step.line is None else run.settings.algorithm.rule[step.line]
+        record = {"step": len(records) + 1, "rule": rule, "caption": step.caption}
+        if len(step.labels) <= _LISTED_ROWS:
+            record["members"] = _members(step.labels, run.prepared.rows)
+        records.append(record | {free_name(n, record): fact for n, fact in step.facts.items()})
+        centers.append(transform.inverse(step.centers[:most]))
+        if len(step.centers) > most:
+            notes = (f"Only the first {most} centres are listed.",)
+    columns = _by_column(records)
+    padded = np.full((max(map(len, centers)), len(transform.columns), len(records)), np.nan)
+    for place, each in enumerate(centers):
+        padded[: len(each), :, place] = each
+    for cluster, coordinates in enumerate(padded, 1):
+        for name, values in zip(transform.columns, coordinates, strict=True):
+            columns[f"centre {cluster} {name}"] = pl.Series(values, nan_to_null=True)
+    written = write_frame(path, pl.DataFrame(columns), source.dialect)
+    return replace(written, notes=(*written.notes, *notes))
+
+
+def _members(labels: Labels, rows: Indices) -> str:
+    """The clusters as sets of row numbers, such as "{1, 3} {2}"."""
+    groups = (rows[labels == cluster] + 1 for cluster in range(labels.max() + 1))
+    return " ".join(f"{{{', '.join(map(str, group))}}}" for group in groups)
+
+
+def _by_column(records: Sequence[Mapping[str, Any]]) -> dict[str, pl.Series]:
+    names = dict.fromkeys(name for record in records for name in record)
+    return {name: pl.Series([r.get(name) for r in records], strict=False) for name in names}

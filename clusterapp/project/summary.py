@@ -1,0 +1,161 @@
+"""A run in the user's terms: names, colours, table rows and original units."""
+
+from typing import Any
+
+import numpy as np
+
+from clusterapp.analysis.classification import Classifier
+from clusterapp.analysis.profiles import Profiles, profiles
+from clusterapp.arrays import Floats, Labels
+from clusterapp.palette import color_of
+from clusterapp.project.runs import Run, Settings, problem_of
+from clusterapp.tables.preparation import Prepared
+from clusterapp.version import VERSION
+from clusterapp.wording import count, number
+
+_SCALINGS = {
+    "none": "The columns were not scaled",
+    "zscore": "Each column was scaled to z-scores",
+    "minmax": "Each column was scaled to the range 0 to 1",
+    "robust": "Each column was scaled by its median and interquartile range",
+}
+
+
+def cluster_name(run: Run, cluster: int) -> str:
+    """The name that the user gave, or else the class, or else "Cluster 3"."""
+    if given := run.names.get(cluster):
+        return given
+    if run.settings.algorithm.supervised and run.prepared.classes is not None:
+        return run.prepared.classes[1][cluster]
+    return f"Cluster {cluster + 1}"
+
+
+def cluster_names(run: Run) -> list[str]:
+    return [cluster_name(run, cluster) for cluster in range(run.result.n_clusters)]
+
+
+def cluster_color(run: Run, cluster: int) -> str:
+    return run.colors.get(cluster) or color_of(run.styles[cluster] if run.styles else cluster)
+
+
+def profiles_of(run: Run) -> Profiles:
+    prepared = run.prepared
+    columns = prepared.transform.columns
+    return profiles(prepared.points, run.result.labels, columns, prepared.original)
+
+
+def classifier_of(run: Run) -> Classifier:
+    return Classifier.of(problem_of(run.prepared), run.result)
+
+
+def original_means(run: Run) -> Floats:
+    """(clusters, columns) arithmetic means in the user's units, also under a logarithm."""
+    transform, result = run.prepared.transform, run.result
+    means = transform.inverse(result.means)
+    for column in np.flatnonzero(transform.log):
+        values = run.prepared.original(transform.columns[column])
+        sums = np.bincount(result.labels + 1, values, result.n_clusters + 1)
+        means[:, column] = sums[1:] / result.sizes
+    return means
+
+
+def original_centers(run: Run) -> Floats:
+    return run.prepared.transform.inverse(run.result.centers)
+
+
+def by_table_row(prepared: Prepared, values: np.ndarray, left_out: float) -> np.ndarray:
+    """Values of the points, spread over the rows of the table."""
+    if len(values) == prepared.table.n_rows:
+        return values
+    spread = np.full((prepared.table.n_rows, *values.shape[1:]), left_out, values.dtype)
+    spread[prepared.rows] = values
+    return spread
+
+
+def table_labels(run: Run) -> Labels:
+    """One label for each row of the table; -1 for a row left out or in no cluster."""
+    return by_table_row(run.prepared, run.result.labels, -1)
+
+
+def stated_parameters(settings: Settings) -> dict[str, Any]:
+    """The parameters as the command line takes them: a row is counted from 1."""
+    values = settings.parameters.as_dict()
+    for name, spec in settings.parameters.specs().items():
+        if spec.or_row and isinstance(values[name], int):
+            values[name] += 1
+    return values
+
+
+def parameter_texts(settings: Settings) -> dict[str, str]:
+    """Each parameter that has a value, short enough for a sentence."""
+    texts = {}
+    for name, value in stated_parameters(settings).items():
+        spec = settings.parameters.specs()[name]
+        if value is None or value == []:
+            continue
+        if spec.kind in ("centers", "changes"):
+            texts[name] = f"{len(value):,} given"
+        elif spec.or_row and isinstance(value, int):
+            texts[name] = f"row {value}"
+        else:
+            texts[name] = number(value) if spec.kind == "number" else str(value)
+    return texts
+
+
+def preparation_sentences(prepared: Prepared) -> list[str]:
+    """Which rows were left out, and what was done to the columns."""
+    chosen, sentences = prepared.preparation, []
+    if prepared.n_incomplete:
+        sentences.append(f"Left out for missing values: {count(prepared.n_incomplete, 'row')}.")
+    if prepared.n_excluded:
+        sentences.append(f"Excluded by choice: {count(prepared.n_excluded, 'row')}.")
+    if chosen.missing == "median":
+        sentences.append("Missing values were filled with their column's median.")
+    if chosen.log:
+        sentences.append(f"The natural logarithm was taken of {', '.join(chosen.log)}.")
+    reason = f", because {chosen.scale_reason}" if chosen.scale_reason else ""
+    return [*sentences, f"{_SCALINGS[chosen.scale]}{reason}."]
+
+
+def summarize(run: Run) -> dict[str, Any]:
+    """The run as JSON values."""
+    prepared, result = run.prepared, run.result
+    summary = {
+        "algorithm": run.settings.name,
+        "parameters": stated_parameters(run.settings),
+        "columns": list(prepared.preparation.columns),
+        "scale": prepared.preparation.scale,
+        "missing": prepared.preparation.missing,
+        "log": list(prepared.preparation.log),
+        "rows": prepared.table.n_rows,
+        "rows_incomplete": prepared.n_incomplete,
+        "rows_excluded": prepared.n_excluded,
+        "rows_in_no_cluster": len(result.labels) - int(result.sizes.sum()),
+        "n_clusters": result.n_clusters,
+        "names": cluster_names(run),
+        "sizes": result.sizes.tolist(),
+        "means": original_means(run).tolist(),
+        "centers": original_centers(run).tolist(),
+        "sse": float(result.sse),
+        "n_iter": int(result.n_iter),
+        "converged": bool(result.converged),
+        "stopped": result.stopped,
+        "notes": list(result.notes),
+        "version": VERSION,
+    }
+    if run.settings.algorithm.supervised:
+        knn = classifier_of(run)
+        summary |= {
+            "target": prepared.preparation.target,
+            "classes": knn.classes.tolist(),
+            "k": knn.k,
+            "accuracy": None if np.isnan(knn.accuracy) else knn.accuracy,
+            "accuracy_by_k": {
+                str(k): accuracy
+                for k, accuracy in zip(knn.ks.tolist(), knn.accuracies.tolist(), strict=True)
+                if not np.isnan(accuracy)
+            },
+            "confusion": knn.confusion.tolist(),
+            "rows_classified": int((knn.codes < 0).sum()),
+        }
+    return summary
