@@ -1,34 +1,152 @@
-"""Starting values for the parameters that the user left out."""
+"""Starting values for the parameters that the user left out.
+
+A survey of a sample says roughly what groups there are. The algorithm then runs on that sample
+along a ladder of values of its main parameter, and the best is checked on more rows.
+"""
 
 from dataclasses import replace
-from typing import Any
+from itertools import pairwise
 
 import numpy as np
 
+from clusterapp.analysis.groups import sample_rows
+from clusterapp.analysis.recipes import between, completions, tidy
+from clusterapp.analysis.survey import Survey
+from clusterapp.analysis.trials import Trials
+from clusterapp.arrays import Indices
 from clusterapp.engine.algorithm import Algorithm
 from clusterapp.engine.parameters import DISTANCE, Parameters
 from clusterapp.engine.problem import Problem
 
+_CHECK_TIMES = 10
+"""The check uses this many times the rows of the sample."""
+_RUNGS = 14
+_FRACTIONS = (0.95, 0.85, 0.75, 0.65, 0.55, 0.45, 0.37, 0.3, 0.24, 0.19, 0.15, 0.11, 0.08, 0.055)
+_REFINEMENTS = 4
+_AS_GOOD = 0.004
 
-def suggest(algorithm: Algorithm, problem: Problem, given: Parameters) -> Parameters:
-    """`given`, with a value for each of `given.missing`."""
+
+def suggest(
+    algorithm: Algorithm, problem: Problem, given: Parameters, survey: Survey | None = None
+) -> Parameters:
+    """`given`, with a value for each of `given.missing`. The same input gives the same values."""
     if algorithm.supervised or not given.missing:
         return given
-    points = problem.points
-    length = float(f"{np.sqrt(points[:5000].var(axis=0).sum()):.2g}") or 1.0
-    centers = getattr(given, "centers", None)
-    k = len(centers) if centers else min(3, len(np.unique(points[:5000], axis=0)))
-    values: dict[str, Any] = {
-        "mu": 0.5,
-        "r_min": min(length / 2, getattr(given, "r_max", None) or length),
-        "r_max": max(length, getattr(given, "r_min", None) or length),
-        "n_min": 1,
-        "n_max": max(len(points), getattr(given, "n_min", None) or 1),
-        "min_size": 1,
-        "iterations": 20,
-    }
-    specs = given.specs()
-    return replace(
-        given,
-        **{n: values.get(n, length if specs[n].unit == DISTANCE else k) for n in given.missing},
-    )
+    if (centers := getattr(given, "centers", None)) is not None:
+        counts = {"k", "start_clusters"}.intersection(given.missing)
+        given = replace(given, **dict.fromkeys(counts, len(centers)))
+        if not given.missing:
+            return given
+    survey = survey or Survey(problem.points)
+    trials = Trials(algorithm, problem, given, survey, survey.rows)
+    if algorithm.main_parameter not in given.missing:
+        value = getattr(given, algorithm.main_parameter)
+        options = completions(algorithm, survey, given, value)
+        if len(options) == 1:
+            return options[0]
+        trials.at(value)
+    elif trials.spec.kind == "integer":
+        value = _best_count(trials)
+    else:
+        value = best_size(trials)
+        if len(survey.rows) < len(problem.points):
+            trials, value = _checked(trials, value)
+    return trials.tried[value].parameters
+
+
+def _best_count(trials: Trials) -> float:
+    survey = trials.survey
+    trials.at(survey.count)
+    if not survey.clear or trials.tried[survey.count].coarse:
+        for count in survey.ranking[:3]:
+            trials.at(count)
+        for _ in range(_REFINEMENTS):
+            best = trials.best()
+            for value in (best - 1, best + 1):
+                if 2 <= value <= survey.distinct:
+                    trials.at(value)
+    return trials.best()
+
+
+def best_size(trials: Trials) -> float:
+    """The best value of a parameter, such as a radius, that gives fewer clusters as it grows."""
+    for value in _ladder(trials):
+        trial = trials.at(value)
+        if trial is not None and trial.clusters > min(trials.most, 3 * trials.layout.clusters + 20):
+            break
+    _refine(trials, _REFINEMENTS)
+    return _middle_of_best(trials)
+
+
+def _ladder(trials: Trials) -> list[float]:
+    """Descending values, from about one cluster to many."""
+    spec, layout = trials.spec, trials.layout
+    if spec.unit == DISTANCE:
+        top = max(4 * layout.radius, 1.5 * layout.loneliest)
+        rungs = np.geomspace(top, min(layout.radius / 2, layout.nearest / 4), _RUNGS).tolist()
+        # A length that the user gave may bound this one, and lie far from the data's own.
+        specs = trials.given.specs().items()
+        lengths = [getattr(trials.given, name) for name, each in specs if each.unit == DISTANCE]
+        rungs += [length * times for length in lengths if length for times in (1.1, 1.5, 2)]
+    else:
+        top = spec.maximum if np.isfinite(spec.maximum) else 100.0
+        rungs = [top * rung for rung in (*_FRACTIONS, *np.geomspace(0.035, 1e-7, 20).tolist())]
+    return sorted({tidy(spec, rung) for rung in rungs}, reverse=True)
+
+
+def _refine(trials: Trials, rounds: int) -> None:
+    """Try values beside the best, and where the result turns from too coarse to fine."""
+    for _ in range(rounds):
+        best = trials.best()
+        for low, high in pairwise(sorted(trials.tried)):
+            finer, coarser = trials.tried[low], trials.tried[high]
+            beside = best in (low, high) and abs(finer.score - coarser.score) > _AS_GOOD
+            turning = coarser.coarse and not finer.coarse
+            if (beside and high > 1.04 * low) or (turning and high > 1.005 * low):
+                value = between(trials.spec, low, high)
+                if value is not None:
+                    trials.at(value)
+
+
+def _plateau(trials: Trials) -> list[float]:
+    """The unbroken run of values that are as good as the best, ascending."""
+    values = sorted(trials.tried)
+    first = last = values.index(trials.best())
+    least = trials.tried[values[first]].score - _AS_GOOD
+    while first > 0 and trials.tried[values[first - 1]].score >= least:
+        first -= 1
+    while last + 1 < len(values) and trials.tried[values[last + 1]].score >= least:
+        last += 1
+    return values[first : last + 1]
+
+
+def _middle_of_best(trials: Trials) -> float:
+    """The value that best survives other rows, another order and a dragged point."""
+    values = _plateau(trials)
+    middle = np.sqrt(values[0]) * np.sqrt(values[-1])
+    return min(values, key=lambda value: abs(value - middle))
+
+
+def _checked(first: Trials, value: float) -> tuple[Trials, float]:
+    """Search again around `value` on more rows, where longer tails may make more clusters."""
+    rows = check_rows(first.survey)
+    trials = Trials(first.algorithm, first.problem, first.given, first.survey, rows)
+    runners_up = sorted(first.tried, key=lambda each: -first.tried[each].score)[:3]
+    for each in (value, *runners_up):
+        trials.at(each)
+    for growth in 1.07 ** np.arange(1, 30):
+        trial = trials.at(tidy(trials.spec, value * growth))
+        if growth > 1.2 and (trial is None or trial.coarse):
+            break
+    _refine(trials, _REFINEMENTS // 2)
+    return trials, _middle_of_best(trials)
+
+
+def check_rows(survey: Survey) -> Indices:
+    """A larger sample, with the rows that start a run and those that lie farthest out."""
+    total, ends = len(survey.points), np.arange(len(survey.rows) // 20)
+    if total <= _CHECK_TIMES * len(survey.rows):
+        return np.arange(total)
+    more = sample_rows(total, (_CHECK_TIMES - 2) * len(survey.rows), seed=1)
+    parts = [survey.rows, more, survey.outermost[0], ends, total - 1 - ends]
+    return np.unique(np.concatenate(parts))

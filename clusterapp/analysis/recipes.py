@@ -1,0 +1,121 @@
+"""The other parameters that go with a value of an algorithm's main parameter.
+
+Declarations give every parameter a value. Only an algorithm whose parameters must move together
+has a recipe, which offers a few sets of values for the search to choose from.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from clusterapp.analysis.survey import Layout, Survey
+from clusterapp.engine.algorithm import Algorithm
+from clusterapp.engine.parameters import DISTANCE, Parameters, Spec
+from clusterapp.errors import ParameterError
+
+ROWS = "rows"
+"""The unit of a count of rows, which shrinks with a sample."""
+
+Values = dict[str, Any]
+"""The parameters known so far, by name; those still to be suggested are absent."""
+
+
+def _isodata(known: Values, layout: Layout, rows: int) -> list[Values]:
+    k = known["k"]
+    shared = {
+        "min_size": layout.smallest * rows / 5,
+        "merge_distance": layout.nearest / 2,
+        "max_merges": max(2, k // 4),
+        "iterations": 20,
+    }
+    # Spare centres make up for those that outliers take; a lower θS lets splits do so.
+    return [
+        shared | {"start_clusters": min(start, known["distinct"]), "split_sd": f * layout.widest_sd}
+        for start, f in ((k, 1.3), (2 * k, 1.3), (k, 0.7), (2 * k + 4, 0.7))
+    ]
+
+
+def _pulsar(known: Values, layout: Layout, rows: int) -> list[Values]:
+    r_max = known["r_max"]
+    r_min = known.get("r_min", r_max / 2)
+    n_min = known.get("n_min", max(min(2, rows // 3), layout.smallest * rows / 4))
+    n_max = known.get("n_max", max(n_min * 1.1, min(rows, 1.3 * layout.largest * rows)))
+    delta = (r_max - r_min) / 4 or r_max / 8 or layout.radius
+    values = {"r_min": r_min, "n_min": n_min if n_min <= n_max else n_max // 2, "n_max": n_max}
+    return [values | {"delta": delta, "max_oscillations": 3}]
+
+
+def _sequential(known: Values, layout: Layout, rows: int) -> list[Values]:
+    shared = {"start_clusters": layout.groups}
+    return [shared | {"merge_distance": f * known["max_distance"]} for f in (0.8,)]
+
+
+_RECIPES: dict[str, Callable[[Values, Layout, int], list[Values]]] = {
+    "isodata": _isodata,
+    "pulsar": _pulsar,
+    "sequential": _sequential,
+}
+
+
+def completions(
+    algorithm: Algorithm, survey: Survey, given: Parameters, value: float, count: int | None = None
+) -> list[Parameters]:
+    """Complete parameters with the main one at `value`; none if that contradicts `given`.
+
+    They are cut to fit `count` groups: by default the main parameter, where that is a count.
+    """
+    main, specs, rows = algorithm.main_parameter, given.specs(), len(survey.points)
+    layout = survey.layout(count or (int(value) if specs[main].kind == "integer" else None))
+    known = {name: v for name, v in given.as_dict().items() if v is not None}
+    known |= {main: value, "distinct": survey.distinct}
+    recipe = _RECIPES.get(algorithm.name)
+    found: list[Parameters] = []
+    for offered in recipe(known, layout, rows) if recipe else [{}]:
+        values = {
+            name: tidy(specs[name], offered.get(name, _by_unit(specs[name], layout, rows)))
+            for name in given.missing
+        }
+        try:
+            complete = replace(given, **values | {main: value})
+        except ParameterError:
+            continue
+        if complete not in found:
+            found.append(complete)
+    return found
+
+
+def _by_unit(spec: Spec, layout: Layout, rows: int) -> float:
+    if spec.unit == DISTANCE:
+        return 2 * layout.radius
+    if spec.unit == ROWS:
+        return layout.smallest * rows / 5
+    if spec.kind == "integer":
+        return layout.clusters
+    middle = (spec.minimum + spec.maximum) / 2
+    return middle if math.isfinite(middle) else 1.0
+
+
+def tidy(spec: Spec, value: float, digits: int = 2) -> float:
+    """`value` with few significant digits, and within the parameter's bounds."""
+    if spec.kind == "integer" and spec.unit != ROWS:
+        digits = 17
+    value = float(f"{value:.{digits}g}")
+    step = 1 if spec.kind == "integer" else min(1e-3, (spec.maximum - spec.minimum) / 1000)
+    if value < spec.minimum or (spec.exclusive[0] and value == spec.minimum):
+        value = spec.minimum + step * spec.exclusive[0]
+    if value > spec.maximum or (spec.exclusive[1] and value == spec.maximum):
+        value = spec.maximum - step * spec.exclusive[1]
+    return round(value) if spec.kind == "integer" else value
+
+
+def between(spec: Spec, low: float, high: float, most_digits: int = 4) -> float | None:
+    """A short value near the middle of two others, if there is room for one."""
+    middle = math.sqrt(low) * math.sqrt(high) if low > 0 else high / 2
+    for digits in range(2, most_digits + 1):
+        value = tidy(spec, middle, digits)
+        if low < value < high and (
+            spec.kind == "integer" or abs(value - middle) < (high - low) / 4
+        ):
+            return value
+    return None

@@ -1,0 +1,84 @@
+"""Whether each cluster comes back when the same run is made on resamples of the rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from clusterapp.activity import report
+from clusterapp.analysis.groups import cluster_sizes, sample_rows
+from clusterapp.analysis.scores import overlaps
+from clusterapp.analysis.trials import solve_on_rows
+from clusterapp.arrays import Floats, Labels
+from clusterapp.engine.algorithm import Algorithm
+from clusterapp.engine.problem import Problem
+from clusterapp.engine.result import Result
+from clusterapp.errors import InputError
+from clusterapp.wording import count
+
+STABLE, DOUBTFUL = 0.75, 0.5
+"""The least mean overlap of a stable cluster, and of one that does not dissolve."""
+
+_SHARE = 2 / 3
+"""About as many distinct rows as a bootstrap draws, without its repeats."""
+_MOST_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    jaccard: Floats
+    """Each cluster's mean overlap with its best match; NaN if no resample held a row of it."""
+    resamples: int
+    """Those on which the run succeeded."""
+    rows: int
+    """In each resample."""
+
+    def word(self, cluster: int) -> str:
+        overlap = self.jaccard[cluster]
+        if np.isnan(overlap):
+            return "not sampled"
+        return "stable" if overlap >= STABLE else "doubtful" if overlap > DOUBTFUL else "dissolves"
+
+    @property
+    def text(self) -> str:
+        stable = np.count_nonzero(self.jaccard >= STABLE)
+        return (
+            f"{stable:,} of {count(len(self.jaccard), 'cluster')} came back with a mean overlap of"
+            f" at least {STABLE} in {count(self.resamples, 'resample')}"
+            f" of {count(self.rows, 'row')}."
+        )
+
+
+def stability(
+    algorithm: Algorithm, problem: Problem, result: Result, resamples: int = 20, seed: int = 0
+) -> Stability:
+    """Run again, with the result's parameters, on random subsets of the rows."""
+    if resamples < 1:
+        raise InputError("Stability needs at least one resample.")
+    total = len(problem.points)
+    size = min(max(1, round(_SHARE * total)), _MOST_ROWS)
+    sums, seen = np.zeros((2, result.n_clusters))
+    failures = []
+    for done, each in enumerate(np.random.default_rng(seed).integers(1 << 62, size=resamples)):
+        report(done / resamples, f"Resample {done + 1} of {resamples}")
+        rows = sample_rows(total, size, each)
+        try:
+            again = solve_on_rows(algorithm, problem, result.parameters, rows)
+        except InputError as error:
+            failures.append(error)
+            continue
+        overlap = _best_overlaps(result.labels[rows], again.labels, result.n_clusters)
+        sums += overlap
+        seen[np.flatnonzero(cluster_sizes(result.labels[rows]))] += 1
+    if len(failures) == resamples:
+        raise InputError(f"The run fails on resamples of {count(size, 'row')}: {failures[0]}")
+    with np.errstate(invalid="ignore"):
+        return Stability(sums / seen, resamples - len(failures), size)
+
+
+def _best_overlaps(first: Labels, second: Labels, clusters: int) -> Floats:
+    """For each cluster of `first`, its largest Jaccard index with one of `second`."""
+    cells = overlaps(first, second)
+    a, b, shared = (part[(cells[0] >= 0) & (cells[1] >= 0)] for part in cells)
+    best = np.zeros(clusters)
+    np.maximum.at(best, a, shared / (cluster_sizes(first)[a] + cluster_sizes(second)[b] - shared))
+    return best

@@ -1,0 +1,184 @@
+"""A first look at the data, whatever the algorithm: how many groups, how wide, how far apart."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from clusterapp.activity import checkpoint
+from clusterapp.analysis.groups import (
+    cluster_count,
+    cluster_sizes,
+    moments,
+    sample_rows,
+    square_distances,
+    without_scraps,
+)
+from clusterapp.analysis.merit import LOPSIDED, Merit, merit, narrowed, stand_apart
+from clusterapp.analysis.sketch import Sketch, relative_distances
+from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.geometry.pool import chunk_size, map_chunks
+
+_SAMPLE_CELLS = 200_000
+_SAMPLE_ROWS = (300, 2_000)
+_CELLS = 200
+_COUNTS = (*range(2, 13), 14, 17, 20, 24, 29, 35, 42, 50, 60, 72, 86, 104, 125)
+_MOST_STRAYS = 20
+_SCAN_WORK = 2e8
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The measures of one partition, from which the other parameters follow."""
+
+    clusters: int
+    """Tiny ones included; the other fields are about real ones."""
+    groups: int
+    radius: float
+    """The root mean square distance to the mean, in a typical group."""
+    widest_sd: float
+    """The largest SD of any group along any column."""
+    nearest: float
+    loneliest: float
+    """The least and the greatest distance from a group's mean to the next one."""
+    smallest: float
+    largest: float
+    """Shares of the rows."""
+
+
+class Survey:
+    """Sketches a sample at many counts of groups, and picks the count that suits it."""
+
+    def __init__(self, points: Floats) -> None:
+        self.points = points
+        fitting = _SAMPLE_CELLS // points.shape[1]
+        self._look(sample_rows(len(points), min(max(fitting, _SAMPLE_ROWS[0]), _SAMPLE_ROWS[1])))
+        if len(self.rows) < len(points):
+            # A row so far out that it outweighs the rest takes a centre, in the sample or not.
+            rows, squared = self.outermost
+            far = squared > 0.2 * len(points) * self.layout().radius ** 2
+            strays = np.setdiff1d(rows[far][:_MOST_STRAYS], self.rows)
+            if len(strays):
+                self._look(np.union1d(self.rows, strays))
+
+    def _look(self, rows: Indices) -> None:
+        self.rows, self.sample = rows, self.points[rows]
+        self.distinct = len({row.tobytes() for row in self.sample + 0.0})
+        self._narrow = narrowed(self.sample)
+        self._sketch = Sketch(self._narrow, _CELLS)
+        self._labels: dict[int, Labels] = {}
+        self._layouts: dict[int, Layout] = {}
+        self._choose_count()
+
+    def _choose_count(self) -> None:
+        most = min(self._sketch.most, _COUNTS[-1], max(2, len(self.rows) // 2))
+        merits: dict[int, Merit] = {}
+
+        def score(count: int) -> float:
+            if count not in merits:
+                checkpoint()
+                merits[count] = merit(self._narrow, self.labels(count))
+            return merits[count].score(count, self.distinct)
+
+        @cache
+        def distinctly(count: int) -> bool:
+            found = merits[count]
+            return (
+                2 <= found.groups <= max(12, self.distinct // 4)
+                and found.silhouette > 0.3
+                and found.left_out < 0.05
+                and stand_apart(self._narrow, without_scraps(self.labels(count)))
+            )
+
+        counts = [count for count in _COUNTS if count < most] + [most]
+        # Past a dozen the counts thin out, so the best of those gets a closer look of its own.
+        for start in {max(counts, key=score), max(counts[10:] or counts, key=score)}:
+            _climb(score, start, most)
+        self.ranking = sorted(merits, key=score, reverse=True)
+        # The silhouette favours a coarse split where groups are unevenly far apart.
+        finest = sorted(self.ranking, key=lambda count: -merits[count].groups)
+        enough = merits[self.ranking[0]].groups
+        apart = next((c for c in finest if merits[c].groups >= enough and distinctly(c)), None)
+        if apart is None and enough > 2:
+            lopsided = (c for c in finest if merits[c].largest > LOPSIDED)
+            apart = next((c for c in lopsided if distinctly(c)), None)
+        self.clear = apart is not None
+        self.count = apart or self.ranking[0]
+
+    def labels(self, count: int) -> Labels:
+        """The sample in `count` groups, or in as many as the sketch has."""
+        if count not in self._labels:
+            self._labels[count] = self._sketch.labels(count)
+        return self._labels[count]
+
+    def layout(self, count: int | None = None) -> Layout:
+        count = count or self.count
+        if count not in self._layouts:
+            self._layouts[count] = _measure(self.sample, self.labels(count))
+        return self._layouts[count]
+
+    @cached_property
+    def means(self) -> Floats:
+        """Of the real groups."""
+        return moments(self.sample, _real(self.labels(self.count))).means
+
+    @cached_property
+    def outermost(self) -> tuple[Indices, Floats]:
+        """The rows farthest from the groups' means, farthest first, and their squared distances."""
+        origin = self.means[0]
+        centers = self.means - origin
+        cost = centers.size // 8 + 4 * sum(centers.shape)
+        step = 1 + int(len(self.points) * cost / _SCAN_WORK)
+        scanned = self.points[::step]
+
+        def block(start: int, stop: int) -> Floats:
+            centred = scanned[start:stop] - origin
+            nearest = np.ascontiguousarray(relative_distances(centred, centers).T).min(axis=0)
+            return nearest + np.einsum("ij,ij->i", centred, centred)
+
+        squared = np.concatenate(map_chunks(block, len(scanned), chunk_size(4 * cost)))
+        few = min(len(self.rows) // 2, len(scanned) - 1)
+        rows = np.argpartition(-squared, few)[:few]
+        rows = rows[np.lexsort((rows, -squared[rows]))]
+        return rows * step, squared[rows]
+
+
+def _climb(score: Callable[[int], float], count: int, most: int) -> None:
+    """Score the counts around `count`, in shrinking strides, up to a local best."""
+    stride = max(1, count // 10)
+    while stride:
+        around = [c for c in (count, count - stride, count + stride) if min(2, most) <= c <= most]
+        if (best := max(around, key=score)) == count:
+            stride //= 2
+        count = best
+
+
+def _real(labels: Labels) -> Labels:
+    """Without the tiny clusters, unless there is nothing else."""
+    real = without_scraps(labels)
+    return real if cluster_count(real) else labels
+
+
+def _measure(points: Floats, labels: Labels) -> Layout:
+    real = _real(labels)
+    shape = moments(points, real)
+    radius = float(np.sqrt(np.median(shape.variances.sum(axis=1))))
+    means = shape.means if len(shape.means) > 1 else moments(points, labels).means
+    apart = np.sqrt(square_distances(means, means))
+    np.fill_diagonal(apart, np.inf)
+    nearest = apart.min(axis=1) if len(means) > 1 else np.zeros(1)
+    # Repeated rows have no width, and identical rows no lengths at all.
+    least = float(nearest.min()) or 4 * radius or 1.0
+    radius = radius or least / 4
+    sizes = cluster_sizes(real) / len(labels)
+    return Layout(
+        clusters=cluster_count(labels),
+        groups=len(sizes),
+        radius=radius,
+        widest_sd=float(np.sqrt(shape.variances.max())) or radius,
+        nearest=least,
+        loneliest=max(float(nearest.max()), least),
+        smallest=float(sizes.min()),
+        largest=float(sizes.max()),
+    )

@@ -1,0 +1,214 @@
+"""One run for each value of a parameter."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from clusterapp.activity import report
+from clusterapp.analysis.finding import Found, find_clusters
+from clusterapp.analysis.groups import cluster_sizes, without_scraps
+from clusterapp.analysis.merit import LOPSIDED, Merit
+from clusterapp.analysis.recipes import ROWS, tidy
+from clusterapp.analysis.scores import silhouette_summary
+from clusterapp.analysis.suggest import suggest
+from clusterapp.analysis.survey import Survey
+from clusterapp.engine.algorithm import Algorithm
+from clusterapp.engine.parameters import DISTANCE, Parameters, Spec
+from clusterapp.engine.problem import Problem
+from clusterapp.engine.runner import solve
+from clusterapp.errors import InputError, ParameterError
+
+__all__ = [
+    "Found",
+    "Sweep",
+    "SweepRow",
+    "default_values",
+    "find_clusters",
+    "parse_values",
+    "parse_vary",
+    "sweep",
+    "sweepable",
+]
+
+MOST_VALUES = 500
+_STEPS = 12
+
+
+@dataclass(frozen=True)
+class SweepRow:
+    value: float
+    parameters: Parameters | None = None
+    """Complete, to repeat the run with. None, like the measures, where the run failed."""
+    n_clusters: int | None = None
+    silhouette: float | None = None
+    """Also None with fewer than two clusters."""
+    sse: float | None = None
+    left_out: int | None = None
+    """Rows in no cluster."""
+    converged: bool = True
+    sampled: bool = False
+    """The silhouette is an estimate from a sample."""
+    score: float | None = None
+    """The silhouette less penalties for left-out rows, tiny clusters and one giant cluster."""
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Sweep:
+    name: str
+    rows: tuple[SweepRow, ...]
+
+    @property
+    def best(self) -> SweepRow | None:
+        """The row to recommend, if any has two real clusters."""
+        scored = (row for row in self.rows if row.score is not None)
+        return max(scored, key=lambda row: row.score or 0.0, default=None)
+
+
+def sweepable(algorithm: Algorithm) -> list[str]:
+    """The numeric parameters, the main one first."""
+    names = [name for name, spec in algorithm.parameters.specs().items() if spec.numeric]
+    return sorted(names, key=lambda name: name != algorithm.main_parameter)
+
+
+def _spec(algorithm: Algorithm, name: str) -> Spec:
+    if name not in (names := sweepable(algorithm)):
+        raise ParameterError(name, f"{name!r} cannot be swept. Use: {', '.join(names)}.")
+    return algorithm.parameters.specs()[name]
+
+
+def sweep(
+    algorithm: Algorithm,
+    problem: Problem,
+    given: Parameters,
+    name: str,
+    values: Sequence[float] | None = None,
+    watch: Callable[[SweepRow], None] | None = None,
+) -> Sweep:
+    """Run on all rows at each of `values`, and hand each row to `watch` as it is made.
+
+    Left-out parameters follow the main one as they would in a single run. While any other is
+    swept, they are suggested once and held.
+    """
+    spec = _spec(algorithm, name)
+    survey = cache(lambda: Survey(problem.points))
+    if values is None:
+        values = default_values(algorithm, problem, given, name)
+    if not 0 < len(values) <= MOST_VALUES:
+        raise ParameterError(name, f"A sweep takes from 1 to {MOST_VALUES} values.")
+    if name != algorithm.main_parameter:
+        given = suggest(algorithm, problem, given)
+    rows = []
+    for done, value in enumerate(np.asarray(values).tolist()):
+        report(done / len(values), f"{spec.symbol or name} = {value}")
+        try:
+            parameters = replace(given, **{name: value})
+            if parameters.missing:
+                parameters = suggest(algorithm, problem, parameters, survey())
+            rows.append(_row(algorithm, problem, parameters, getattr(parameters, name)))
+        except InputError as error:
+            rows.append(SweepRow(value, error=str(error)))
+        if watch is not None:
+            watch(rows[-1])
+    return Sweep(name, tuple(rows))
+
+
+def _row(algorithm: Algorithm, problem: Problem, parameters: Parameters, value: float) -> SweepRow:
+    result = solve(algorithm, problem, parameters)
+    summary, rows = silhouette_summary(problem.points, result.labels), len(problem.points)
+    sizes = cluster_sizes(without_scraps(result.labels))
+    score = None
+    if len(sizes) > 1 and math.isfinite(summary.mean):
+        found = Merit(summary.mean, len(sizes), 1 - sizes.sum() / rows, sizes.max() / rows)
+        score = float(found.score(result.n_clusters, rows, LOPSIDED))
+    return SweepRow(
+        value,
+        parameters,
+        result.n_clusters,
+        None if math.isnan(summary.mean) else summary.mean,
+        result.sse,
+        rows - int(result.sizes.sum()),
+        result.converged,
+        summary.sampled,
+        score,
+    )
+
+
+def default_values(
+    algorithm: Algorithm, problem: Problem, given: Parameters, name: str
+) -> list[float]:
+    """About a dozen ascending values around the present one, or around the suggested one."""
+    spec, rows = _spec(algorithm, name), len(problem.points)
+    now = getattr(given, name)
+    if now is None:
+        now = getattr(suggest(algorithm, problem, given), name)
+    if now is None:
+        now = rows if spec.kind == "integer" else 1.0
+    if spec.kind == "integer":
+        counted = name == algorithm.main_parameter
+        if now <= (16 if counted else 6):
+            values = np.arange(2 if counted else 0, max(12, now + 4) + 1)
+        else:
+            values = np.append(np.linspace(now / 6, 2 * now, _STEPS), now)
+        if counted or spec.unit == ROWS:
+            values = np.minimum(values, rows)
+    elif spec.unit != DISTANCE and math.isfinite(spec.maximum):
+        values = np.linspace(min(0.7 * now, 0.3 * spec.maximum), 0.95 * spec.maximum, _STEPS)
+    else:
+        # Distances are narrower in many columns, where a small step down makes many clusters.
+        reach = 1 + 2.5 / math.sqrt(problem.points.shape[1])
+        middle = now or Survey(problem.points).layout().radius
+        values = middle * reach ** np.linspace(-1, 1, _STEPS + 1)
+    chosen = {tidy(spec, value) for value in values.tolist()}
+    if spec.kind == "number":
+        chosen = (chosen - {tidy(spec, now)}) | {now}
+    return [value for value in sorted(chosen) if _allowed(given, name, value)] or [now]
+
+
+def _allowed(given: Parameters, name: str, value: float) -> bool:
+    try:
+        replace(given, **{name: value})
+    except ParameterError:
+        return False
+    return True
+
+
+def parse_vary(algorithm: Algorithm, text: str) -> tuple[str, list[float] | None]:
+    """The name and values in `k=2:12`. A name alone leaves the values to `default_values`."""
+    name, equals, values = text.partition("=")
+    name = name.strip().lstrip("-").replace("-", "_")
+    spec = _spec(algorithm, name)
+    return name, parse_values(name, spec, values) if equals else None
+
+
+def parse_values(name: str, spec: Spec, text: str) -> list[float]:
+    """`2,3,5`, `from:to` or `from:to:step`, with both ends included.
+
+    Without a step, whole numbers go up by one, and others in ten even steps.
+    """
+    try:
+        numbers = [float(part) for part in text.split(":" if ":" in text else ",")]
+        if not all(map(math.isfinite, numbers)) or (":" in text and len(numbers) > 3):
+            raise ValueError
+    except ValueError:
+        raise ParameterError(
+            name, f"Give the values of {name} as 2:12, 0.5:3:0.25 or 2,3,5, not {text!r}."
+        ) from None
+    whole = spec.kind == "integer"
+    if whole and not all(number.is_integer() for number in numbers):
+        raise ParameterError(name, f"{name} takes whole numbers, not {text!r}.")
+    if ":" in text:
+        first, last = numbers[:2]
+        step = numbers[2] if len(numbers) > 2 else 1 if whole else (last - first) / 10 or 1
+        if last < first or step <= 0:
+            raise ParameterError(name, f"The range of {name} must go upward, not {text!r}.")
+        steps = (last - first) / step + 1e-9
+        if not steps < MOST_VALUES:
+            raise ParameterError(
+                name, f"{text!r} is more than {MOST_VALUES} values. Give a larger step."
+            )
+        numbers = [float(f"{first + step * place:.14g}") for place in range(int(steps) + 1)]
+    return [int(number) if whole else number for number in dict.fromkeys(numbers)]

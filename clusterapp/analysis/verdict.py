@@ -1,0 +1,144 @@
+"""Whether the clusters are groups in the data, or only the pieces that any algorithm cuts."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from clusterapp.activity import checkpoint
+from clusterapp.analysis.groups import (
+    cluster_count,
+    cluster_sizes,
+    moments,
+    renumbered,
+    sample_rows,
+    square_distances,
+    without_scraps,
+)
+from clusterapp.analysis.merit import clearances, narrowed
+from clusterapp.analysis.scores import quick_silhouette
+from clusterapp.analysis.sketch import Sketch
+from clusterapp.arrays import Floats, Labels
+from clusterapp.wording import count
+
+Level = Literal["clear", "weak", "none"]
+
+_HEADLINES = {"clear": "Clear groups", "weak": "Weak groups", "none": "No clear groups"}
+_ROWS = 1_500
+_MOST_GROUPS = 60
+_OUTLYING_SHARE = 0.03
+_LEAST_MARGIN = 0.035
+_CLEAR_GAP = 2.1
+_CHANCE_SDS = 3.5
+
+
+@dataclass(frozen=True)
+class Verdict:
+    level: Level
+    reason: str
+    silhouette: float = math.nan
+    reference: float = math.nan
+    """The silhouettes compared: of the sample judged, and of data without groups."""
+
+    @property
+    def headline(self) -> str:
+        return _HEADLINES[self.level]
+
+    @property
+    def text(self) -> str:
+        return f"{self.headline}. {self.reason}"
+
+
+def verdict(points: Floats, labels: Labels) -> Verdict:
+    """Judge a clustering against uniform and Gaussian data of the same size and shape."""
+    real = without_scraps(labels)
+    sample, groups = _judged(points, real) if cluster_count(real) > 1 else (points, real)
+    if (clusters := cluster_count(groups)) < 2:
+        return Verdict(
+            "none",
+            "This result has fewer than two clusters of any size, so there is nothing to tell"
+            " apart. Other parameters may find more.",
+        )
+    silhouette, gaps = _measures(sample, groups)
+    usual, spread = _references(sample, clusters)
+    by_chance = usual + _CHANCE_SDS * spread
+    apart = gaps >= max(_CLEAR_GAP, by_chance[1])
+    share_apart = cluster_sizes(groups)[apart].sum() / len(groups)
+    # One skewed cloud has a high silhouette too, but no thinning between its slices.
+    thinning = np.median(gaps[groups]) > usual[1]
+    margin = _LEAST_MARGIN + 0.5 / math.sqrt(len(sample))
+    above_chance = thinning and silhouette > max(by_chance[0], usual[0] + margin)
+    level: Level
+    if share_apart >= 0.7 and silhouette > usual[0]:
+        level, reason = "clear", "There are gaps between the clusters"
+    elif above_chance or share_apart >= 0.25:
+        level = "weak"
+        reason = (
+            "Some clusters stand apart, but others run into each other"
+            if apart.any()
+            else "The clusters are more distinct than slices of noise, but run into each other"
+        )
+    elif len(sample) < 10 * clusters and silhouette > usual[0] + _LEAST_MARGIN:
+        level, reason = "none", f"With only {count(len(sample), 'row')}, this could be chance"
+    elif silhouette > usual[0] + _LEAST_MARGIN and not thinning:
+        level, reason = "none", "The clusters look like slices of one uneven cloud, with no gaps"
+    else:
+        level, reason = "none", "Slicing noise could give clusters as distinct as these"
+    reason += (
+        f". The silhouette is about {silhouette:z.2f}, where data of the same shape without groups"
+        f" gives {usual[0]:z.2f}."
+    )
+    if (left_out := np.count_nonzero(real < 0)) >= 0.05 * len(real):
+        reason += f" {left_out / len(real):.0%} of the rows are in tiny clusters or in none."
+    return Verdict(level, reason, silhouette, float(usual[0]))
+
+
+def _judged(points: Floats, labels: Labels) -> tuple[Floats, Labels]:
+    """A sample with every row in a cluster: dropping rows would cut gaps into any cloud."""
+    rows = np.arange(len(points))
+    if cluster_count(labels) > _MOST_GROUPS:
+        # A sample would hold too few rows of each, so one neighbourhood stands for all.
+        shape = moments(points, labels)
+        middle = shape.means[[shape.sizes.argmax()]]
+        apart = square_distances(shape.means, middle)[:, 0]
+        near = np.zeros(len(apart), bool)
+        near[np.argsort(apart, kind="stable")[:_MOST_GROUPS]] = True
+        inside, loose = renumbered(labels, near), np.flatnonzero(labels < 0)
+        among = square_distances(points[loose], middle)[:, 0] <= apart[near].max()
+        rows, labels = np.union1d(np.flatnonzero(inside >= 0), loose[among]), inside
+    rows = rows[sample_rows(len(rows), _ROWS)]
+    sample, labels = narrowed(points[rows]), labels[rows]
+    labels = renumbered(labels, cluster_sizes(labels) >= 2)
+    if len(loose := np.flatnonzero(labels < 0)) and cluster_count(labels):
+        squared = square_distances(sample[loose], moments(sample, labels).means)
+        labels[loose] = squared.argmin(axis=1)
+        outlying = math.ceil(_OUTLYING_SHARE * len(sample))
+        labels[loose[np.argsort(-squared.min(axis=1))[:outlying]]] = -1
+    return sample[labels >= 0], labels[labels >= 0]
+
+
+def _measures(points: Floats, labels: Labels) -> tuple[float, Floats]:
+    return quick_silhouette(points, labels, _ROWS // 2), clearances(points, labels)
+
+
+def _references(points: Floats, clusters: int) -> tuple[Floats, Floats]:
+    """The mean and SD of the silhouette and of the typical gap that k-means gets from noise.
+
+    k-means scores about as well on noise as anything does, so it stands in for every algorithm.
+    Of the two kinds of noise, the harder one to beat counts.
+    """
+    rows = len(points)
+    spreads = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
+    spreads = spreads / spreads[0] if spreads[0] > 0 else np.ones(1)
+    random, shape = np.random.default_rng(0), (rows, len(spreads))
+    draws = min(max(4000 // rows, 5), 24)
+    found = np.empty((2, draws, 2))
+    for draw in range(draws):
+        for kind, noise in enumerate((random.random(shape), random.standard_normal(shape))):
+            checkpoint()
+            noise *= spreads
+            labels = Sketch(noise, 2 * clusters + 6).labels(clusters, rounds=10)
+            silhouette, gaps = _measures(noise, labels)
+            found[kind, draw] = silhouette, min(np.median(gaps[labels]), 100.0)
+    return found.mean(axis=1).max(axis=0), found.std(axis=1, ddof=1).max(axis=0)
