@@ -1,11 +1,20 @@
 """What each column of cell texts holds, and whether it starts ticked."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+import polars as pl
 
-from clusterapp.arrays import Floats
+from clusterapp import activity
+from clusterapp.arrays import Floats, Indices
+from clusterapp.tables import decimals
+from clusterapp.tables.body import name_rows
+from clusterapp.tables.numbers import missing_mask, parse_numbers
+from clusterapp.tables.source import Kind
 from clusterapp.tables.table import Column
+from clusterapp.wording import count
 
 _IDENTIFIER = re.compile(
     r"(?:^|[\W_])(?:id|no|nr|num|number|index|idx|key|code|row|zip|код|номер|ид)(?:$|[\W_\d])"
@@ -24,11 +33,112 @@ _RESULT = re.compile(r"(?:distance|silhouette|anomaly|anomaly_score)(?:_\d+)?", 
 _CLUSTER = re.compile(r"cluster(?:_\d+)?", re.IGNORECASE)
 
 
-def unused_reason(column: Column, names: list[str]) -> str:
+@dataclass
+class ColumnReader:
+    """Reads the columns of a file. Given batches, it keeps to what the earlier ones showed."""
+
+    separator: str
+    """Empty for a workbook or Parquet, where a point is always a decimal point."""
+    decimal: str | None
+    kinds: Mapping[str, Kind]
+    marks: dict[str, str] = field(default_factory=dict)
+    """The decimal mark of each column that has shown one."""
+
+    @property
+    def common_mark(self) -> str:
+        marks = list(self.marks.values())
+        usual = "," if self.separator == ";" and not marks else "."
+        return self.decimal or ("," if marks.count(",") > marks.count(".") else usual)
+
+    def read(self, cells: pl.DataFrame, lines: Indices) -> tuple[pl.DataFrame, list[Column]]:
+        typed = not self.separator
+        clues = decimals.top_clues(cells, typed)
+        columns = []
+        for texts in cells:
+            activity.checkpoint()
+            name = texts.name
+            mark = self.decimal or self.marks.get(name) or clues[name].mark or "."
+            columns.append(_read_column(texts, mark, self.kinds.get(name)))
+            if columns[-1].kind == "number" and not self.decimal and name not in self.marks:
+                if not clues[name].mark:
+                    clues[name] = decimals.all_clues(texts, typed)
+                if clues[name].mark:
+                    self.marks[name] = clues[name].mark
+        elsewhere = decimals.file_mark(self.marks.values())
+        for column in columns:
+            name, found = column.name, clues[column.name]
+            open_question = name not in self.marks or (found.dots and found.commas)
+            doubt = column.kind == "number" and found.doubtful is not None and not self.decimal
+            if doubt and open_question:
+                self.marks[name] = decimals.settle(
+                    cells[name], found, elsewhere, self.separator, lines
+                )
+
+        cells, common = cells.clone(), self.common_mark
+        for i, column in enumerate(columns):
+            mark, texts = self.marks.get(column.name, common), cells.to_series(i)
+            if column.kind == "number":
+                retyped = typed and mark == ","
+                if retyped:
+                    texts = _with_decimal_commas(texts)
+                    cells.replace_column(i, texts)
+                if retyped or (mark != column.decimal and column.name in self.marks):
+                    column = _read_column(texts, mark, "number")
+                columns[i] = replace(column, decimal=mark)
+        return cells, columns
+
+
+def _with_decimal_commas(texts: pl.Series) -> pl.Series:
+    """Spell a workbook's true numbers like those that the column stores as text."""
+    plain = texts.cast(pl.Float64, strict=False).is_not_null()
+    return texts.str.replace(".", ",", literal=True).zip_with(plain, texts)
+
+
+def _read_column(texts: pl.Series, decimal: str, kind: Kind | None) -> Column:
+    if kind == "text":
+        return Column(texts.name, "text", missing=int(missing_mask(texts).sum()))
+    values, strays = parse_numbers(texts, decimal)
+    missing = int(np.count_nonzero(np.isnan(values)))
+    column = Column(texts.name, "number", values, missing, strays, decimal=decimal)
+    if kind == "number" or (_mostly_numbers(texts, column) and not _long_codes(texts, column)):
+        return column
+    return Column(texts.name, "text", missing=missing - len(strays))
+
+
+def _mostly_numbers(texts: pl.Series, column: Column) -> bool:
+    numbers = len(texts) - column.missing
+    if not numbers or 4 * len(column.strays) <= numbers:
+        return numbers > 0
+    strays = texts.gather(column.strays)
+    words = strays.filter(strays.cast(pl.Float64, strict=False).is_null())  # Not the infinities.
+    return len(words) < numbers and words.n_unique() <= 3
+
+
+def _long_codes(texts: pl.Series, column: Column) -> bool:
+    """Account numbers and the like, with more digits than a number can keep."""
+    if column.extent[1] <= 2**53 or not texts.str.contains("^[0-9]{16,}$").any():
+        return False
+    return _named_like_identifier(column.name) or texts.str.contains("^0[0-9]").any()
+
+
+def stray_notes(cells: pl.DataFrame, columns: list[Column], lines: Indices) -> list[str]:
+    notes = [
+        f"Column {column.name!r} has {count(len(column.strays), 'cell')} with no usable number, "
+        f"taken as missing: {cells[column.name][int(column.strays[0])][:30]!r} "
+        f"({name_rows(lines[column.strays])} of the file)."
+        for column in columns
+        if len(column.strays)
+    ]
+    if len(notes) > 6:
+        notes[5:] = [f"{len(notes) - 5:,} more columns have such cells."]
+    return notes
+
+
+def unused_reason(column: Column, n_rows: int, names: list[str]) -> str:
     """Why a column starts unticked, or "". `names` are those of the whole table."""
     values = column.values
     if values is None:
-        return "text"
+        return "empty" if column.missing == n_rows else "text"
     if 2 * column.missing > len(values):
         return "mostly empty"
     if _CLASS.fullmatch(column.name):
@@ -42,11 +152,15 @@ def unused_reason(column: Column, names: list[str]) -> str:
     return ""
 
 
+def _named_like_identifier(name: str) -> bool:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return bool(_IDENTIFIER.search(words)) and not _COUNT.search(words)
+
+
 def _is_identifier(name: str, values: Floats) -> bool:
     if len(values) < 2 or any((part != np.rint(part)).any() for part in (values[:64], values)):
         return False
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    if _IDENTIFIER.search(words) and not _COUNT.search(words):
+    if _named_like_identifier(name):
         ordered = np.sort(values)
         return bool((ordered[1:] != ordered[:-1]).all())
     if re.fullmatch("[xyz]|x[123]", name, re.IGNORECASE):

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from clusterapp.arrays import Floats, Indices, Mask
 from clusterapp.errors import InputError
-from clusterapp.tables.numbers import is_missing, parse_numbers
-from clusterapp.tables.table import Column, Table, cells_of, finite_or_missing, free_name
+from clusterapp.tables.numbers import missing_mask, number_texts, parse_numbers
+from clusterapp.tables.table import Column, Table, finite_or_missing, free_name
 from clusterapp.wording import count
 
 Rows = Sequence[int] | Indices
@@ -35,7 +35,7 @@ class Cells:
     def of_numbers(cls, table: Table, name: str, numbers: ArrayLike) -> "Cells":
         table.numbers(name)
         values = finite_or_missing(numbers)
-        texts = cells_of(values, table.column(name).decimal)
+        texts = number_texts(values, table.column(name).decimal)
         return cls(texts, values, np.zeros(len(values), bool))
 
     @classmethod
@@ -61,7 +61,7 @@ class Cells:
     def missing(self) -> int:
         if self.values is not None:
             return int(np.isnan(self.values).sum())
-        return int(pl.select(is_missing(pl.lit(self.texts)).sum()).item())
+        return int(missing_mask(self.texts).sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +90,7 @@ class SetCells(Edit):
                 strays = np.union1d(np.setdiff1d(strays, rows), rows[cells.stray])
             missing = column.missing + cells.missing - before[name].missing
             changed[name] = replace(column, values=values, strays=strays, missing=missing)
-            texts = _scattered(frame.get_column(name), rows, cells.texts)
+            texts = frame.get_column(name).clone().scatter(rows, cells.texts)
             frame.replace_column(frame.get_column_index(name), texts)
         columns = tuple(changed.get(column.name, column) for column in table.columns)
         return replace(table, cells=frame, columns=columns), SetCells(rows, before)
@@ -268,10 +268,6 @@ def _take(table: Table, order: Indices, lost: Mapping[str, int] | None = None) -
         missing = column.missing - (lost[column.name] if lost else 0)
         columns.append(replace(column, values=values, strays=strays, missing=missing))
     return Table(table.cells[order], tuple(columns), table.source, table.excluded[order])
-
-
-def _scattered(texts: pl.Series, rows: Indices, new: pl.Series) -> pl.Series:
-    return texts.clone().scatter(rows, new)
 
 
 def _compact(frame: pl.DataFrame) -> pl.DataFrame:

@@ -1,44 +1,84 @@
-"""Opening a table."""
+"""Opening a table. The content decides the format, whatever the file is called."""
 
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from gzip import BadGzipFile
 from pathlib import Path
+from typing import IO
 
-import numpy as np
 import polars as pl
 
 from clusterapp.errors import InputError
-from clusterapp.tables.columns import unused_reason
-from clusterapp.tables.numbers import parse_numbers
-from clusterapp.tables.source import ReadOptions, Source
-from clusterapp.tables.table import Column, Table
+from clusterapp.tables.decimals import AmbiguousNumbers
+from clusterapp.tables.parquet import ParquetFile
+from clusterapp.tables.source import ReadOptions
+from clusterapp.tables.table import Table
+from clusterapp.tables.text import TextFile
+from clusterapp.tables.workbook import read_workbook
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".gz", ".xlsx", ".xls", ".ods", ".parquet")
+__all__ = [
+    "SUFFIXES",
+    "AmbiguousNumbers",
+    "ReadOptions",
+    "read_batches",
+    "read_pasted",
+    "read_table",
+]
+
+SUFFIXES = (
+    *(".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".gz"),
+    *(".xlsx", ".xlsm", ".xls", ".ods", ".parquet"),
+)
+_DETECT = ReadOptions()
+_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-class AmbiguousNumbers(InputError):
-    """`1,234` that nothing in the file settles. `ReadOptions.decimal` answers it."""
+def read_table(path: Path | str, options: ReadOptions = _DETECT) -> Table:
+    with _opened(Path(path), options) as opened:
+        return opened if isinstance(opened, Table) else opened.table()
 
 
-def read_table(path: Path | str, options: ReadOptions = ReadOptions()) -> Table:
+def read_batches(path: Path | str, options: ReadOptions = _DETECT) -> Iterator[Table]:
+    """The table in pieces of bounded size, however long it is. A workbook is one piece.
+
+    The first piece decides a column's kind: name the columns that must be numbers in `kinds`.
+    """
+    with _opened(Path(path), options) as opened:
+        yield from [opened] if isinstance(opened, Table) else opened.batches()
+
+
+def read_pasted(text: str, options: ReadOptions = _DETECT) -> Table:
+    """Cells copied from a spreadsheet, or any other separated text."""
+    if not text.strip():
+        raise InputError("There is nothing to paste. Copy some cells first.")
+    separator = options.separator or ("\t" if "\t" in text else None)
+    options = replace(options, encoding="utf-8", separator=separator)
+    return TextFile(io.BytesIO(text.encode(errors="replace")), None, options).table()
+
+
+@contextmanager
+def _opened(path: Path, options: ReadOptions) -> Iterator[Table | TextFile | ParquetFile]:
     try:
-        cells = pl.read_csv(Path(path).read_bytes(), infer_schema=False)
-    except (OSError, pl.exceptions.PolarsError) as error:
-        raise InputError(f"Cannot read {path}: {str(error).splitlines()[0]}") from error
-    return _table(cells, Source(Path(path), "text"))
-
-
-def read_pasted(text: str) -> Table:
-    return _table(
-        pl.read_csv(text.encode(), separator="\t", infer_schema=False), Source(None, "text")
-    )
-
-
-def _table(cells: pl.DataFrame, source: Source) -> Table:
-    columns = []
-    for texts in cells:
-        values, strays = parse_numbers(texts, ".")
-        column = Column(texts.name, "text")
-        if 5 * len(strays) <= len(values):
-            column = Column(texts.name, "number", values, int(np.isnan(values).sum()), strays)
-        columns.append(replace(column, unused_reason=unused_reason(column, cells.columns)))
-    return Table(cells, tuple(columns), source, np.zeros(cells.height, bool))
+        with path.open("rb") as raw:
+            file: IO[bytes] = raw if raw.seekable() else io.BytesIO(raw.read())
+            magic = file.read(4)
+            if magic in _WORKBOOK_MAGIC:
+                yield read_workbook(path, options)
+            elif options.sheet is not None:
+                raise InputError(f"{path.name} is not a workbook, so it has no sheets.")
+            elif magic == b"PAR1":
+                yield ParquetFile(path, options)
+            else:
+                yield TextFile(file, path, options)
+    except (BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"Cannot read {path}: the archive is damaged or cut short.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"Cannot read {path}: the file seems damaged ({cause}).") from error
+    except MemoryError as error:
+        raise InputError(f"There is not enough memory to open {path}.") from error

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from clusterapp.errors import InputError
+
 Kind = Literal["number", "text"]
 
 
@@ -16,7 +18,8 @@ class Dialect:
     """One character; a space stands for any run of spaces and tabs."""
     decimal: str = "."
     encoding: str = "utf-8"
-    bom: bool = False
+    bom: bool | None = None
+    """Whether a byte-order mark leads. None: once the text is more than ASCII, as Excel needs."""
     line_end: str = "\n"
     sep_line: bool = False
     """The file starts with Excel's `sep=` line."""
@@ -35,6 +38,29 @@ class ReadOptions:
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     max_rows: int | None = None
     """Read only the top of the table, for a preview."""
+
+    def __post_init__(self) -> None:
+        if self.separator is not None and not _can_separate(self.separator):
+            raise InputError(
+                f"{self.separator!r} cannot be the separator. Give one character, such as , or ;"
+            )
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark is . or , and cannot be {self.decimal!r}.")
+        if self.header_row is not None and self.header_row < 0:
+            raise InputError("The header row counts from 1. Give 0 if there is none.")
+        for name, kind in self.kinds.items():
+            if kind not in ("number", "text"):
+                raise InputError(f"Column {name!r} can be number or text, not {kind!r}.")
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            raise InputError(
+                f"Unknown encoding {self.encoding!r}. Try utf-8, utf-16, cp1251 or cp1252."
+            ) from None
+
+
+def _can_separate(text: str) -> bool:
+    return len(text) == 1 and text.isascii() and not text.isalnum() and text not in '"\r\n\0'
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from clusterapp.errors import InputError
 from clusterapp.tables.numbers import number_texts
 from clusterapp.tables.source import Dialect, Kind, Source
 
-__all__ = ["Column", "Dialect", "Kind", "Source", "Table", "cells_of", "free_name"]
+__all__ = ["Column", "Dialect", "Kind", "Source", "Table", "free_name"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +103,7 @@ class Table:
         for name, given in numbers.items():
             values = finite_or_missing(given)
             columns.append(Column(name, "number", values, int(np.isnan(values).sum())))
-            cells[name] = cells_of(values, ".")
+            cells[name] = number_texts(values, ".")
         frame = pl.DataFrame(cells)
         return cls(frame, tuple(columns), Source(), np.zeros(frame.height, bool))
 
@@ -113,14 +113,6 @@ def finite_or_missing(given: ArrayLike) -> Floats:
     if np.isinf(values).any():
         raise InputError("Infinity is not a usable number.")
     return values
-
-
-def cells_of(values: Floats, decimal: str) -> pl.Series:
-    """The shortest texts that read back as `values`."""
-    if len(values) < 100:  # A call into polars costs as much as a hundred cells.
-        return pl.Series(number_texts(values, decimal), dtype=pl.String)
-    texts = pl.Series(values + 0.0, nan_to_null=True).cast(pl.String).str.strip_suffix(".0")
-    return texts if decimal == "." else texts.str.replace(".", decimal, literal=True)
 
 
 def free_name(name: str, taken: Container[str]) -> str:

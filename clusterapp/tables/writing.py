@@ -1,14 +1,28 @@
-"""Exporting a table."""
+"""Exporting tables. The suffix decides the format, and every write is atomic."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
+from clusterapp import activity
 from clusterapp.arrays import Indices
+from clusterapp.errors import InputError
+from clusterapp.tables import outgoing, parquet, xlsx_writer
 from clusterapp.tables.files import atomic_write
-from clusterapp.tables.table import Dialect, Table, free_name
+from clusterapp.tables.outgoing import Outgoing
+from clusterapp.tables.source import Dialect, Source
+from clusterapp.tables.table import Table
+from clusterapp.tables.text_writer import TextEncoder, recode
+from clusterapp.wording import count
+
+Extra = Mapping[str, pl.Series]
+_PLAIN = Dialect()
+_UNWRITABLE = (".xls", ".xlsm", ".xlsb", ".ods", ".json", ".zip", ".pdf", ".html", ".clusterapp")
 
 
 @dataclass(frozen=True)
@@ -16,32 +30,173 @@ class Written:
     path: Path
     rows: int
     guarded: int = 0
+    """Cells that got a leading apostrophe, so that no spreadsheet runs them."""
     notes: tuple[str, ...] = ()
+    """What the user should know, a sentence each; the guarded cells are among it."""
 
 
-def _joined(table: Table, extra: Mapping[str, pl.Series]) -> pl.DataFrame:
-    return table.cells.hstack([s.alias(free_name(name, table.names)) for name, s in extra.items()])
+@dataclass(frozen=True)
+class _Batch:
+    columns: list[Outgoing]
+    source: Source
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns[0].data)
 
 
 def write_table(
     path: Path | str,
     table: Table,
-    extra: Mapping[str, pl.Series],
+    extra: Extra | None = None,
     *,
     verbatim: bool = False,
     sheets: Mapping[str, pl.DataFrame] | None = None,
 ) -> Written:
-    return write_frame(path, _joined(table, extra), table.source.dialect)
+    """Every row and column of `table`, then `extra`. Only xlsx has room for the `sheets`."""
+    columns = outgoing.of_table(table, extra or {})
+    written = _write(Path(path), [_Batch(columns, table.source)], verbatim, sheets or {})
+    renamed = [
+        f"The table already has a column {wanted!r}, so the new one is {column.name!r}."
+        for wanted, column in zip(extra or {}, columns[len(table.columns) :], strict=True)
+        if column.name != wanted
+    ]
+    return replace(written, notes=(*renamed, *written.notes))
+
+
+def write_batches(
+    path: Path | str, batches: Iterable[tuple[Table, Extra]], *, verbatim: bool = False
+) -> Written:
+    """`write_table` for the pieces of `read_batches`, holding one at a time (xlsx aside)."""
+    pieces = (_Batch(outgoing.of_table(table, extra), table.source) for table, extra in batches)
+    return _write(Path(path), pieces, verbatim, {})
 
 
 def write_frame(
-    path: Path | str, frame: pl.DataFrame, dialect: Dialect = Dialect(), *, verbatim: bool = False
+    path: Path | str, frame: pl.DataFrame, dialect: Dialect = _PLAIN, *, verbatim: bool = False
 ) -> Written:
+    """A small computed table, such as the centres."""
+    batch = _Batch(outgoing.of_frame(frame), Source(dialect=dialect))
+    return _write(Path(path), [batch], verbatim, {})
+
+
+def as_text(table: Table, extra: Extra | None = None, rows: Indices | None = None) -> str:
+    """Tab-separated with a header, for the clipboard. Formulas are guarded as in a file."""
+    columns = outgoing.of_table(table, extra or {})
+    if rows is not None:
+        chosen = np.asarray(rows, np.int64)
+        columns = [replace(c, data=c.data.gather(chosen), column=None) for c in columns]
+    encoder = TextEncoder(Dialect("\t", table.source.dialect.decimal), verbatim=False)
+    return b"".join([encoder.header(columns), *(t for t, _ in encoder.rows(columns))]).decode()
+
+
+def _write(
+    path: Path, batches: Iterable[_Batch], verbatim: bool, sheets: Mapping[str, pl.DataFrame]
+) -> Written:
+    zipped = path.suffix.lower() == ".gz"
+    suffix = Path(path.stem if zipped else path.name).suffix.lower()
+    if suffix in _UNWRITABLE or (zipped and suffix in (".xlsx", ".parquet")):
+        raise InputError(
+            f"Cannot write a table as {path.name}. End the name in .csv, .tsv, .xlsx or .parquet."
+        )
     with atomic_write(path) as temporary:
-        frame.write_csv(temporary, separator=dialect.separator)
-    return Written(Path(path), frame.height)
+        if suffix == ".xlsx":
+            return Written(path, _write_xlsx(temporary, batches, sheets))
+        if suffix == ".parquet":
+            return Written(path, _write_parquet(temporary, batches))
+        return replace(_write_text(temporary, batches, suffix, zipped, verbatim), path=path)
 
 
-def as_text(table: Table, extra: Mapping[str, pl.Series], rows: Indices | None = None) -> str:
-    frame = _joined(table, extra)
-    return (frame if rows is None else frame[rows]).write_csv(separator="\t")
+def _write_text(
+    path: Path, batches: Iterable[_Batch], suffix: str, zipped: bool, verbatim: bool
+) -> Written:
+    pieces = iter(batches)
+    batch = next(pieces)
+    encoder = TextEncoder(_dialect_for(batch.source, suffix), verbatim)
+    header = encoder.header(batch.columns)
+    rows, is_ascii = 0, header.isascii()
+    with path.open("wb") as file:
+        file.write(header)
+        for batch in chain([batch], pieces):  # noqa: B020
+            for text, fraction in encoder.rows(batch.columns):
+                if isinstance(batches, list):  # A stream's reader reports for it.
+                    activity.report(fraction, "Writing the file")
+                file.write(text)
+                is_ascii = is_ascii and text.isascii()
+            rows += batch.rows
+    notes = []
+    # The last batch knows the encoding best: the first may have been all ASCII.
+    dialect = batch.source.dialect
+    if not recode(path, dialect, is_ascii=is_ascii, zipped=zipped):
+        notes.append(f"The file is in UTF-8, as {dialect.encoding} cannot hold all of its text.")
+    if encoder.guarded:
+        notes.append(
+            f"Put an apostrophe before {count(encoder.guarded, 'cell')} that a spreadsheet would "
+            "run as a formula."
+        )
+    return Written(path, rows, encoder.guarded, tuple(notes))
+
+
+def _dialect_for(source: Source, suffix: str) -> Dialect:
+    dialect = source.dialect
+    if suffix in (".tsv", ".tab"):
+        return replace(dialect, separator="\t", sep_line=False)
+    pasted = source.format == "text" and source.path is None
+    if suffix == ".csv" and pasted and dialect.separator == "\t":
+        return replace(dialect, separator=";" if dialect.decimal == "," else ",")
+    return dialect
+
+
+def _write_xlsx(path: Path, batches: Iterable[_Batch], sheets: Mapping[str, pl.DataFrame]) -> int:
+    data, rows = [], 0
+    for batch in batches:
+        rows += batch.rows
+        xlsx_writer.check_fits(rows)
+        data.append(batch.columns)
+    others = {name: [outgoing.of_frame(frame)] for name, frame in sheets.items() if frame.width}
+    xlsx_writer.write_xlsx(path, {"data": data, **others})
+    return rows
+
+
+def _write_parquet(path: Path, batches: Iterable[_Batch]) -> int:
+    rows = 0
+    try:
+        if isinstance(batches, list):
+            activity.report(None, "Writing the file")
+            frame = pl.DataFrame(_typed(batches[0]))
+            frame.write_parquet(path.absolute())
+            return frame.height
+        with tempfile.TemporaryDirectory(prefix=".saving-", dir=path.parent) as folder:
+            parts = []
+            for batch in batches:
+                part = Path(folder).absolute() / f"{len(parts)}.parquet"
+                pl.DataFrame(_typed(batch)).write_parquet(part, compression="lz4")
+                parts.append(pl.scan_parquet(part, glob=False, hive_partitioning=False))
+                rows += batch.rows
+            pl.concat(parts, how="vertical_relaxed").sink_parquet(path.absolute())
+    except pl.exceptions.PolarsError as error:  # It wraps the system's errors in its own.
+        raise OSError(str(error).partition("\n")[0]) from error
+    return rows
+
+
+def _typed(batch: _Batch) -> Iterator[pl.Series]:
+    types = parquet.original_types(batch.source)
+    for column in batch.columns:
+        activity.checkpoint()
+        if column.column is not None and column.name in types:
+            series = parquet.restored(column.data, types[column.name])
+            yield (_lossless(column) if series is None else series).alias(column.header)
+        else:
+            yield _lossless(column).alias(column.name)
+
+
+def _lossless(column: Outgoing) -> pl.Series:
+    """Numbers, if every cell is a number and nothing more, or missing; otherwise the texts."""
+    own = column.column
+    if own is None or own.values is None or len(own.strays):
+        return column.data
+    numbers = column.numbers()
+    if numbers.null_count() > own.missing:
+        return column.data
+    whole = column.data.cast(pl.Int64, strict=False)
+    return whole if whole.null_count() == own.missing else numbers

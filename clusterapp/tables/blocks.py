@@ -1,0 +1,161 @@
+"""A text file as blocks of whole records in UTF-8."""
+
+import codecs
+import gzip
+import io
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from clusterapp import activity
+from clusterapp.errors import InputError
+from clusterapp.tables import limits
+
+BLOCK_BYTES = 4 * 2**20
+GZIP_MAGIC = b"\x1f\x8b"
+_LONGEST_LINE = 16 * 2**20
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251"]
+
+
+class TextBlocks:
+    """Iterates over the blocks, and learns the encoding and the line end on the way."""
+
+    def __init__(self, file: IO[bytes], encoding: str | None, block_bytes: int) -> None:
+        self._file = file
+        self._block_bytes = block_bytes
+        self._size = file.seek(0, io.SEEK_END)
+        file.seek(0)
+        self._zipped = file.read(2) == GZIP_MAGIC
+        self.encoding = encoding and codecs.lookup(encoding).name.removesuffix("-sig")
+        """None as long as the text is ASCII."""
+        self.bom = False
+        self.line_end = ""
+
+    @property
+    def fraction(self) -> float:
+        return self._file.tell() / max(self._size, 1)
+
+    def check_size(self, first_block: bytes, columns: int) -> None:
+        """Refuse an oversized table before it fills the memory. Reading goes on where it was."""
+        limits.check_size(columns=columns, unpacked=self._size)
+        likely_lines = first_block.count(b"\n") * self._size / max(len(first_block), 1)
+        if not self._zipped and likely_lines * max(columns, 12) < limits.MAX_CELLS / 4:
+            return
+        position, lines, unpacked = self._file.tell(), 0, 0
+        if self._zipped:
+            self._file.seek(-4, io.SEEK_END)
+            declared = int.from_bytes(self._file.read(4), "little")
+            # In a file that was cut short, these bytes are noise, and mostly too large to be true.
+            limits.check_size(unpacked=declared if declared < 1100 * self._size else 0)
+        line_end = b"\r" if self.line_end == "\r" else b"\n"
+        for chunk in self._chunks():
+            lines += chunk.count(line_end)
+            unpacked += len(chunk)
+            limits.check_size(lines - 1, columns, unpacked)
+        self._file.seek(position)
+
+    def __iter__(self) -> Iterator[bytes]:
+        rest = b""
+        for chunk in self._decoded():
+            if len(rest) > _LONGEST_LINE:
+                raise InputError("A line is over 16 MB long, so this is not a table.")
+            text = rest + chunk
+            end = _last_record_end(text)
+            rest = text[end:]
+            if end:
+                yield self._with_newlines(text[:end])
+        if rest := rest.rstrip(b"\x1a"):  # Old programs end a file with Ctrl-Z.
+            yield self._with_newlines(rest).removesuffix(b"\n") + b"\n"
+
+    def _chunks(self) -> Iterator[bytes]:
+        self._file.seek(0)
+        stream = gzip.GzipFile(fileobj=self._file, mode="rb") if self._zipped else self._file
+        while chunk := stream.read(self._block_bytes):
+            activity.checkpoint()
+            yield chunk
+
+    def _decoded(self) -> Iterator[bytes]:
+        decoder, first, chunks = None, True, self._chunks()
+        try:
+            for chunk in chunks:
+                if self.encoding is None and (not chunk.isascii() or b"\0" in chunk):
+                    chunk += next(chunks, b"")  # The telling letters may be at the very end.
+                    self.encoding = _detect_encoding(chunk, self._block_bytes)
+                if self.encoding is not None:
+                    if self.encoding == "utf-16":
+                        big = chunk.startswith(codecs.BOM_UTF16_BE)
+                        self.encoding = "utf-16-be" if big else "utf-16-le"
+                    decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
+                    chunk = decoder.decode(chunk).encode()
+                if first and chunk.startswith(codecs.BOM_UTF8):
+                    self.bom, chunk = True, chunk[len(codecs.BOM_UTF8) :]
+                if b"\0" in chunk:
+                    raise InputError("The file holds binary data, not a table in text.")
+                first = False
+                yield chunk
+            if decoder is not None:
+                decoder.decode(b"", final=True)
+        except UnicodeError as error:
+            raise InputError(
+                f"The file is not {self.encoding} text throughout. Choose its encoding."
+            ) from error
+
+    def _with_newlines(self, block: bytes) -> bytes:
+        """Every record ends in LF or CRLF. Line ends inside quotes are left alone."""
+        if not self.line_end:
+            first = re.search(rb"\r*\n|\r", re.sub(rb'"[^"]*"', b"", block[:200_000]))
+            self.line_end = first[0][-2:].decode() if first else ""
+        if b"\r" not in block or block.count(b"\r") == block.count(b"\r\n"):
+            return block
+        parts = block.split(b'"') if block.count(b'"') % 2 == 0 else [block]
+        parts[::2] = [
+            part.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            for part in parts[::2]
+        ]
+        return b'"'.join(parts)
+
+
+def _detect_encoding(data: bytes, block_bytes: int) -> str:
+    from charset_normalizer import from_bytes
+
+    if b"\0" in data:
+        sample = data[:4096].rstrip(bytes(range(0xD8, 0xDC))) if len(data) > 4096 else data
+        sample = sample[: len(sample) // 2 * 2]
+    else:
+        # Digits say nothing about an encoding, and would drown the few words that do.
+        words = dict.fromkeys(
+            word
+            for line in data.splitlines()[: -1 if len(data) > block_bytes else None] or [data]
+            if not line.isascii()
+            for word in line.translate(_LETTERS_ONLY).split()
+        )
+        sample = b" ".join(list(words)[:2000])
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    best = matches.best()
+    if best is None:
+        raise InputError("The file is not text in UTF-8, UTF-16, cp1251 or cp1252.")
+    return codecs.lookup(best.encoding).name
+
+
+_LETTERS_ONLY = bytes(c if c > 127 or chr(c).isalpha() else 32 for c in range(256))
+
+
+def _last_record_end(text: bytes) -> int:
+    """Just past the last line end that is not inside quotes."""
+
+    def line_start(before: int) -> int:
+        newline = text.rfind(b"\n", 0, before)
+        return max(newline, text.rfind(b"\r", newline + 1, min(before, len(text) - 2))) + 1
+
+    end = last = line_start(len(text))
+    if b'"' not in text:
+        return end
+    quotes = text.count(b'"', 0, end)
+    for _ in range(10_000):
+        if quotes % 2 == 0:
+            break
+        earlier = line_start(text.rfind(b'"', 0, end))
+        quotes -= text.count(b'"', earlier, end)
+        end = earlier
+    # A quote that stays open for this long is a stray one.
+    return last if quotes % 2 or last - end > BLOCK_BYTES else end

@@ -1,0 +1,239 @@
+"""Finding the header among the top rows of a file."""
+
+import re
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+import polars as pl
+
+from clusterapp.arrays import Floats, Mask
+from clusterapp.errors import InputError
+from clusterapp.tables.numbers import parse_numbers
+from clusterapp.tables.records import Record
+from clusterapp.wording import count
+
+HEAD_ROWS = 300
+_UNIT = re.compile(
+    r"\(.*\)|\[.*\]|[%°$€].{0,3}|[kcmµμn]?(?:m|g|l|s|hz|pa|v|w|mol)[23²³]?(?:/\w+)?|min|h|deg|ppm"
+    r"|years?|days?|usd|eur|[кмс]?[мгл]|руб\.?|шт\.?|лет|",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    header_row: int
+    """From 1; 0 if there is none."""
+    headers: Record
+    start: int
+    """The index of the first row under the header."""
+    width: int
+    """How many cells a row is meant to have."""
+    numeric: tuple[int, ...]
+    """The columns that seem to hold numbers."""
+    notes: tuple[str, ...]
+
+
+class _Head:
+    """What the cells of the top rows hold. Arrays are (rows, columns)."""
+
+    def __init__(self, records: list[Record]) -> None:
+        self.records = records
+        width = max(map(len, records))
+        flat = [cell.strip() or None for row in records for cell in row + [""] * (width - len(row))]
+        texts = pl.Series(flat, dtype=pl.String)
+        values, strays = parse_numbers(texts, ".")
+        words = np.zeros(len(flat), bool)
+        words[strays] = ~texts.gather(strays).str.contains(r"(?i)^[-+]?inf(inity)?$").to_numpy()
+        self.values: Floats = values.reshape(-1, width)
+        self.words: Mask = words.reshape(-1, width)
+        self.filled: Mask = texts.is_not_null().to_numpy().reshape(-1, width)
+        self.fill = self.filled.sum(axis=1)
+        self.comment = np.array([bool(re.match("#( |$)|//", row[0])) for row in records])
+        self.numbers = ~np.isnan(self.values) & ~self.comment[:, None]
+        with_numbers = self.numbers.any(axis=1)
+        # Counted over rows that have numbers, so that no header or title takes part.
+        self.numeric: Mask = self.numbers.sum(axis=0) >= np.maximum(
+            self.words[with_numbers].sum(axis=0), max(1, with_numbers.sum() // 20)
+        )
+        body = self.filled[with_numbers] if with_numbers.any() else self.filled
+        self.used: Mask = body.any(axis=0)
+
+    def is_data(self, row: int) -> bool:
+        return 2 * self.numbers[row, self.numeric].sum() > self.numeric.sum()
+
+    def names_by_words(self, row: int) -> bool:
+        words = self.words[row, self.numeric].sum()
+        wide = self.fill[row] > 1 or 2 * words > self.numeric.sum()
+        return bool(wide and words > self.numbers[row, self.numeric].sum())
+
+    def names_by_numbers(self, row: int) -> bool:
+        """Years, wavelengths or a data frame's 0, 1, 2: in order, and unlike what is below."""
+        columns = self.numbers[row]
+        own, below = self.values[row, columns], self.values[row + 1 :, columns]
+        below = below[~np.isnan(below).all(axis=1)]
+        steps = np.diff(own)
+        if not len(below) or not ((steps > 0).all() or (steps < 0).all()):
+            return False
+        whole = (own == np.rint(own)).all()
+        if 2 * columns.sum() < self.numeric.sum() - 1:
+            return False
+        if whole and own.min() >= 1800 and own.max() <= 2100:
+            if len(own) > 2 and (steps == steps[0]).all():
+                return not (np.diff(below[0]) == steps).all()
+            alike = (below >= 1500) & (below <= 2500)
+            return bool(alike.mean() < 0.3 if len(own) > 2 else not alike.any() and len(below) > 1)
+        even = len(own) > 1 and whole and (steps == steps[0]).all() and (len(own) > 2 or not own[0])
+        present = below[~np.isnan(below)]
+        fractional = len(below) > 2 and (present != np.rint(present)).mean() > 0.8
+        first = self.used.argmax()
+        corner = self.filled[row + 1 :, first].any() and not self.filled[row, first]
+        titled = self.words[row, first] and self.numeric[first]
+        return bool(even and (fractional or titled or (corner and own[0] in (0, 1))))
+
+    def fit(self, row: int) -> int:
+        """How well a row covers the columns that hold data, and no others."""
+        filled = self.filled[row]
+        if self.records[row][0] == "#":
+            filled = np.append(filled[1:], False)
+        return int((filled & self.used).sum() * 2 - min((filled & ~self.used).sum(), 1))
+
+
+def find_layout(records: list[Record], header_row: int | None, separator: str) -> Layout:
+    """`records` are the top rows, blank ones too. A workbook has no `separator`."""
+    if not any(cell.strip() for row in records for cell in row):
+        raise InputError("The file holds no table: it is empty.")
+    if header_row is not None and header_row > len(records):
+        raise InputError(f"Row {header_row} cannot be the header: the file ends before it.")
+    head = _Head(records)
+    row = _find_header(head, separator) if header_row is None else header_row - 1
+    notes: list[str] = []
+    if row < 0:
+        headers: Record = []
+        top = start = 0 if header_row == 0 else _first_data_row(head)
+        if header_row is None:
+            notes.append("No row names the columns, so they are numbered.")
+    else:
+        headers, top, start = records[row], row, row + 1
+        if header_row is None:
+            headers, top, start = _with_neighbours(head, row, notes)
+    if above := [record for record in records[:top] if any(map(str.strip, record))]:
+        notes.insert(0, f"Skipped {count(len(above), 'line')} above the table: {quote(above[0])}.")
+
+    lengths = [len(record) for record in records[start:] if any(map(str.strip, record))]
+    width = int(np.bincount(lengths).argmax()) if lengths else len(headers)
+    if headers[:1] == ["#"] and separator == " " and len(headers) == width + 1:
+        headers = headers[1:]
+    elif headers and len(headers) == width - 1 and _has_row_names(head, start, width):
+        headers = ["", *headers]
+        notes.append("The header is one name short, so the first column is taken as row names.")
+    elif headers and separator == ",":
+        beyond = head.numbers[start:, len(headers) :].any(axis=1)
+        if len(headers) < width and 2 * beyond.sum() > len(lengths):
+            raise InputError(
+                f"Row {row + 1} names {count(len(headers), 'column')}, but the rows under it have "
+                f"{width} cells. Put numbers with decimal commas in quotes, or add the names."
+            )
+    numeric = tuple(np.flatnonzero(head.numeric).tolist())
+    return Layout(row + 1, headers, start, max(width, len(headers)), numeric, tuple(notes))
+
+
+def quote(record: Record) -> str:
+    text = " ".join(" ".join(record).split())
+    return repr(text if len(text) <= 60 else text[:59] + "…")
+
+
+def _find_header(head: _Head, separator: str) -> int:
+    rows = np.flatnonzero(head.fill).tolist()
+    if not head.numeric.any():
+        return next(row for row in rows if 2 * head.fill[row] > np.median(head.fill[rows]))
+    best = -1
+    for row in rows:
+        if head.is_data(row) and not _is_preamble(head, row):
+            # Under a full row of words, numbers in order are just data.
+            covered = best >= 0 and head.fit(best) >= head.fit(row)
+            return row if not covered and head.names_by_numbers(row) else best
+        if head.names_by_words(row):
+            if best < 0 or head.fit(row) > head.fit(best):
+                best = row
+            elif head.fit(row) == head.fit(best) and not _is_units(head, row):
+                # Of two equals the first is the header, unless it stands apart like a title.
+                apart = not head.fill[row - 1] and head.words[row, head.numeric].all()
+                titled = head.comment[best] or head.records[best][0].rstrip().endswith(":")
+                if apart or titled or separator == " " or head.used.sum() == 1:
+                    best = row
+        elif best >= 0 and head.numbers[row].any():
+            complete = head.fit(best) >= 2 * head.used.sum() - 1
+            if complete and not _is_preamble(head, row):
+                break
+    if best < 0 and head.fill[rows[0]] > 1 and head.words[rows[0], head.numeric].any():
+        return int(rows[0])
+    return best
+
+
+def _is_preamble(head: _Head, row: int) -> bool:
+    """A line such as `Year, 2020` above a blank line and the real header."""
+    if head.fill[row] != 2 or not head.words[row, head.filled[row].argmax()]:
+        return False
+    for later in range(row + 1, min(row + 12, len(head.records) - 1)):
+        if not head.fill[later - 1] and head.names_by_words(later) and head.is_data(later + 1):
+            return head.records[later] not in head.records[:row]
+    return False
+
+
+def _is_units(head: _Head, row: int) -> bool:
+    cells = [cell.strip() for cell in head.records[row]]
+    units = sum(bool(cell and _UNIT.fullmatch(cell)) for cell in cells)
+    return not head.numbers[row].any() and 2 * units > head.fill[row] and head.used.sum() > 1
+
+
+def _with_neighbours(head: _Head, row: int, notes: list[str]) -> tuple[Record, int, int]:
+    """The names, where a header takes two rows; its first row; and the row after its last."""
+    names, below = head.records[row], row + 1
+    if below < len(head.records) and head.names_by_words(below):
+        if _is_units(head, below):
+            notes.append(f"Skipped the units in row {below + 1}: {quote(head.records[below])}.")
+            return names, row, below + 1
+        if _is_partial(head, row) and not head.numbers[below].any():
+            return _joined(names, head.records[below]), row, below + 1
+    if row and head.fill[row - 1] > 1 and not head.comment[row - 1] and _is_partial(head, row):
+        return _joined(head.records[row - 1], names), row - 1, below
+    return names, row, below
+
+
+def _is_partial(head: _Head, row: int) -> bool:
+    """Whether a row alone fails to tell the number columns apart."""
+    cells = [
+        c.strip() for c, numeric in zip(head.records[row], head.numeric, strict=False) if numeric
+    ]
+    return "" in cells[1:] or len(set(cells)) < len(cells)
+
+
+def _joined(upper: Record, lower: Record) -> Record:
+    """A merged cell of the upper row has its text in its first column only."""
+    names, group = [], ""
+    for above, name in zip_longest(upper, lower, fillvalue=""):
+        group = above.strip() or (group if name.strip() else "")
+        names.append(f"{group} {name.strip()}".strip())
+    return names
+
+
+def _first_data_row(head: _Head) -> int:
+    for row in np.flatnonzero(head.fill).tolist():
+        alone = head.fill[row] == 1 and head.words[row].any()
+        in_words = head.words[row, head.numeric].any() and not head.numbers[row].any()
+        titled = alone and (len(head.records[row]) == 1 or " " in "".join(head.records[row]))
+        if not (titled or in_words or head.comment[row]):
+            return int(row)
+    return 0
+
+
+def _has_row_names(head: _Head, start: int, width: int) -> bool:
+    """R leaves the column of row names out of the header."""
+    rows = [row for row in range(start, len(head.records)) if len(head.records[row]) == width]
+    names = [head.records[row][0] for row in rows]
+    if len(set(names)) < len(names) or not head.filled[rows, width - 1].all():
+        return False
+    numbers = head.values[rows, 0]
+    return bool(np.isnan(numbers).all() or (numbers[0] == 1 and (np.diff(numbers) == 1).all()))

@@ -1,0 +1,120 @@
+"""Reading separated text."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO
+
+import polars as pl
+
+from clusterapp import activity
+from clusterapp.errors import InputError
+from clusterapp.tables import blocks, limits
+from clusterapp.tables.builder import TableBuilder
+from clusterapp.tables.layout import HEAD_ROWS, find_layout
+from clusterapp.tables.records import detect_separator, split_block, split_records
+from clusterapp.tables.source import Dialect, ReadOptions, Source
+from clusterapp.tables.table import Table
+
+_SEP_LINE = re.compile(rb'"?sep=([^\w"\r\n])"?[,;\t]*(?=\r?\n)', re.IGNORECASE)
+_HEAD_CELLS = 30_000
+
+
+class TextFile:
+    def __init__(self, file: IO[bytes], path: Path | None, options: ReadOptions) -> None:
+        self._path, self._options = path, options
+        self._text = blocks.TextBlocks(file, options.encoding, blocks.BLOCK_BYTES)
+        self._blocks = iter(self._text)
+        first = b""
+        for block in self._blocks:
+            first += block
+            if len(first) >= blocks.BLOCK_BYTES // 2:
+                break
+        _refuse_markup(first)
+        declared = _SEP_LINE.match(first)
+        self._sep_line = declared is not None
+        self._first = first[declared.end() :] if declared else first
+        self._separator = (
+            options.separator
+            or (declared and declared[1].decode())
+            or detect_separator(_top(self._first, 16_000))
+        )
+        head, cells = [], 0
+        above = options.header_row or 0
+        top = _top(self._first, 500_000 + 1000 * above)
+        for record in islice(split_records(top, self._separator), HEAD_ROWS + above):
+            limits.check_size(columns=len(record))
+            head.append(record)
+            cells += len(record)
+            if cells > _HEAD_CELLS and len(head) > above + 20:
+                break
+        self._layout = find_layout(head, options.header_row, self._separator)
+        self._builder = TableBuilder(self._layout, options, self._separator)
+
+    def table(self) -> Table:
+        wanted = self._options.max_rows
+        if wanted is None:
+            self._text.check_size(self._first, self._layout.width)
+        grids, height, width, size, at_end = [], 0, 0, 0, True
+        for block in chain([self._first], self._blocks):
+            activity.report(0.7 * self._text.fraction, "Reading the file")
+            grids.append(split_block(block, self._separator, self._layout.width))
+            height, width = height + grids[-1].height, max(width, grids[-1].width)
+            size += len(block)
+            limits.check_size(height - self._layout.start, width, size)
+            if wanted is not None and height > self._layout.start + 2 * wanted + HEAD_ROWS:
+                at_end = False
+                break
+        grid = pl.concat(grids, how="diagonal")
+        activity.report(0.7, "Reading the numbers")
+        table = self._builder.build(grid, self._source(), at_end=at_end)
+        if table is None:
+            raise InputError("The top of the file holds no data.")
+        return table
+
+    def batches(self) -> Iterator[Table]:
+        block: bytes | None = self._first
+        while block is not None:
+            activity.report(self._text.fraction, "Reading the file")
+            following = next(self._blocks, None)
+            if following is not None and len(following) < blocks.BLOCK_BYTES // 64:
+                block += following  # Notes under the table are told from the rows above them.
+                continue
+            grid = split_block(block, self._separator, self._layout.width)
+            table = self._builder.build(grid, self._source(), at_end=following is None)
+            if table is not None:
+                yield table
+            block = following
+
+    def _source(self) -> Source:
+        text = self._text
+        dialect = Dialect(
+            self._separator,
+            encoding=text.encoding or "utf-8",
+            bom=text.bom if text.encoding and self._path else None,
+            line_end=text.line_end or "\n",
+            sep_line=self._sep_line,
+        )
+        return Source(self._path, "text", dialect=dialect)
+
+
+def _top(block: bytes, size: int) -> str:
+    """Whole lines of about `size` bytes, and at least a few lines of a very wide table."""
+    end = 0
+    for _ in range(8):
+        end = block.find(b"\n", end) + 1 or len(block)
+    end = max(end, block.find(b"\n", size) + 1 or len(block))
+    return block[:end].decode()
+
+
+def _refuse_markup(block: bytes) -> None:
+    start = block[:200].lstrip().lower()
+    for kind, signs in (
+        ("a web page or XML", (b"<!doctype", b"<html", b"<?xml", b"<table")),
+        ("JSON", (b'{"', b"[{", b"[[", b"{\n", b"[\n", b"{\r", b"[\r")),
+        ("a PDF", (b"%pdf",)),
+        ("a Git LFS pointer", (b"version https://git-lfs",)),
+    ):
+        if start.startswith(signs):
+            raise InputError(f"The file is {kind}, not a table. Save the data as CSV or xlsx.")

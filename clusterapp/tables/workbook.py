@@ -1,0 +1,186 @@
+"""Reading xlsx, xls and ods."""
+
+import io
+import re
+import threading
+import zipfile
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import polars as pl
+
+from clusterapp import activity
+from clusterapp.errors import InputError
+from clusterapp.tables import limits
+from clusterapp.tables.builder import TableBuilder
+from clusterapp.tables.decimals import AmbiguousNumbers
+from clusterapp.tables.layout import HEAD_ROWS, find_layout
+from clusterapp.tables.numbers import number_texts
+from clusterapp.tables.source import ReadOptions, Source
+from clusterapp.tables.table import Table
+
+if TYPE_CHECKING:
+    from fastexcel import ExcelReader
+
+T = TypeVar("T")
+_CHUNK = 2**19
+_DAMAGED = "The file is damaged, protected by a password, or not a workbook"
+
+
+def read_workbook(path: Path, options: ReadOptions) -> Table:
+    import fastexcel
+
+    activity.report(None, "Reading the workbook")
+    try:
+        content = _checked_content(path)
+        book = _cancellable(lambda: fastexcel.read_excel(content))
+        source = Source(path, "workbook", sheets=tuple(book.sheet_names))
+        if options.sheet is not None:
+            return _read_sheet(book, replace(source, sheet=_named(source, options.sheet)), options)
+        return _first_real_table(book, source, options)
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, RuntimeError) as error:
+        raise InputError(f"{_DAMAGED}. Save it again as xlsx or CSV.") from error
+
+
+def _named(source: Source, wanted: str) -> str:
+    loose = [name for name in source.sheets if name.strip().lower() == wanted.strip().lower()]
+    if wanted in source.sheets or loose:
+        return wanted if wanted in source.sheets else loose[0]
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(source.sheets):
+        return source.sheets[int(wanted) - 1]
+    raise InputError(f"There is no sheet {wanted!r}. The sheets are: {', '.join(source.sheets)}.")
+
+
+def _first_real_table(book: "ExcelReader", source: Source, options: ReadOptions) -> Table:
+    """Pass over covers, contents pages and notes: they have few numbers or none."""
+    best, best_rank, failure = None, -1, InputError("The workbook has no sheets.")
+    for sheet in source.sheets:
+        try:
+            table = _read_sheet(book, replace(source, sheet=sheet), options)
+        except (AmbiguousNumbers, limits.TooLarge):
+            raise
+        except InputError as error:
+            failure = error
+            continue
+        used = sum(not column.unused_reason for column in table.columns)
+        numeric = any(column.kind == "number" for column in table.columns)
+        rank = numeric + (used > 0) + (table.n_rows >= (2 if used > 1 else 6) and used > 0)
+        if rank > best_rank:
+            best, best_rank = table, rank
+        if rank == 3:
+            break
+    if best is None:
+        raise failure
+    if len(source.sheets) == 1:
+        return best
+    note = f"Read sheet {best.source.sheet!r}, one of {len(source.sheets)}."
+    return replace(best, source=replace(best.source, notes=(note, *best.source.notes)))
+
+
+def _read_sheet(book: "ExcelReader", source: Source, options: ReadOptions) -> Table:
+    def load(as_text: bool) -> pl.DataFrame:
+        sheet = book.load_sheet(
+            source.sheet or 0, header_row=None, skip_rows=0, dtypes="string" if as_text else "float"
+        )
+        limits.check_size(sheet.height, sheet.width)
+        return sheet.to_polars()
+
+    # As text, numbers come rounded to nine decimals; as numbers, 007 comes as 7.
+    texts, numbers = _cancellable(lambda: load(True)), _cancellable(lambda: load(False))
+    grid = pl.DataFrame(
+        _exact(text, number).alias(str(i))
+        for i, (text, number) in enumerate(zip(texts, numbers, strict=True))
+    )
+    height = min(HEAD_ROWS, max(30_000 // max(grid.width, 1), 20)) + (options.header_row or 0)
+    head = [[cell or "" for cell in row] for row in grid[:height].iter_rows()]
+    layout = find_layout(head, options.header_row, "")
+    table = TableBuilder(layout, options, "").build(grid, source, at_end=True)
+    assert table is not None
+    if table.source.dialect.decimal == ",":
+        dialect = replace(table.source.dialect, separator=";")
+        return replace(table, source=replace(table.source, dialect=dialect))
+    return table
+
+
+def _exact(texts: pl.Series, numbers: pl.Series) -> pl.Series:
+    activity.checkpoint()
+    rounded = texts.cast(pl.Float64, strict=False)
+    noisy = texts.str.contains(r"^-?[1-9][0-9]{6,}\.[0-9]{1,8}[1-9]$")
+    inexact = (rounded.is_finite() & ((rounded != numbers) | noisy)).fill_null(False)
+    texts = number_texts(numbers.to_numpy(), ".").zip_with(inexact & numbers.is_not_null(), texts)
+    times = texts.str.extract(r"^\d{4}-\d\d-\d\d (\d\d:\d\d:\d\d)$").drop_nulls()
+    if len(times) and (times == "00:00:00").all():
+        return texts.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}")
+    return texts
+
+
+def _checked_content(path: Path) -> bytes:
+    """The bytes to give the reader, which trusts them: it would try to hold a sheet of any size."""
+    limits.check_size(unpacked=path.stat().st_size)
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            limits.check_size(unpacked=sum(entry.file_size for entry in archive.infolist()))
+            if "content.xml" in archive.namelist():
+                return _ods_without_indentation(archive)
+            sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
+            if not sheets:
+                raise InputError("The file is a zip archive, not a workbook. Unpack it first.")
+            for name in sheets:
+                _check_extent(archive, name)
+    return path.read_bytes()
+
+
+def _check_extent(archive: zipfile.ZipFile, name: str) -> None:
+    """One cell in the far corner makes a sheet huge, as the reader fills in all the others."""
+    rows = columns = 0
+    with archive.open(name) as sheet:
+        rest = b""
+        while chunk := sheet.read(_CHUNK):
+            activity.checkpoint()
+            # Up to column Z, a sheet is within the limits whatever its length.
+            for letters in set(re.findall(rb'c r="([A-Z]{2,3})\d+"[^>/]*>', rest + chunk)):
+                column = sum((letter - 64) * 26**i for i, letter in enumerate(letters[::-1]))
+                columns = max(columns, column)
+            if columns:
+                rows = int([rows, *re.findall(rb'c r="[A-Z]+(\d{1,9})"[^>/]*>', rest + chunk)][-1])
+            limits.check_size(rows, columns)
+            rest = chunk[-200:]
+
+
+def _ods_without_indentation(archive: zipfile.ZipFile) -> bytes:
+    """Some programs put line breaks between the cells, which the reader takes for damage."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy:
+        for name in {"mimetype", "META-INF/manifest.xml"} & set(archive.namelist()):
+            copy.writestr(name, archive.read(name))
+        with archive.open("content.xml") as old, copy.open("content.xml", "w") as new:
+            rest = b""
+            while chunk := old.read(_CHUNK):
+                activity.checkpoint()
+                text = rest + chunk
+                end = max(text.rfind(b">"), 0)
+                new.write(re.sub(rb">\s+(?=</?table:|<text:p\b)", b">", text[:end]))
+                rest = text[end:]
+            new.write(rest)
+    return packed.getvalue()
+
+
+def _cancellable(call: Callable[[], T]) -> T:
+    """Run a library call that cannot be stopped, and walk away from it on a cancel."""
+    future: Future[T] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(call())
+        except BaseException as error:  # A panic in Rust is no Exception.
+            future.set_exception(error if isinstance(error, Exception) else RuntimeError(error))
+
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    while not wait([future], timeout=0.03).done:
+        activity.checkpoint()
+    thread.join()
+    return future.result()
