@@ -167,7 +167,7 @@ def export_steps(
     protect(path, source.path, force=force)
     most = max(1, _STEP_COORDINATES // len(transform.columns))
     records: list[dict[str, Any]] = []
-    centers, notes = [], ()
+    centers, notes = [], []
     for step in steps:
         checkpoint()
         rule = None if step.line is None else run.settings.algorithm.rule[step.line]
@@ -177,7 +177,7 @@ def export_steps(
         records.append(record | {free_name(n, record): fact for n, fact in step.facts.items()})
         centers.append(transform.inverse(step.centers[:most]))
         if len(step.centers) > most:
-            notes = (f"Only the first {most} centres are listed.",)
+            notes = [f"Only the first {most} centres are listed."]
     columns = _by_column(records)
     padded = np.full((max(map(len, centers)), len(transform.columns), len(records)), np.nan)
     for place, each in enumerate(centers):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from clusterapp import algorithms
+from clusterapp.analysis.finding import find_clusters
 from clusterapp.analysis.suggest import suggest
 from clusterapp.engine.algorithm import Algorithm
 from clusterapp.engine.parameters import Parameters
@@ -14,7 +15,7 @@ from clusterapp.engine.problem import Classes, Problem, as_points
 from clusterapp.engine.result import Result
 from clusterapp.engine.runner import solve
 from clusterapp.engine.steps import Step
-from clusterapp.errors import ParameterError
+from clusterapp.errors import InputError, ParameterError
 from clusterapp.tables.preparation import Prepared
 from clusterapp.wording import count
 
@@ -100,3 +101,14 @@ def execute(
     parameters = engine_parameters(prepared, settings)
     result = solve(settings.algorithm, problem_of(prepared), parameters, watch)
     return Run(prepared, settings, result)
+
+
+def execute_for(prepared: Prepared, settings: Settings, clusters: int) -> Run:
+    """A run whose main parameter is set to give that many clusters, or an `InputError`."""
+    given = engine_parameters(prepared, settings)
+    found = find_clusters(settings.algorithm, problem_of(prepared), given, clusters)
+    if found.parameters is None or found.result is None:
+        raise InputError(found.message)
+    numeric = (name for name, spec in given.specs().items() if spec.numeric)
+    values = {name: getattr(found.parameters, name) for name in (*numeric, *given.missing)}
+    return Run(prepared, settings.changed(**values), found.result)

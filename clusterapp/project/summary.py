@@ -1,9 +1,11 @@
 """A run in the user's terms: names, colours, table rows and original units."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from clusterapp.analysis.anomalies import Anomalies
 from clusterapp.analysis.classification import Classifier
 from clusterapp.analysis.profiles import Profiles, profiles
 from clusterapp.arrays import Floats, Labels
@@ -13,6 +15,7 @@ from clusterapp.tables.preparation import Prepared
 from clusterapp.version import VERSION
 from clusterapp.wording import count, number
 
+_NAMED_COLUMNS = 60
 _SCALINGS = {
     "none": "The columns were not scaled",
     "zscore": "Each column was scaled to z-scores",
@@ -86,7 +89,7 @@ def stated_parameters(settings: Settings) -> dict[str, Any]:
     return values
 
 
-def parameter_texts(settings: Settings) -> dict[str, str]:
+def parameter_text(settings: Settings, exact: bool = False) -> str:
     """Each parameter that has a value, short enough for a sentence."""
     texts = {}
     for name, value in stated_parameters(settings).items():
@@ -98,8 +101,8 @@ def parameter_texts(settings: Settings) -> dict[str, str]:
         elif spec.or_row and isinstance(value, int):
             texts[name] = f"row {value}"
         else:
-            texts[name] = number(value) if spec.kind == "number" else str(value)
-    return texts
+            texts[name] = number(value) if spec.kind == "number" and not exact else str(value)
+    return ", ".join(f"{name} = {text}" for name, text in texts.items())
 
 
 def preparation_sentences(prepared: Prepared) -> list[str]:
@@ -159,3 +162,45 @@ def summarize(run: Run) -> dict[str, Any]:
             "rows_classified": int((knn.codes < 0).sum()),
         }
     return summary
+
+
+def column_codes(prepared: Prepared, name: str) -> tuple[Labels, tuple[str, ...]]:
+    """Any column read as classes: each point's code (-1: empty), and the names."""
+    classes = replace(prepared, preparation=replace(prepared.preparation, target=name)).classes
+    assert classes is not None
+    return classes
+
+
+def anomaly_reason(run: Run, found: Anomalies, point: int) -> str:
+    """The columns responsible, in the user's units: "mass 9,100 (usually 3,700)"."""
+    table, transform = run.prepared.table, run.prepared.transform
+    usual = transform.inverse(found.spreads.means[found.nearest[point]])
+    parts = []
+    for column, _ in found.responsible(point):
+        name = transform.columns[column]
+        value = table.numbers(name)[run.prepared.rows[point]]
+        shown = "missing" if np.isnan(value) else number(value)
+        parts.append(f"{name} {shown} (usually {number(usual[column])})")
+    return "; ".join(parts)
+
+
+def methods_paragraph(run: Run) -> str:
+    """What a reader needs to repeat the run."""
+    prepared, algorithm = run.prepared, run.settings.algorithm
+    source, columns = prepared.table.source, prepared.preparation.columns
+    origin = source.path.name if source.path else "a table made in clusterapp"
+    sheet = f", sheet {source.sheet}" if source.sheet else ""
+    listed = ", ".join(columns[:_NAMED_COLUMNS]) + (", …" * (len(columns) > _NAMED_COLUMNS))
+    stated = parameter_text(run.settings, exact=True)
+    sentences = [
+        f"The data are {len(prepared.rows):,} of the {count(prepared.table.n_rows, 'row')} of"
+        f" {origin}{sheet}, in {count(len(columns), 'column')}: {listed}.",
+        *preparation_sentences(prepared),
+        f"The classes are those of {prepared.preparation.target}." * algorithm.supervised,
+        f"The method was {algorithm.title}, with Euclidean distance{stated and ' and '}{stated}.",
+        "It uses no random seed." * ("seed" not in algorithm.parameters.specs()),
+        run.result.stopped,
+        f"Source of the method: {algorithm.source.rstrip('.')}.",
+        f"Computed with clusterapp {VERSION}.",
+    ]
+    return " ".join(filter(None, sentences))

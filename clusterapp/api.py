@@ -1,0 +1,191 @@
+"""The Python interface. The package offers each of these under its own name.
+
+`points` is a (rows, columns) array or data frame, taken unscaled, or what `prepare` returns.
+Rows and clusters are counted from 0, and -1 means no cluster.
+"""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from clusterapp import algorithms
+from clusterapp.analysis import anomalies as _anomalies
+from clusterapp.analysis import classification, scores
+from clusterapp.analysis import profiles as _profiles
+from clusterapp.analysis import stability as _stability
+from clusterapp.analysis import sweep as _sweep
+from clusterapp.analysis import verdict as _verdict
+from clusterapp.analysis.finding import find_clusters
+from clusterapp.analysis.suggest import suggest
+from clusterapp.arrays import Floats, Labels
+from clusterapp.engine.algorithm import Algorithm
+from clusterapp.engine.parameters import Parameters
+from clusterapp.engine.problem import Problem, as_points
+from clusterapp.engine.result import Result
+from clusterapp.engine.runner import solve, walk
+from clusterapp.engine.steps import Step
+from clusterapp.errors import InputError
+
+if TYPE_CHECKING:
+    from clusterapp.project.project import Project
+    from clusterapp.tables.preparation import Prepared
+    from clusterapp.tables.table import Table
+
+
+def cluster(points: Any, algorithm: str = "kmeans", **parameters: Any) -> Result:
+    """Run an algorithm. A parameter that is left out is suggested from the data."""
+    found, problem, given = _task(points, algorithm, parameters)
+    return solve(found, problem, suggest(found, problem, given))
+
+
+def steps(points: Any, algorithm: str = "kmeans", **parameters: Any) -> Iterator[Step]:
+    """Each decision of a run in turn. The last step holds the result."""
+    found = algorithms.find(algorithm)
+    problem, given = _problem(points), found.parameters.build(parameters)
+    return walk(found, problem, suggest(found, problem, given))
+
+
+def find_k(points: Any, algorithm: str, clusters: int, **parameters: Any) -> Result:
+    """A run whose main parameter was searched for until it gave that many clusters."""
+    found = find_clusters(*_task(points, algorithm, parameters), clusters)
+    if found.result is None:
+        raise InputError(found.message)
+    return found.result
+
+
+def sweep(
+    points: Any,
+    algorithm: str = "kmeans",
+    vary: str | None = None,
+    values: Sequence[float] | None = None,
+    **parameters: Any,
+) -> _sweep.Sweep:
+    """One run for each of the `values` of parameter `vary`; both have sensible defaults."""
+    found, problem, given = _task(points, algorithm, parameters)
+    return _sweep.sweep(found, problem, given, vary or found.main_parameter, values)
+
+
+def silhouette(points: Any, labels: Any) -> Floats:
+    """Each row's exact silhouette; NaN for a row in no cluster."""
+    problem = _problem(points)
+    return scores.silhouette(problem.points, _labels(labels, len(problem.points)))
+
+
+def adjusted_rand(first: Any, second: Any) -> float:
+    """How well two labellings agree: 1 for the same grouping, and about 0 for chance."""
+    return scores.adjusted_rand(_labels(first), _labels(second))
+
+
+def verdict(points: Any, labels: Any) -> _verdict.Verdict:
+    """Whether the clusters are more distinct than those of data without groups."""
+    problem = _problem(points)
+    return _verdict.verdict(problem.points, _labels(labels, len(problem.points)))
+
+
+def stability(
+    points: Any, result: Result, resamples: int = 20, seed: int = 0
+) -> _stability.Stability:
+    """How well each cluster comes back when the run is repeated on resamples."""
+    problem = _problem_behind(points, result)
+    return _stability.stability(algorithms.find(result.algorithm), problem, result, resamples, seed)
+
+
+def profiles(points: Any, labels: Any) -> _profiles.Profiles:
+    """Each cluster's size, means and spreads, and what sets it apart."""
+    problem = _problem(points)
+    original = points.original if _is_prepared(points) else None
+    checked = _labels(labels, len(problem.points))
+    return _profiles.profiles(problem.points, checked, problem.columns, original)
+
+
+def anomalies(points: Any, result: Result, fence: float = _anomalies.FENCE) -> _anomalies.Anomalies:
+    """Score each row by its distance from the large clusters; above 1 is an anomaly."""
+    return _anomalies.anomalies(_problem_behind(points, result).points, result, fence)
+
+
+def classify(points: Any, classes: Any = None, k: int | None = None) -> classification.Classifier:
+    """Learn k nearest neighbours from the rows that have a class (not None, NaN or "").
+
+    `classes` may be a clustering result, and is left out after `prepare(..., target=...)`.
+    """
+    problem = _problem(points)
+    if classes is not None:
+        return classification.classify(problem.points, classes, k)
+    knn = algorithms.find("knn")
+    return classification.Classifier.of(
+        problem, solve(knn, problem, knn.parameters.build({"k": k}))
+    )
+
+
+def read_table(path: Path | str, **options: Any) -> "Table":
+    """Options: sheet, separator, decimal, encoding, header_row (from 1; 0: none) and kinds."""
+    from clusterapp.tables import reading
+
+    known = [each.name for each in fields(reading.ReadOptions)]
+    if unknown := [name for name in options if name not in known]:
+        raise InputError(f"There is no option {unknown[0]!r}. Use: {', '.join(known)}.")
+    return reading.read_table(path, reading.ReadOptions(**options))
+
+
+def prepare(
+    table: "Table",
+    columns: Iterable[str] | None = None,
+    scale: str = "auto",
+    missing: str = "drop",
+    log: Iterable[str] = (),
+    target: str | None = None,
+) -> "Prepared":
+    """A table's points, chosen and scaled as the window and the command line would."""
+    from clusterapp.tables import preparation
+
+    if not isinstance(table, preparation.Table):
+        raise InputError("prepare takes a table from read_table. Arrays need no preparing.")
+    columns = [columns] if isinstance(columns, str) else columns
+    log = [log] if isinstance(log, str) else log
+    chosen = preparation.choose_preparation(table, columns, scale, missing, log, target)
+    return preparation.prepare(table, chosen)
+
+
+def open_project(path: Path | str) -> "Project":
+    """A saved project: its `table`, and its `runs`, each with a `result`."""
+    from clusterapp.project import storage
+
+    return storage.open_project(path)
+
+
+def _is_prepared(points: Any) -> bool:
+    """Asks without importing the tables, which work on plain arrays never needs."""
+    module = sys.modules.get("clusterapp.tables.preparation")
+    return module is not None and isinstance(points, module.Prepared)
+
+
+def _problem(points: Any) -> Problem:
+    if _is_prepared(points):
+        from clusterapp.project.runs import problem_of
+
+        return problem_of(points)
+    if type(points).__module__ == "clusterapp.tables.table":
+        raise InputError("Choose and scale a table's columns first: clusterapp.prepare(table).")
+    return Problem(as_points(points), columns=tuple(map(str, getattr(points, "columns", ()))))
+
+
+def _problem_behind(points: Any, result: Result) -> Problem:
+    if not isinstance(result, Result):
+        raise InputError("Give the result that clusterapp.cluster returned, not its labels.")
+    problem = _problem(points)
+    if problem.points.shape != (len(result.labels), result.means.shape[1]):
+        raise InputError("The points must be those that the result was made from.")
+    return problem
+
+
+def _task(points: Any, name: str, values: dict[str, Any]) -> tuple[Algorithm, Problem, Parameters]:
+    algorithm = algorithms.find(name)
+    if algorithm.supervised:
+        raise InputError(f"{name} learns from known classes: call clusterapp.classify.")
+    return algorithm, _problem(points), algorithm.parameters.build(values)
+
+
+def _labels(labels: Any, rows: int | None = None) -> Labels:
+    return scores.as_labels(labels.labels if isinstance(labels, Result) else labels, rows)

@@ -1,0 +1,71 @@
+"""`clusterapp info`."""
+
+from argparse import Namespace
+from typing import Any
+
+from clusterapp.cli.inputs import load
+from clusterapp.cli.terminal import note, say, say_json, say_table
+from clusterapp.project.summary import parameter_text, stated_parameters
+from clusterapp.tables.table import Column, Table
+from clusterapp.wording import count, number
+
+_LISTED_STRAYS = 20
+
+
+def main(options: Namespace) -> None:
+    table, preparation, project = load(options)
+    source, dialect = table.source, table.source.dialect
+    columns = [
+        _column(table, column, column.name in preparation.columns) for column in table.columns
+    ]
+    reading: dict[str, Any] = {"format": source.format}
+    if source.format == "text":
+        reading |= {name: getattr(dialect, name) for name in ("separator", "decimal", "encoding")}
+    if source.format == "workbook":
+        reading |= {"sheet": source.sheet, "sheets": list(source.sheets)}
+    if source.format in ("text", "workbook"):
+        reading["header_row"] = source.header_row
+    saved = project.runs if project else ()
+    runs = [
+        {
+            "algorithm": run.settings.name,
+            "parameters": stated_parameters(run.settings),
+            "n_clusters": run.result.n_clusters,
+        }
+        for run in saved
+    ]
+    note(*source.notes)
+    if options.json:
+        scaling = {"scale": preparation.scale, "scale_reason": preparation.scale_reason}
+        rest = {"notes": source.notes} | ({"runs": runs} if project else {})
+        say_json({"rows": table.n_rows, "columns": columns} | reading | scaling | rest)
+        return
+    how = ", ".join(f"{name.replace('_', ' ')} {value!r}" for name, value in reading.items())
+    say(f"{count(table.n_rows, 'row')}, {count(len(columns), 'column')}: {how}.", "")
+    say_table(["column", "kind", "missing", "mean", "used"], map(_line, columns), (0, 1, 4))
+    reason = preparation.scale_reason
+    say("", f"Scale: {preparation.scale}{reason and ', because '}{reason}.")
+    for place, run in enumerate(saved, 1):
+        clusters = count(run.result.n_clusters, "cluster")
+        say(f"Run {place}: {run.settings.name} ({parameter_text(run.settings)}), {clusters}.")
+
+
+def _column(table: Table, column: Column, used: bool) -> dict[str, Any]:
+    return {
+        "name": column.name,
+        "kind": column.kind,
+        "used": used,
+        "missing": int(column.missing),
+        "mean": column.mean,
+        "reason": "" if used else column.unused_reason or "not chosen",
+        "strays": [
+            {"row": row + 1, "text": table.text(row, column.name)}
+            for row in column.strays[:_LISTED_STRAYS].tolist()
+        ],
+    }
+
+
+def _line(column: dict[str, Any]) -> list[str]:
+    mean = "" if column["mean"] is None else number(column["mean"])
+    used = "yes" if column["used"] else f"no: {column['reason']}"
+    return [column["name"], column["kind"], f"{column['missing']:,}", mean, used]

@@ -1,0 +1,143 @@
+"""`clusterapp run` and `clusterapp classify`."""
+
+import os
+from argparse import Namespace
+from itertools import combinations
+from pathlib import Path
+
+from clusterapp import activity
+from clusterapp.analysis.anomalies import FENCE
+from clusterapp.cli import findings
+from clusterapp.cli.inputs import load, note_preparation, prepare_for, with_run
+from clusterapp.cli.terminal import note, say, say_json, say_table
+from clusterapp.engine.trace import record
+from clusterapp.errors import InputError
+from clusterapp.project.export import export_centers, export_run, export_steps, protect
+from clusterapp.project.project import Project
+from clusterapp.project.report import write_report
+from clusterapp.project.runs import (
+    Run,
+    Settings,
+    engine_parameters,
+    execute,
+    execute_for,
+    problem_of,
+)
+from clusterapp.project.storage import save_project
+from clusterapp.project.summary import (
+    classifier_of,
+    cluster_name,
+    original_means,
+    parameter_text,
+    summarize,
+)
+from clusterapp.wording import count, number
+
+_OUTPUTS = ("output", "save", "report", "steps", "centers_out")
+_SHOWN_CLUSTERS, _SHOWN_COLUMNS = 50, 10
+
+
+def main(options: Namespace) -> None:
+    settings = Settings.of(options.algorithm, options.parameters)
+    if options.clusters is not None and settings.algorithm.main_parameter in options.parameters:
+        flag = settings.algorithm.main_parameter.replace("_", "-")
+        raise InputError(f"--clusters searches for --{flag}: give only one of the two.")
+    table, preparation, project = load(options)
+    _check_outputs(options, table.source.path)
+    prepared = prepare_for(settings, table, preparation)
+    if getattr(options, "compare", None) is not None:
+        table.column(options.compare)
+    options.anomalies |= options.fence is not None
+    if options.fence is None:
+        options.fence = project.anomaly_fence if project else FENCE
+
+    activity.report(None, f"Running {settings.algorithm.title}")
+    if options.clusters is None:
+        run = execute(prepared, settings)
+    else:
+        run = execute_for(prepared, settings, options.clusters)
+    found = findings.asked_for(run, options)
+    written = _write(run, project, options)
+
+    note_preparation(prepared)
+    if suggested := options.clusters is None and settings.parameters.missing:
+        note(f"Suggested from the data: {', '.join(suggested)}.")
+    note(*run.result.notes, *written)
+    if options.json:
+        say_json(summarize(run) | {name: finding.values for name, finding in found.items()})
+        return
+    if settings.algorithm.supervised:
+        _say_classification(run)
+    else:
+        _say_clustering(run)
+    for finding in found.values():
+        say("", finding.text)
+        if finding.rows:
+            say_table(finding.header, finding.rows, finding.words)
+
+
+def _check_outputs(options: Namespace, source: Path | None) -> None:
+    """Before the run, which may be long, and before any of the files is written."""
+    paths = [path for name in _OUTPUTS if (path := getattr(options, name)) is not None]
+    for path in paths:
+        protect(path, options.file, source, force=options.force)
+        if not os.path.isdir(path.parent):  # noqa: PTH112 (it never raises)
+            raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    for first, second in combinations(paths, 2):
+        if os.path.realpath(first) == os.path.realpath(second):
+            raise InputError(f"{first} is named for two outputs. Give each its own file.")
+
+
+def _write(run: Run, project: Project | None, options: Namespace) -> list[str]:
+    """Write the files asked for, and return what to say about them."""
+    tables, notes, force = [], [], options.force
+    if options.output:
+        fence = options.fence if options.anomalies else None
+        tables.append(
+            export_run(
+                run, options.output, verbatim=options.verbatim, force=force, anomaly_fence=fence
+            )
+        )
+    if options.centers_out:
+        tables.append(
+            export_centers(run, options.centers_out, verbatim=options.verbatim, force=force)
+        )
+    if options.steps:
+        parameters = engine_parameters(run.prepared, run.settings)
+        trace = record(run.settings.algorithm, problem_of(run.prepared), parameters)
+        tables.append(export_steps(run, trace, options.steps, force=force))
+        if trace.stride > 1:
+            notes.append(f"The run is long, so the table has one step in {trace.stride}.")
+    for written in tables:
+        notes += [f"Wrote {count(written.rows, 'row')} to {written.path}.", *written.notes]
+    if options.report:
+        write_report(run, options.report, anomaly_fence=options.fence, force=force)
+        notes.append(f"Wrote the report to {options.report}.")
+    if options.save:
+        save_project(with_run(project, run, options.fence), options.save)
+        notes.append(f"Saved the project as {options.save}.")
+    return notes
+
+
+def _say_clustering(run: Run) -> None:
+    result, columns = run.result, run.prepared.preparation.columns
+    say(
+        f"{run.settings.name}: {parameter_text(run.settings)}",
+        f"{count(result.n_clusters, 'cluster')}, J = {number(result.sse)}. {result.stopped}",
+        "",
+    )
+    means = original_means(run)[:_SHOWN_CLUSTERS, :_SHOWN_COLUMNS]
+    rows = ([str(c + 1), f"{result.sizes[c]:,}", *map(number, m)] for c, m in enumerate(means))
+    say_table(["cluster", "rows", *columns[:_SHOWN_COLUMNS]], rows)
+    if means.shape != result.means.shape:
+        say("These are the first of the means; --json gives them all.")
+    if loose := len(result.labels) - int(result.sizes.sum()):
+        say(f"In no cluster: {count(loose, 'row')}.")
+
+
+def _say_classification(run: Run) -> None:
+    confusion = classifier_of(run).confusion[:_SHOWN_CLUSTERS, :_SHOWN_CLUSTERS]
+    names = [cluster_name(run, code) for code in range(len(confusion))]
+    say(run.result.stopped, "")
+    rows = ([names[known], *(f"{n:,}" for n in row)] for known, row in enumerate(confusion))
+    say_table(["known \\ voted", *names], rows)

@@ -1,0 +1,58 @@
+"""`clusterapp sweep`."""
+
+from argparse import Namespace
+from typing import Any
+
+from clusterapp.analysis.sweep import SweepRow, parse_vary, sweep
+from clusterapp.cli.inputs import load, note_preparation, prepare_for
+from clusterapp.cli.terminal import figure, note, say_json, say_table
+from clusterapp.errors import InputError
+from clusterapp.project.runs import Settings, engine_parameters, problem_of
+from clusterapp.wording import number
+
+
+def main(options: Namespace) -> None:
+    settings = Settings.of(options.algorithm, options.parameters)
+    algorithm = settings.algorithm
+    name, values = parse_vary(algorithm, options.vary or algorithm.main_parameter)
+    table, preparation, _ = load(options)
+    prepared = prepare_for(settings, table, preparation, [name] if values else [])
+    given = engine_parameters(prepared, settings)
+    found = sweep(algorithm, problem_of(prepared), given, name, values)
+    if all(row.error for row in found.rows):
+        raise InputError(found.rows[0].error)
+    best = found.best
+    note_preparation(prepared)
+    if any(row.sampled for row in found.rows):
+        note("The silhouettes are estimated from a sample.")
+    if options.json:
+        say_json(
+            {
+                "algorithm": algorithm.name,
+                "vary": name,
+                "columns": preparation.columns,
+                "scale": preparation.scale,
+                "best": best and best.value,
+                "rows": [_values(row, name) for row in found.rows],
+            }
+        )
+        return
+    lines = (_line(row, row is best) for row in found.rows)
+    say_table([name, "clusters", "silhouette", "J", "in none", ""], lines, (5,))
+
+
+def _values(row: SweepRow, name: str) -> dict[str, Any]:
+    measures = ("value", "n_clusters", "silhouette", "sse", "left_out", "converged", "error")
+    return {name: row.value} | {measure: getattr(row, measure) for measure in measures}
+
+
+def _line(row: SweepRow, best: bool) -> list[str]:
+    remarks = [row.error, "best" * best, "stopped at a limit" * (not row.converged)]
+    return [
+        f"{row.value:.12g}",
+        figure(row.n_clusters, ","),
+        figure(row.silhouette),
+        "-" if row.sse is None else number(row.sse),
+        figure(row.left_out, ","),
+        "; ".join(filter(None, remarks)),
+    ]

@@ -1,0 +1,154 @@
+"""The report's figures, as SVG. Their size does not grow with the number of rows."""
+
+import math
+from collections.abc import Callable, Sequence
+from html import escape
+
+import numpy as np
+
+from clusterapp.analysis.groups import rows_by_cluster, sample_rows
+from clusterapp.analysis.profiles import best_axes
+from clusterapp.analysis.projection import principal_components
+from clusterapp.analysis.scores import Silhouette
+from clusterapp.arrays import Floats, Indices
+from clusterapp.palette import UNCLUSTERED
+from clusterapp.project.runs import Run
+from clusterapp.project.summary import cluster_color, original_means
+from clusterapp.wording import count, number
+
+_WIDTH, _HEIGHT = 440, 340
+_LEFT, _RIGHT, _TOP, _BOTTOM = 64, 430, 8, 296
+_MOST_POINTS = 3000
+_LEAST_OF_A_CLUSTER = 5
+_NUMBERED_CLUSTERS = 40
+_PROFILE_POINTS = 120
+
+
+class _Plot:
+    """Axes with ticks, and marks placed by data coordinates."""
+
+    def __init__(self, xs: Floats, ys: Floats, x_title: str, y_title: str = "") -> None:
+        self.x, x_ticks = _axis(xs, _LEFT, _RIGHT)
+        self.y, y_ticks = _axis(ys, _BOTTOM, _TOP)
+        self.marks = []
+        for value, label in x_ticks:
+            self.marks += [f'<path class="grid" d="M{self.x(value):.1f} {_TOP}V{_BOTTOM}"/>']
+            self.text(self.x(value), _BOTTOM + 15, label)
+        for value, label in y_ticks if y_title else ():
+            self.marks += [f'<path class="grid" d="M{_LEFT} {self.y(value):.1f}H{_RIGHT}"/>']
+            self.text(_LEFT - 5, self.y(value) + 4, label, 'class="end"')
+        self.text((_LEFT + _RIGHT) / 2, _HEIGHT - 8, x_title[:60], 'class="title"')
+        self.text(-(_TOP + _BOTTOM) / 2, 12, y_title[:48], 'class="title" transform="rotate(-90)"')
+
+    def text(self, x: float, y: float, words: str, attributes: str = "") -> None:
+        self.marks.append(f'<text x="{x:.1f}" y="{y:.1f}" {attributes}>{escape(words)}</text>')
+
+    def path(
+        self, xs: Floats, ys: Floats, attributes: str, between: str = "L", end: str = ""
+    ) -> None:
+        corners = (f"{x:.1f} {y:.1f}" for x, y in zip(self.x(xs), self.y(ys), strict=True))
+        self.marks.append(f'<path d="M{between.join(corners)}{end}" {attributes}/>')
+
+    def dots(self, xs: Floats, ys: Floats, color: str, size: float) -> None:
+        style = f'class="dots" stroke="{escape(color)}" stroke-width="{size}"'
+        self.path(xs, ys, style, "h.01M", "h.01")
+
+    def figure(self, caption: str) -> str:
+        return (
+            f'<figure><svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img"'
+            f' aria-label="{escape(caption)}">{"".join(self.marks)}</svg>'
+            f"<figcaption>{escape(caption)}</figcaption></figure>"
+        )
+
+
+def _axis(values: Floats, start: int, end: int) -> tuple[Callable, list[tuple[float, str]]]:
+    """The map from data to the page, and round values to mark."""
+    low, high = float(values.min()), float(values.max())
+    margin = max(0.05 * (high - low), 1e-12 * abs(low), 1e-300) if high > low else abs(low) / 9 or 1
+    low, high = low - margin, high + margin
+    power = 10.0 ** math.floor(math.log10((high - low) / 7))
+    step = next(power * each for each in (1, 2, 5, 10) if power * each >= (high - low) / 7)
+    ticks = [step * each for each in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    digits = min(15, max(6, 2 + math.ceil(math.log10(max(abs(low), abs(high)) / step))))
+    labels = [(tick, f"{tick:z,.{digits}g}") for tick in ticks]
+    return lambda value: start + (value - low) / (high - low) * (end - start), labels
+
+
+def scatter_figures(run: Run) -> list[str]:
+    """The clusters on the most telling columns, and on principal components if there are more."""
+    prepared, result = run.prepared, run.result
+    names, rows = prepared.transform.columns, _shown_rows(run)
+    sample = "" if len(rows) == len(result.labels) else f" A sample of {count(len(rows), 'row')}."
+    pair = list(best_axes(prepared.points, result.labels))
+    values = np.column_stack([prepared.original(names[column])[rows] for column in pair])
+    means, titles = original_means(run)[:, pair], [names[column] for column in pair]
+    if len(names) == 1:
+        values[:, 1], means, titles[1] = prepared.rows[rows] + 1, means[:0], "row"
+    telling = "The two columns that best separate the rows." if len(names) > 2 else "The rows."
+    figures = [_scatter(run, rows, values, means, titles).figure(telling + sample)]
+    if len(names) > 2:
+        components = principal_components(prepared.points)
+        titles = [
+            f"component {place} ({share:.0%} of the variance)"
+            for place, share in enumerate(components.shares, 1)
+        ]
+        values, means = components.project(prepared.points[rows]), components.project(result.means)
+        plot = _scatter(run, rows, values, means, titles)
+        figures.append(plot.figure(f"All {len(names):,} columns, on principal components.{sample}"))
+    return figures
+
+
+def _shown_rows(run: Run) -> Indices:
+    """A sample in which small clusters still appear."""
+    labels, sizes = run.result.labels, run.result.sizes
+    rows = sample_rows(len(labels), _MOST_POINTS)
+    if len(rows) == len(labels):
+        return rows
+    grouped, starts = rows_by_cluster(labels), np.cumsum(sizes) - sizes
+    few = starts[:, None] + np.minimum(np.arange(_LEAST_OF_A_CLUSTER), sizes[:, None] - 1)
+    return np.union1d(rows, grouped[few.T.ravel()[:_MOST_POINTS]])
+
+
+def _scatter(run: Run, rows: Indices, values: Floats, means: Floats, titles: list[str]) -> _Plot:
+    plot = _Plot(values[:, 0], values[:, 1], *titles)
+    labels = run.result.labels[rows]
+    size = 8 if len(rows) <= 60 else 5 if len(rows) <= 1000 else 3
+    for cluster in np.unique(labels).tolist():
+        own = values[labels == cluster]
+        color = UNCLUSTERED if cluster < 0 else cluster_color(run, cluster)
+        plot.dots(own[:, 0], own[:, 1], color, size)
+    for place, (x, y) in enumerate(means if len(means) <= _NUMBERED_CLUSTERS else (), 1):
+        plot.text(plot.x(x), plot.y(y) + 5, str(place), 'class="mean"')
+    return plot
+
+
+def silhouette_figure(run: Run, summary: Silhouette, clusters: Sequence[int]) -> str:
+    parts = {cluster: summary.values[summary.labels == cluster] for cluster in clusters}
+    total = sum(map(len, parts.values()))
+    gap = 0.12 * total / len(parts)
+    bottom = -total - gap * (len(parts) - 1)
+    plot = _Plot(np.array([min(summary.values.min(), 0), 1]), np.array([bottom, 0]), "silhouette")
+    top = 0.0
+    for cluster, values in parts.items():
+        if len(values):
+            picks = np.linspace(0, len(values) - 1, min(len(values), _PROFILE_POINTS)).astype(int)
+            ys = np.linspace(top, top - len(values), len(picks) + 1).repeat(2)
+            xs = np.concatenate([[0], values[picks].repeat(2), [0]])
+            plot.path(xs, ys, f'fill="{escape(cluster_color(run, cluster))}"', end="Z")
+            if len(values) > total / 30:
+                plot.text(_LEFT - 5, plot.y(ys.mean()) + 4, str(cluster + 1), 'class="end"')
+        top -= len(values) + gap
+    plot.path(np.full(2, summary.mean), np.array([0, bottom]), 'class="mark"')
+    return plot.figure(
+        f"Each row's silhouette ({summary.basis}); the line is the mean. Near 1 a row is well"
+        " inside its cluster, and below 0 it is nearer to another."
+    )
+
+
+def accuracy_figure(ks: Indices, accuracies: Floats, k: int) -> str:
+    xs, percents = ks.astype(float), 100 * accuracies
+    plot = _Plot(xs, percents, "k", "rows classified rightly, %")
+    plot.path(xs, percents, 'class="curve"')
+    plot.dots(xs[ks == k], percents[ks == k], "#d55e00", 10)
+    chosen = number(round(percents[ks == k][0], 1))
+    return plot.figure(f"Leave-one-out accuracy for each k. At k = {k} it is {chosen}%.")

@@ -1,0 +1,181 @@
+"""A run as a shell command or as Python, either of which gives the same labels again."""
+
+import csv
+import io
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from clusterapp.errors import InputError
+from clusterapp.project.runs import Run, engine_parameters
+from clusterapp.project.storage import open_project
+from clusterapp.project.summary import stated_parameters
+from clusterapp.tables.preparation import prepare
+from clusterapp.tables.reading import ReadOptions, read_table
+from clusterapp.tables.table import Table
+
+
+class NeedsProject(InputError):
+    """No file holds the run's table. Save the project, and ask again with its path."""
+
+
+@dataclass(frozen=True)
+class _Origin:
+    """A file that holds the run's table, and how to get the table from it."""
+
+    path: Path
+    options: dict[str, Any] = field(default_factory=dict)
+    is_project: bool = False
+    run: int | None = None
+    """The saved run that kept the table, if the project's own has since been edited."""
+
+
+def as_command(run: Run, project_path: Path | str | None = None) -> str:
+    """For a POSIX shell, or on Windows for PowerShell. It reads the file, to be sure of it."""
+    origin, chosen = _origin(run, project_path), run.prepared.preparation
+    supervised = run.settings.algorithm.supervised
+    flags: list[tuple[str, Any]] = [("run", None if origin.run is None else origin.run + 1)]
+    for name, value in origin.options.items():
+        if name == "kinds":
+            for kind in ("number", "text"):
+                flags.append((f"as_{kind}", _listed(n for n in value if value[n] == kind) or None))
+        else:
+            flags.append((name, "tab" if value == "\t" else value))
+    flags += [("target", chosen.target if supervised else None)]
+    flags += [("columns", _listed(chosen.columns)), ("scale", chosen.scale)]
+    # A project supplies its own choice for whatever a command leaves out.
+    if chosen.missing != "drop" or origin.is_project:
+        flags.append(("missing", chosen.missing))
+    if chosen.log or origin.is_project:
+        flags.append(("log", _listed(chosen.log)))
+    specs = run.settings.parameters.specs()
+    for name, value in stated_parameters(run.settings).items():
+        if specs[name].kind == "centers" and value:
+            flags.append((name, ";".join(",".join(map(repr, center)) for center in value)))
+        elif specs[name].kind == "changes":
+            flags.append((name, json.dumps(value) if value else None))
+        elif value != specs[name].default:
+            flags.append((name, value))
+
+    words = ["clusterapp", *(["classify"] if supervised else ["run", run.settings.name])]
+    words.append(str(origin.path))
+    for name, value in flags:
+        if value is not None:
+            flag, text = "--" + name.replace("_", "-"), str(value)
+            words += [f"{flag}={text}"] if text[:1] in ("", "-") else [flag, text]
+    words += ["-o", _free_output(origin.path)]
+    return " ".join(map(_powershell_quote if os.name == "nt" else shlex.quote, words))
+
+
+def as_python(run: Run, project_path: Path | str | None = None) -> str:
+    """A script that leaves `labels`, one for each of the table rows `data.rows`."""
+    origin, chosen = _origin(run, project_path), run.prepared.preparation
+    path = repr(str(origin.path))
+    if origin.is_project:
+        held = "table" if origin.run is None else f"runs[{origin.run}].prepared.table"
+        reading = f"clusterapp.open_project({path}).{held}"
+    else:
+        reading = _call("read_table", [path], origin.options)
+    choices: dict[str, Any] = {"columns": list(chosen.columns), "scale": chosen.scale}
+    if chosen.missing != "drop":
+        choices["missing"] = chosen.missing
+    if chosen.log:
+        choices["log"] = list(chosen.log)
+    parameters = engine_parameters(run.prepared, run.settings)
+    values = {
+        name: value
+        for name, value in parameters.as_dict().items()
+        if value != parameters.specs()[name].default and value != []
+    }
+    if run.settings.algorithm.supervised:
+        choices["target"] = chosen.target
+        solving = f"knn = {_call('classify', ['data'], values)}\nlabels = knn.result.labels"
+    else:
+        call = _call("cluster", ["data", repr(run.settings.name)], values)
+        solving = f"result = {call}\nlabels = result.labels"
+    return (
+        f"import clusterapp\n\ntable = {reading}\ndata = {_call('prepare', ['table'], choices)}\n"
+        f"{solving}  # one for each of the table rows in data.rows\n"
+    )
+
+
+def _origin(run: Run, project_path: Path | str | None) -> _Origin:
+    source = run.prepared.table.source
+    if source.path is not None and source.path.is_file():
+        for options in _readings(run.prepared.table):
+            with suppress(InputError):
+                if _gives(read_table(source.path, ReadOptions(**options)), run):
+                    return _Origin(source.path.absolute(), options)
+    if project_path is not None and Path(project_path).is_file():
+        saved = open_project(project_path)
+        tables: dict[Table, int | None] = {saved.table: None}
+        for index, other in enumerate(saved.runs):
+            tables.setdefault(other.prepared.table, index)
+        for table, place in tables.items():
+            with suppress(InputError):
+                if _gives(table, run):
+                    return _Origin(Path(project_path).absolute(), is_project=True, run=place)
+    why = "were drawn or pasted" if source.path is None else f"are not those in {source.path.name}"
+    raise NeedsProject(
+        f"This run's rows {why}, so no file holds them. Save the project first, then copy again."
+    )
+
+
+def _readings(table: Table) -> Iterator[dict[str, Any]]:
+    """Ways to read the table's file, plainest first."""
+    source, dialect = table.source, table.source.dialect
+    options: dict[str, Any] = {"sheet": source.sheet} if len(source.sheets) > 1 else {}
+    yield options
+    if source.format == "text":
+        options = {name: getattr(dialect, name) for name in ("separator", "decimal", "encoding")}
+    if source.format != "parquet":
+        yield (options := options | {"header_row": source.header_row})
+    yield options | {"kinds": {column.name: column.kind for column in table.columns}}
+
+
+def _gives(table: Table, run: Run) -> bool:
+    """Whether preparing `table` gives exactly the run's rows."""
+    ours, theirs = run.prepared, prepare(table, run.prepared.preparation)
+    same = np.array_equal(ours.rows, theirs.rows) and all(
+        np.array_equal(ours.original(name), theirs.original(name))
+        for name in ours.preparation.columns
+    )
+    if same and run.settings.algorithm.supervised and ours.classes and theirs.classes:
+        return ours.classes[1] == theirs.classes[1] and np.array_equal(
+            ours.classes[0], theirs.classes[0]
+        )
+    return same
+
+
+def _free_output(source: Path) -> str:
+    """A name for the result that overwrites nothing beside the input."""
+    stem = source.name.split(".")[0]
+    names = (f"{stem}-result{f'-{n}' if n > 1 else ''}.csv" for n in range(1, 1 << 30))
+    return next(str(path) for path in map(source.with_name, names) if not path.exists())
+
+
+def _listed(names: Iterable[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(names)
+    return line.getvalue()
+
+
+def _call(function: str, arguments: list[str], keywords: dict[str, Any]) -> str:
+    parts = [*arguments, *(f"{name}={value!r}" for name, value in keywords.items())]
+    if len(line := ", ".join(parts)) > 65:
+        line = "".join(f"\n    {part}," for part in parts) + "\n"
+    return f"clusterapp.{function}({line})"
+
+
+def _powershell_quote(word: str) -> str:
+    if re.fullmatch(r"[A-Za-z-]+", word):
+        return word
+    return "'" + re.sub("(['‘’‚‛])", r"\1\1", word) + "'"
