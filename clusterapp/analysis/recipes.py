@@ -7,6 +7,7 @@ has a recipe, which offers a few sets of values for the search to choose from.
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from clusterapp.analysis.survey import Layout, Survey
@@ -17,8 +18,21 @@ from clusterapp.errors import ParameterError
 ROWS = "rows"
 """The unit of a count of rows, which shrinks with a sample."""
 
+_ROW_COUNTS = ("min_size", "n_min", "n_max", "cycles")
+
 Values = dict[str, Any]
 """The parameters known so far, by name; those still to be suggested are absent."""
+
+
+@cache
+def specs_of(declared: type[Parameters]) -> dict[str, Spec]:
+    """The declarations, with a unit on each count of rows."""
+    specs = declared.specs().items()
+    return {name: replace(spec, unit=ROWS) if name in _ROW_COUNTS else spec for name, spec in specs}
+
+
+def most_clusters(given: Parameters, survey: Survey) -> int:
+    return min(survey.distinct, getattr(given, "max_clusters", survey.distinct))
 
 
 def _isodata(known: Values, layout: Layout, rows: int) -> list[Values]:
@@ -31,7 +45,7 @@ def _isodata(known: Values, layout: Layout, rows: int) -> list[Values]:
     }
     # Spare centres make up for those that outliers take; a lower θS lets splits do so.
     return [
-        shared | {"start_clusters": min(start, known["distinct"]), "split_sd": f * layout.widest_sd}
+        shared | {"start_clusters": min(start, known["room"]), "split_sd": f * layout.widest_sd}
         for start, f in ((k, 1.3), (2 * k, 1.3), (k, 0.7), (2 * k + 4, 0.7))
     ]
 
@@ -47,8 +61,8 @@ def _pulsar(known: Values, layout: Layout, rows: int) -> list[Values]:
 
 
 def _sequential(known: Values, layout: Layout, rows: int) -> list[Values]:
-    shared = {"start_clusters": layout.groups}
-    return [shared | {"merge_distance": f * known["max_distance"]} for f in (0.8,)]
+    start = min(layout.groups, known["room"])
+    return [{"start_clusters": start, "merge_distance": 0.8 * known["max_distance"]}]
 
 
 _RECIPES: dict[str, Callable[[Values, Layout, int], list[Values]]] = {
@@ -65,10 +79,10 @@ def completions(
 
     They are cut to fit `count` groups: by default the main parameter, where that is a count.
     """
-    main, specs, rows = algorithm.main_parameter, given.specs(), len(survey.points)
+    main, specs, rows = algorithm.main_parameter, specs_of(type(given)), len(survey.points)
     layout = survey.layout(count or (int(value) if specs[main].kind == "integer" else None))
     known = {name: v for name, v in given.as_dict().items() if v is not None}
-    known |= {main: value, "distinct": survey.distinct}
+    known |= {main: value, "room": most_clusters(given, survey)}
     recipe = _RECIPES.get(algorithm.name)
     found: list[Parameters] = []
     for offered in recipe(known, layout, rows) if recipe else [{}]:

@@ -4,13 +4,12 @@ A survey of a sample says roughly what groups there are. The algorithm then runs
 along a ladder of values of its main parameter, and the best is checked on more rows.
 """
 
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from clusterapp.analysis.groups import sample_rows
-from clusterapp.analysis.recipes import between, completions, tidy
+from clusterapp.analysis.recipes import between, completions, most_clusters, tidy
 from clusterapp.analysis.survey import Survey
 from clusterapp.analysis.trials import Trials
 from clusterapp.arrays import Indices
@@ -32,11 +31,10 @@ def suggest(
     """`given`, with a value for each of `given.missing`. The same input gives the same values."""
     if algorithm.supervised or not given.missing:
         return given
-    if (centers := getattr(given, "centers", None)) is not None:
-        counts = {"k", "start_clusters"}.intersection(given.missing)
-        given = replace(given, **dict.fromkeys(counts, len(centers)))
-        if not given.missing:
-            return given
+    if "k" in given.missing and (centers := getattr(given, "centers", None)) is not None:
+        return suggest(
+            algorithm, problem, given.build(given.as_dict() | {"k": len(centers)}), survey
+        )
     survey = survey or Survey(problem.points)
     trials = Trials(algorithm, problem, given, survey, survey.rows)
     if algorithm.main_parameter not in given.missing:
@@ -56,14 +54,15 @@ def suggest(
 
 def _best_count(trials: Trials) -> float:
     survey = trials.survey
-    trials.at(survey.count)
-    if not survey.clear or trials.tried[survey.count].coarse:
+    most = most_clusters(trials.given, survey)
+    first = trials.at(min(survey.count, most))
+    if not survey.clear or first is None or first.coarse:
         for count in survey.ranking[:3]:
-            trials.at(count)
+            trials.at(min(count, most))
         for _ in range(_REFINEMENTS):
             best = trials.best()
             for value in (best - 1, best + 1):
-                if 2 <= value <= survey.distinct:
+                if 2 <= value <= most:
                     trials.at(value)
     return trials.best()
 

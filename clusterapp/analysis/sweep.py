@@ -11,7 +11,7 @@ from clusterapp.activity import report
 from clusterapp.analysis.finding import Found, find_clusters
 from clusterapp.analysis.groups import cluster_sizes, without_scraps
 from clusterapp.analysis.merit import LOPSIDED, Merit
-from clusterapp.analysis.recipes import ROWS, tidy
+from clusterapp.analysis.recipes import ROWS, specs_of, tidy
 from clusterapp.analysis.scores import silhouette_summary
 from clusterapp.analysis.suggest import suggest
 from clusterapp.analysis.survey import Survey
@@ -77,7 +77,7 @@ def sweepable(algorithm: Algorithm) -> list[str]:
 def _spec(algorithm: Algorithm, name: str) -> Spec:
     if name not in (names := sweepable(algorithm)):
         raise ParameterError(name, f"{name!r} cannot be swept. Use: {', '.join(names)}.")
-    return algorithm.parameters.specs()[name]
+    return specs_of(algorithm.parameters)[name]
 
 
 def sweep(

@@ -8,7 +8,7 @@ import numpy as np
 
 from clusterapp.analysis.groups import without_scraps
 from clusterapp.analysis.merit import LOPSIDED, merit, narrowed
-from clusterapp.analysis.recipes import ROWS, completions, tidy
+from clusterapp.analysis.recipes import ROWS, completions, specs_of, tidy
 from clusterapp.analysis.scores import adjusted_rand
 from clusterapp.analysis.survey import Survey
 from clusterapp.arrays import Indices
@@ -31,7 +31,7 @@ def solve_on_rows(
         return solve(algorithm, problem, parameters)
     points, share = as_points(problem.points[rows]), len(rows) / len(problem.points)
     values: dict[str, Any] = {}
-    for name, spec in parameters.specs().items():
+    for name, spec in specs_of(type(parameters)).items():
         value = getattr(parameters, name)
         if spec.unit == ROWS and value is not None:
             values[name] = tidy(spec, value * share, digits=17)
@@ -45,9 +45,9 @@ def solve_on_rows(
 
 def capped(parameters: Parameters, most: int) -> Parameters:
     """Parameters with which a run gives up early, once it has more than `most` clusters."""
-    limit = getattr(parameters, "max_clusters", None)
-    values = {} if limit is None else {"max_clusters": min(limit, most)}
-    return replace(parameters, **values)
+    values: dict[str, Any] = {"max_clusters": most + getattr(parameters, "start_clusters", 0)}
+    lower = values["max_clusters"] < getattr(parameters, "max_clusters", 0)
+    return replace(parameters, **values) if lower else parameters
 
 
 @dataclass(frozen=True)
