@@ -1,13 +1,19 @@
 """The one result object that every view and export reads."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.arrays import Floats, Indices, Labels, Mask
 from clusterapp.engine.parameters import Parameters
+from clusterapp.engine.problem import as_points
+from clusterapp.errors import InputError
+from clusterapp.geometry.balls import first_balls
+from clusterapp.geometry.nearest import nearest_labels
+from clusterapp.geometry.totals import cluster_errors, cluster_totals, means_of, sizes_of
+from clusterapp.wording import count
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,8 +72,52 @@ class Result(Outcome):
         return f"<Result of {self.algorithm}: {self.n_clusters} clusters, sse={self.sse:g}>"
 
     def predict(self, points: Any) -> Labels:
-        raise NotImplementedError
+        """The cluster of each new point: by the first ball that holds it, or the nearest centre."""
+        width = self.centers.shape[1]
+        points = as_points(points)
+        if points.shape[1] != width:
+            raise InputError(
+                f"The new points have {count(points.shape[1], 'column')}, but the result was"
+                f" made from {width}. Give one row of {count(width, 'number')} for each point."
+            )
+        if self.balls is None:
+            return nearest_labels(points, self.centers)
+        found = first_balls(points, self.balls.centers, self.balls.radii)
+        return np.append(self.balls.clusters, np.int32(-1))[found]
 
 
 def conclude(algorithm: str, parameters: Parameters, points: Floats, outcome: Outcome) -> Result:
-    raise NotImplementedError
+    """Remove the clusters that have no rows, and measure the rest."""
+    totals = cluster_totals(points, outcome.labels, len(outcome.centers))
+    kept = sizes_of(totals) > 0
+    if not kept.all():
+        outcome, totals = _with_only(outcome, kept), totals[kept]
+    means, distances = means_of(totals), np.empty(len(points))
+    errors = cluster_errors(points, outcome.labels, outcome.centers, distances)
+    if not np.array_equal(means, outcome.centers):
+        errors = cluster_errors(points, outcome.labels, means)
+    return Result(
+        **vars(outcome),
+        algorithm=algorithm,
+        parameters=parameters,
+        sizes=sizes_of(totals),
+        means=means,
+        distances=distances,
+        sse=float(errors.sum()),
+    )
+
+
+def _with_only(outcome: Outcome, kept: Mask) -> Outcome:
+    balls = outcome.balls
+    return replace(
+        outcome,
+        labels=renumber(outcome.labels, kept),
+        centers=outcome.centers[kept],
+        radii=None if outcome.radii is None else outcome.radii[kept],
+        balls=balls and replace(balls, clusters=renumber(balls.clusters, kept)),
+    )
+
+
+def renumber(labels: Labels, kept: Mask) -> Labels:
+    """Labels that count only the `kept` clusters; -1 for a row of any other."""
+    return np.append(np.where(kept, kept.cumsum() - 1, -1), -1).astype(np.int32)[labels]

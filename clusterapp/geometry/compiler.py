@@ -1,23 +1,32 @@
-"""The decorator that turns a function into a compiled kernel."""
+"""The decorators that turn functions into compiled code, importing numba only on first use."""
 
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
+from clusterapp.geometry import kernel_cache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Kernel:
-    """A numba function that imports numba only when first used, which keeps start-up quick."""
+    """A numba function."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[..., Any], cached: bool, **options: bool) -> None:
+        self.__wrapped__ = function
+        self._cached = cached
+        self._options = options
 
     @cached_property
     def _dispatcher(self) -> Any:
         import numba
 
-        return numba.njit(self._function, nogil=True, cache=True, error_model="numpy")
+        dispatcher = numba.njit(
+            self.__wrapped__, error_model="numpy", no_cfunc_wrapper=True, **self._options
+        )
+        if self._cached:
+            kernel_cache.attach(dispatcher)
+        return dispatcher
 
     @property
     def _numba_type_(self) -> Any:
@@ -28,6 +37,41 @@ class Kernel:
         return self._dispatcher(*arguments)
 
 
+class Intrinsic:
+    """An operation that kernels can use, defined as `numba.extending.intrinsic` asks."""
+
+    def __init__(self, definition: Callable[..., Any]) -> None:
+        self.__wrapped__ = definition
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        from numba.core.registry import cpu_target
+        from numba.extending import intrinsic
+
+        self._operation = intrinsic(self.__wrapped__)
+        cpu_target.typing_context.refresh()
+        return cpu_target.typing_context.resolve_value_type(self._operation)
+
+    def __call__(self, *arguments: Any) -> Any:
+        raise TypeError("Only a kernel can call an intrinsic.")
+
+
 def kernel(function: Function) -> Function:
     """Compile `function` on first call, release the GIL while it runs, and cache it on disk."""
-    return cast(Function, Kernel(function))
+    return cast(Function, Kernel(function, cached=True, nogil=True))
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that makes no arrays. With no references to count, it compiles and runs faster."""
+    return cast(Function, Kernel(function, cached=True, nogil=True, _nrt=False))
+
+
+def inline(function: Function) -> Function:
+    """A piece of a kernel, which makes no arrays and which Python must not call."""
+    piece = Kernel(function, cached=False, forceinline=True, no_cpython_wrapper=True, _nrt=False)
+    return cast(Function, piece)
+
+
+def compiling() -> bool:
+    """Whether some thread is compiling a kernel, as happens on the first launch only."""
+    return kernel_cache.missed.is_set()

@@ -9,10 +9,13 @@ from functools import cache, reduce
 from operator import add
 from typing import Any, TypeVar
 
+import numpy as np
+
 from clusterapp.activity import checkpoint
 from clusterapp.errors import InputError
 
 Part = TypeVar("Part")
+Array = TypeVar("Array", bound=np.ndarray)
 
 _CHUNK_WORK = 1 << 21
 """Multiply-adds in a chunk: about a millisecond, which dwarfs the cost of handing it over."""
@@ -92,6 +95,17 @@ def map_chunks(work: Callable[[int, int], Part], total: int, size: int) -> list[
 def sum_chunks(work: Callable[[int, int], Part], total: int, size: int) -> Part:
     """The parts of `map_chunks`, numbers or arrays, added in order."""
     return reduce(add, map_chunks(work, total, size))
+
+
+def copy(array: Array) -> Array:
+    """A copy that can be cancelled part of the way."""
+    copied = np.empty_like(array)
+    map_chunks(
+        lambda start, stop: np.copyto(copied[start:stop], array[start:stop]),
+        len(array),
+        chunk_size(2 * array[:1].size),
+    )
+    return copied
 
 
 @cache

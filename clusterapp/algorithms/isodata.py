@@ -1,0 +1,269 @@
+"""ISODATA."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from functools import partial
+from hashlib import blake2b
+
+import numpy as np
+
+from clusterapp.algorithms import common, starts
+from clusterapp.algorithms.isodata_steps import Clusters, Merge, Story
+from clusterapp.arrays import Floats, Indices, Mask
+from clusterapp.engine.algorithm import Algorithm, Drafts
+from clusterapp.engine.pace import Pace
+from clusterapp.engine.parameters import DISTANCE, Parameters, parameter
+from clusterapp.engine.problem import Problem
+from clusterapp.engine.result import Outcome
+from clusterapp.engine.steps import Draft
+from clusterapp.geometry.pairs import ClosePairs
+from clusterapp.geometry.partition import Partition
+from clusterapp.geometry.search import partition_of
+from clusterapp.wording import count
+
+
+@dataclass(frozen=True, kw_only=True)
+class IsodataParameters(Parameters):
+    k: int = parameter(
+        label="Expected clusters",
+        symbol="K",
+        help="A guide, not a promise: with half as many or fewer, wide clusters are split; with"
+        " twice as many, none is.",
+        kind="integer",
+        minimum=1,
+        adjustable=True,
+    )
+    start_clusters: int = parameter(
+        label="Starting centres", help="How many centres to begin with.", kind="integer", minimum=1
+    )
+    start: str = parameter(
+        label="Start",
+        help="Where the centres begin.",
+        kind="choice",
+        choices=starts.CHOICES,
+        default="maximin",
+        advanced=True,
+    )
+    centers: tuple[tuple[float, ...], ...] | None = starts.centers()
+    min_size: int = parameter(
+        label="Fewest rows",
+        symbol="θN",
+        help="A cluster with fewer rows is dropped.",
+        kind="integer",
+        minimum=1,
+        adjustable=True,
+    )
+    split_sd: float = parameter(
+        label="Split spread",
+        symbol="θS",
+        help="A cluster may be split if its standard deviation in some column is above this.",
+        kind="number",
+        unit=DISTANCE,
+        minimum=0,
+        adjustable=True,
+    )
+    merge_distance: float = parameter(
+        label="Merge distance",
+        symbol="θC",
+        help="Two centres closer than this may be merged.",
+        kind="number",
+        unit=DISTANCE,
+        minimum=0,
+        adjustable=True,
+    )
+    max_merges: int = parameter(
+        label="Merges at a time",
+        symbol="L",
+        help="The most pairs to merge in one iteration.",
+        kind="integer",
+        minimum=0,
+        adjustable=True,
+    )
+    iterations: int = parameter(
+        label="Iterations",
+        symbol="I",
+        help="The most iterations to run. The run ends sooner if two in a row change nothing.",
+        kind="integer",
+        minimum=1,
+        adjustable=True,
+    )
+    gamma: float = parameter(
+        label="Split offset",
+        symbol="γ",
+        help="The two halves of a split start this many standard deviations from the old centre.",
+        kind="number",
+        minimum=0,
+        maximum=1,
+        exclusive=(True, False),
+        default=0.5,
+        advanced=True,
+        adjustable=True,
+    )
+    order: str = common.order(advanced=True)
+    seed: int = common.seed()
+    max_clusters: int = common.max_clusters()
+    changes: tuple = common.changes()
+
+    def check(self) -> None:
+        if self.centers is not None:
+            object.__setattr__(self, "start_clusters", len(self.centers))
+        common.check_limit(self.start_clusters, self.max_clusters, "start_clusters", "Lower")
+
+
+def run(problem: Problem, parameters: IsodataParameters, pace: Pace) -> Drafts:
+    start = starts.choose_start(
+        problem.points, parameters.start, parameters.start_clusters, parameters
+    )
+    yield partial(start.step, problem, position=1)
+    partition, centers = partition_of(problem.points), start.centers
+    changes = {change.at for change in parameters.recorded_changes}
+    now, history, done = parameters.at(1), _History(), 0
+    while done < now.iterations and not (history.converged and max(changes, default=0) <= done):
+        done += 1
+        story = Story(problem, partition, now, done)
+        before = centers
+        centers, cut_short = yield from _iterate(partition, centers, now, story)
+        history.add(centers, done, quiet=np.array_equal(before, centers) and not cut_short)
+        if done + 1 in changes:
+            now = parameters.at(done + 1)
+            history = _History() if done < now.iterations else history
+
+    partition.assign(centers)
+    kept = _large_enough(partition.sizes, now.min_size)
+    story = Story(problem, partition, now, None)
+    if not kept.all():
+        yield partial(story.dropped, centers, kept)
+        centers = centers[kept]
+        partition.assign(centers)
+    yield partial(story.assigned, centers)
+    return Outcome(
+        labels=partition.row_labels(),
+        centers=centers,
+        n_iter=done,
+        stopped=history.verdict(done),
+        converged=history.converged,
+        cells=True,
+    )
+
+
+def _iterate(
+    partition: Partition, centers: Floats, now: IsodataParameters, story: Story
+) -> Generator[Draft, None, tuple[Floats, bool]]:
+    """Returns the new centres, and whether a split was left undone for lack of iterations."""
+    partition.assign(centers)
+    yield partial(story.assigned, centers)
+    kept = _large_enough(partition.sizes, now.min_size)
+    if not kept.all():
+        yield partial(story.dropped, centers, kept)
+    clusters = Clusters(partition, kept)
+    yield partial(story.moved, centers[kept], clusters)
+
+    few, last = 2 * len(clusters.sizes) <= now.k, story.iteration == now.iterations
+    odd = (story.iteration or 0) % 2 == 1
+    may_split = few or (odd and len(clusters.sizes) < 2 * now.k)
+    splitting = np.zeros(len(clusters.sizes), bool)
+    if may_split:
+        splitting = clusters.widest > now.split_sd
+        if not few:
+            splitting &= clusters.spreads > clusters.mean_spread
+            splitting &= clusters.sizes > 2 * (now.min_size + 1)
+    if may_split and not last:
+        centers = _split(clusters, splitting, now.gamma)
+        common.check_limit(len(centers), now.max_clusters, "split_sd", "Raise")
+        yield partial(story.split, clusters, splitting, centers)
+        if splitting.any():
+            return centers, False
+
+    merges, next_closest = _pairs_to_merge(clusters.means, now)
+    centers = _merge(clusters.means, clusters.sizes, merges)
+    yield partial(story.merged, clusters, merges, next_closest, centers, may_split and not last)
+    return centers, bool(splitting.any())
+
+
+def _large_enough(sizes: Indices, min_size: int) -> Mask:
+    kept = sizes >= min_size
+    kept[sizes.argmax()] = True
+    return kept
+
+
+def _split(clusters: Clusters, splitting: Mask, gamma: float) -> Floats:
+    copies = 1 + splitting
+    centers = np.repeat(clusters.means, copies, axis=0)
+    upper = (copies.cumsum() - copies)[splitting]
+    axes, offsets = clusters.axes[splitting], gamma * clusters.widest[splitting]
+    centers[upper, axes] += offsets
+    centers[upper + 1, axes] -= offsets
+    return centers
+
+
+def _pairs_to_merge(centers: Floats, now: IsodataParameters) -> tuple[list[Merge], Merge]:
+    """The pairs taken, and the closest pair of the rest."""
+    pairs, taken = ClosePairs(centers), list[Merge]()
+    while (pair := pairs.closest())[2] < now.merge_distance and len(taken) < now.max_merges:
+        taken.append(pair)
+        pairs.remove(pair[0])
+        pairs.remove(pair[1])
+    return taken, pair
+
+
+def _merge(centers: Floats, sizes: Indices, merges: list[Merge]) -> Floats:
+    centers = centers.copy()
+    for low, high, _ in merges:
+        total = sizes[low] * centers[low] + sizes[high] * centers[high]
+        centers[low] = total / (sizes[low] + sizes[high])
+    return np.delete(centers, [high for _, high, _ in merges], axis=0)
+
+
+class _History:
+    """Notices when the centres have come to rest, or go round in a cycle."""
+
+    def __init__(self) -> None:
+        self._quiet = 0
+        self._seen: dict[tuple[bytes, int], int] = {}
+        self._cycle: tuple[int, int] | None = None
+
+    @property
+    def converged(self) -> bool:
+        return self._quiet >= 2
+
+    def add(self, centers: Floats, iteration: int, quiet: bool) -> None:
+        self._quiet = self._quiet + 1 if quiet else 0
+        if self._cycle is None and not quiet:
+            key = blake2b(centers.tobytes(), digest_size=16).digest(), iteration % 2
+            if (earlier := self._seen.setdefault(key, iteration)) < iteration:
+                self._cycle = earlier, iteration
+
+    def verdict(self, done: int) -> str:
+        if self.converged:
+            return f"Converged: iterations {done - 1:,} and {done:,} changed nothing."
+        stopped = f"Stopped at the limit of {count(done, 'iteration')}"
+        if self._cycle is None:
+            return f"{stopped}, before two in a row changed nothing. Raise iterations to go on."
+        return (
+            f"{stopped}. Splits and merges alternate in a cycle: the centres after iteration"
+            f" {self._cycle[1]:,} repeat those after iteration {self._cycle[0]:,}. Raise split_sd"
+            " or lower merge_distance."
+        )
+
+
+ALGORITHM = Algorithm(
+    name="isodata",
+    title="ISODATA",
+    russian_title="ИСОМАД",
+    summary="k-means that also drops small clusters, splits wide ones and merges close ones.",
+    rule=(
+        "Choose the starting centres.",
+        "Give each row to its nearest centre.",
+        "Drop clusters of fewer than θN rows.",
+        "Move each centre to the mean of its rows.",
+        "Odd iteration, or few clusters: split those spread wider than θS.",
+        "If none split, merge up to L pairs closer than θC. Repeat.",
+    ),
+    advice="For round groups when you know roughly how many there are, and how wide and how close"
+    " they may be. Pause it and change the thresholds as you watch. If θS is small and θC large, the"
+    " same cluster is split and merged for ever.",
+    source=f"{common.TOU_GONZALEZ}; {common.AIVAZYAN}.",
+    parameters=IsodataParameters,
+    run=run,
+    main_parameter="k",
+)

@@ -1,0 +1,107 @@
+"""k-means."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from clusterapp.algorithms import common, starts
+from clusterapp.algorithms.breathing import breathe
+from clusterapp.algorithms.lloyd import Lloyd
+from clusterapp.engine.algorithm import Algorithm, Drafts
+from clusterapp.engine.pace import Pace
+from clusterapp.engine.parameters import Parameters, parameter
+from clusterapp.engine.problem import Problem
+from clusterapp.engine.result import Outcome
+from clusterapp.errors import ParameterError
+from clusterapp.geometry.leaders import distinct_rows
+from clusterapp.geometry.ordering import row_order
+from clusterapp.wording import count
+
+
+@dataclass(frozen=True, kw_only=True)
+class KMeansParameters(Parameters):
+    k: int = parameter(
+        label="Clusters", symbol="k", help="How many clusters to make.", kind="integer", minimum=1
+    )
+    start: str = parameter(
+        label="Start",
+        help="Where the centres begin. The search also moves centres out of poor places, and so"
+        " depends least on luck.",
+        kind="choice",
+        choices={"best": "Search for the best", **starts.CHOICES},
+        default="best",
+    )
+    centers: tuple[tuple[float, ...], ...] | None = starts.centers()
+    max_iter: int = parameter(
+        label="Iteration limit",
+        help="The most times to assign rows and move centres. In a search it bounds each k-means.",
+        kind="integer",
+        minimum=1,
+        default=300,
+        advanced=True,
+    )
+    order: str = common.order(advanced=True)
+    seed: int = common.seed()
+    max_clusters: int = common.max_clusters()
+
+    def check(self) -> None:
+        if self.centers is not None:
+            object.__setattr__(self, "k", len(self.centers))
+        common.check_limit(self.k, self.max_clusters, "k", "Lower")
+
+
+def run(problem: Problem, parameters: KMeansParameters, pace: Pace) -> Drafts:
+    points, k = problem.points, parameters.k
+    searching = parameters.start == "best" and parameters.centers is None
+    start = starts.choose_start(
+        points, "kmeans++" if searching else parameters.start, k, parameters
+    )
+    distinct = len(start.rows) or len(distinct_rows(points, row_order(len(points), "file", 0), k))
+    if distinct < k:
+        raise ParameterError(
+            "k", f"k is {k:,}, but the data have only {count(distinct, 'distinct row')}. Lower k."
+        )
+    yield partial(start.step, problem)
+
+    lloyd = Lloyd(problem, start.centers, parameters.max_iter)
+    rounds = (yield from breathe(lloyd, parameters.seed)) if searching else 0
+    converged = yield from lloyd.settle()
+    if converged:
+        stopped = f"Converged: no row changed cluster in iteration {lloyd.n_iter:,}"
+        stopped += f", after {count(rounds, 'search round')}." if rounds else "."
+    else:
+        lloyd.partition.assign(lloyd.centers)
+        stopped = (
+            f"Stopped at the limit of {count(parameters.max_iter, 'iteration')} with rows still"
+            " changing cluster. Raise max_iter to go on."
+        )
+    return Outcome(
+        labels=lloyd.partition.row_labels(),
+        centers=lloyd.centers,
+        n_iter=lloyd.n_iter,
+        stopped=stopped,
+        converged=converged,
+        cells=True,
+    )
+
+
+ALGORITHM = Algorithm(
+    name="kmeans",
+    title="k-means",
+    russian_title="K внутригрупповых средних",
+    summary="Makes k compact clusters, each around the mean of its rows.",
+    rule=(
+        "Choose k starting centres.",
+        "Give each row to its nearest centre.",
+        "Move each centre to the mean of its rows.",
+        "Repeat until no row changes cluster.",
+        "Search: add centres, remove the least useful, keep the lowest J.",
+    ),
+    advice="The usual first choice when the groups are roughly round and of like spread. It always"
+    " makes k clusters, even of noise; it cuts across rings and long shapes, and far outliers pull"
+    " its centres.",
+    source=f"{common.TOU_GONZALEZ}. The search follows Fritzke, Breathing k-Means"
+    " (arXiv:2006.15666).",
+    parameters=KMeansParameters,
+    run=run,
+    main_parameter="k",
+)

@@ -1,0 +1,90 @@
+"""Pieces of steps that several algorithms share."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from clusterapp.arrays import Floats, Labels
+from clusterapp.engine.problem import Problem
+from clusterapp.engine.shapes import Segment, Shape
+from clusterapp.geometry.distance import distances_to
+from clusterapp.wording import number
+
+Facts = dict[str, float | int | str]
+
+FEW_CENTERS = 12
+"""Up to this many centres, a step gives numbers for each."""
+FEW_ROWS = 30
+"""Up to this many rows, a step gives numbers for each."""
+MOST_SHAPES = 30
+
+
+def short(value: float) -> str:
+    """A number for a shape's text, where there is little room."""
+    return number(float(f"{value:.3g}"))
+
+
+def listed(items: Sequence[object], most: int = 6) -> str:
+    """Such as "1, 2 and 3", or "1, 2 and 40 more"."""
+    words = [str(item) for item in items[:most]]
+    if len(items) > most:
+        words.append(f"{len(items) - most:,} more")
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def named(noun: str, numbers: Sequence[int]) -> str:
+    """Such as "row 3" or "rows 3 and 5"."""
+    return f"{noun}{'s' * (len(numbers) > 1)} {listed(numbers)}"
+
+
+def rows_named(problem: Problem, rows: Iterable[int]) -> str:
+    return named("row", [problem.row_number(row) for row in rows])
+
+
+def by_center(title: str, values: np.ndarray) -> Facts:
+    """One fact for each centre, if they are few. `title` has a {} for the centre's number."""
+    if len(values) > FEW_CENTERS:
+        return {}
+    return {title.format(center + 1): value for center, value in enumerate(values.tolist())}
+
+
+def distance_table(problem: Problem, centers: Floats) -> Facts:
+    """On a small run, every row's distances to the centres."""
+    if len(problem.points) > FEW_ROWS or len(centers) > FEW_CENTERS:
+        return {}
+    return {
+        f"row {problem.row_number(row)} to each centre": "; ".join(
+            map(number, distances_to(centers, point))
+        )
+        for row, point in enumerate(problem.points)
+    }
+
+
+def links_to_centers(point: Floats, centers: Floats, distances: Floats, near: bool) -> list[Shape]:
+    """Lines from a row to the closest few centres. `near`: the nearest is near enough."""
+    nearest, *others = np.argsort(distances, kind="stable")[:4]
+    role = "accepted" if near else "refused"
+    return [
+        *(Segment(point, centers[other], short(distances[other])) for other in others),
+        Segment(point, centers[nearest], short(distances[nearest]), role),  # type: ignore[arg-type]
+    ]
+
+
+def spokes(problem: Problem, centers: Floats, labels: Labels) -> list[Shape]:
+    """On a small run, a line from each row to its centre."""
+    if len(labels) > FEW_ROWS:
+        return []
+    pairs = zip(problem.points, labels, strict=True)
+    return [Segment(point, centers[label]) for point, label in pairs if label >= 0]
+
+
+def moves(before: Floats, after: Floats) -> tuple[Floats, list[Shape]]:
+    """How far each centre went, and lines for those that went farthest."""
+    lengths = np.linalg.norm(after - before, axis=1)
+    longest = np.argsort(-lengths, kind="stable")[:MOST_SHAPES]
+    few = len(after) <= FEW_CENTERS
+    return lengths, [
+        Segment(before[center], after[center], short(lengths[center]) * few, "focus")
+        for center in longest
+        if lengths[center] > 0
+    ]

@@ -1,0 +1,251 @@
+"""MacQueen's sequential k-means, with coarsening."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from clusterapp.algorithms import common, narration
+from clusterapp.arrays import Labels
+from clusterapp.engine.algorithm import Algorithm, Drafts
+from clusterapp.engine.pace import Pace
+from clusterapp.engine.parameters import DISTANCE, Parameters, parameter
+from clusterapp.engine.problem import Problem
+from clusterapp.engine.result import Outcome
+from clusterapp.engine.shapes import Circle, Marker, Segment, Shape
+from clusterapp.engine.steps import Draft, Step
+from clusterapp.geometry.distance import distances_to
+from clusterapp.geometry.learning import FOUNDED, MERGED, Learner
+from clusterapp.geometry.nearest import nearest_labels
+from clusterapp.geometry.ordering import row_order
+from clusterapp.geometry.pairs import ClosePairs
+from clusterapp.wording import count, number
+
+_START, _FOUND, _JOIN, _MERGE, _ASSIGN = range(5)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SequentialParameters(Parameters):
+    start_clusters: int = parameter(
+        label="Starting centres",
+        symbol="k₀",
+        help="This many of the first rows are the first centres.",
+        kind="integer",
+        minimum=1,
+    )
+    merge_distance: float = parameter(
+        label="Merge distance",
+        symbol="φ",
+        help="Two centres nearer than this become one.",
+        kind="number",
+        unit=DISTANCE,
+        minimum=0,
+        adjustable=True,
+    )
+    max_distance: float = parameter(
+        label="New-centre distance",
+        symbol="ψ",
+        help="A row farther than this from every centre becomes a centre. Smaller values give more"
+        " clusters.",
+        kind="number",
+        unit=DISTANCE,
+        minimum=0,
+        radius=True,
+        adjustable=True,
+    )
+    cycles: int | None = parameter(
+        label="Rows to learn from",
+        help="How many rows after the starting ones may move the centres. All rows get a cluster.",
+        kind="integer",
+        minimum=0,
+        blank="all rows",
+        advanced=True,
+    )
+    order: str = common.order()
+    seed: int = common.seed()
+    max_clusters: int = common.max_clusters()
+    changes: tuple = common.changes()
+
+    def check(self) -> None:
+        common.check_limit(self.start_clusters, self.max_clusters, "start_clusters", "Lower")
+
+
+def run(problem: Problem, parameters: SequentialParameters, pace: Pace) -> Drafts:
+    points = problem.points
+    order = row_order(len(points), parameters.order, parameters.seed)
+    start = min(parameters.start_clusters, len(points))
+    cycles = len(points) - start
+    cycles = cycles if parameters.cycles is None else min(cycles, parameters.cycles)
+    learner = Learner(points, order, start, parameters.max_clusters)
+    story = _Story(problem, learner, order, start, cycles)
+    yield story.start
+    yield from _coarsen(learner, story, parameters)
+
+    # The parameters hold still between one change and the next.
+    changes = sorted({change.at for change in parameters.recorded_changes if change.at <= cycles})
+    now = parameters
+    for index, position in enumerate([*changes, cycles]):
+        while learner.busy(start + position):
+            learner.advance(pace.budget(), start + position, now.merge_distance, now.max_distance)
+            if not learner.busy(0):
+                common.check_limit(
+                    learner.state["count"], now.max_clusters, "max_distance", "Raise"
+                )
+            yield partial(story.event, now)
+        if index < len(changes):
+            now = parameters.at(position)
+            yield from _coarsen(learner, story, now)
+
+    centers = learner.centers
+    labels = nearest_labels(points, centers)
+    yield partial(story.assignment, labels)
+    used = np.zeros(len(centers), bool)
+    used[labels] = True
+    return Outcome(
+        labels=labels,
+        centers=centers,
+        n_iter=cycles,
+        stopped=f"Learnt from {'all' if start + cycles == len(points) else 'the first'}"
+        f" {count(start + cycles, 'row')}, in one pass.",
+        cells=True,
+        details={"weights": learner.weights[used]},
+    )
+
+
+def _coarsen(learner: Learner, story: "_Story", now: SequentialParameters) -> Iterator[Draft]:
+    """Merge wherever centres are too close, and not only around the one that moved last."""
+    pairs = ClosePairs(learner.centers)
+    remaining = list(range(learner.state["count"]))
+    while (closest := pairs.closest())[2] < now.merge_distance:
+        kept, gone = (remaining.index(center) for center in closest[:2])
+        learner.merge(kept, gone)
+        pairs.remove(remaining.pop(gone))
+        pairs.move(closest[0], learner.centers[kept])
+        yield partial(story.event, now)
+
+
+@dataclass(frozen=True, eq=False)
+class _Story:
+    """Builds the steps."""
+
+    problem: Problem
+    learner: Learner
+    order: Labels
+    first_rows: int
+    cycles: int
+
+    def start(self) -> Step:
+        rows = narration.rows_named(self.problem, self.order[: self.first_rows])
+        return self._step(f"Start with a centre of weight 1 on {rows}.", _START, [], {})
+
+    def event(self, now: SequentialParameters) -> Step:
+        if self.learner.state["event"] == MERGED:
+            return self._merge(now.merge_distance)
+        return self._row(now.max_distance)
+
+    def assignment(self, labels: Labels) -> Step:
+        centers = self.learner.centers
+        return Step(
+            caption=f"Learning is over: each row goes to the nearest of the"
+            f" {count(len(centers), 'final centre')}.",
+            line=_ASSIGN,
+            centers=centers,
+            labels=labels,
+            shapes=tuple(narration.spokes(self.problem, centers, labels)),
+            facts=narration.distance_table(self.problem, centers),
+            cells=True,
+            progress=1.0,
+        )
+
+    def _row(self, max_distance: float) -> Step:
+        problem, learner = self.problem, self.learner
+        row, center = self.order[learner.state["seen"] - 1], int(learner.state["center"])
+        point, name = problem.points[row], problem.row_number(row)
+        founded, moved_to = learner.state["event"] == FOUNDED, learner.centers[center]
+        before = learner.centers[:-1] if founded else learner.centers
+        if not founded:
+            before[center] = learner.before[0]
+        distances = distances_to(before, point)
+        nearest, bar = int(distances.argmin()), f"ψ = {number(max_distance)}"
+        caption = (
+            f"Row {name} is {number(distances[nearest])} from centre {nearest + 1}, the nearest,"
+        )
+        shapes: list[Shape] = [
+            Circle(before[nearest], max_distance, bar, cluster=nearest),
+            *narration.links_to_centers(point, before, distances, near=not founded),
+            Marker(point, f"row {name}"),
+        ]
+        if founded:
+            caption += f" beyond {bar}: it becomes centre {center + 1}, of weight 1."
+        else:
+            weight = learner.weights[center]
+            caption += (
+                f" within {bar}: the centre moves 1/{weight:,} of the way to it, to"
+                f" {problem.describe(moved_to)}, and now weighs {weight:,}."
+            )
+            shapes.append(Segment(before[center], moved_to, role="focus"))
+        facts: narration.Facts = {"row": name, "nearest centre": nearest + 1}
+        facts["distance"] = float(distances[nearest])
+        facts |= narration.by_center("distance to centre {}", distances)
+        return self._step(caption, _FOUND if founded else _JOIN, shapes, facts)
+
+    def _merge(self, merge_distance: float) -> Step:
+        learner, state = self.learner, self.learner.state
+        kept, gone = int(state["center"]), int(state["absorbed"])
+        first, second = learner.before[:2].copy()
+        distance, bar = float(distances_to(first[None], second)[0]), number(merge_distance)
+        weight, added = learner.weights[kept], state["absorbed_weight"]
+        caption = (
+            f"Centres {kept + 1} and {gone + 1}, of weights {weight - added:,} and {added:,}, are"
+            f" {number(distance)} apart, nearer than φ = {bar}: they merge at"
+            f" {self.problem.describe(learner.centers[kept])}, with weight {weight:,}."
+        )
+        shapes: list[Shape] = [
+            Circle(first, merge_distance, f"φ = {bar}"),
+            Segment(first, second, narration.short(distance), "accepted"),
+            Marker(first, f"was {kept + 1}"),
+            Marker(second, f"was {gone + 1}"),
+        ]
+        facts: narration.Facts = {"merged": f"{kept + 1} and {gone + 1}", "distance": distance}
+        return self._step(caption, _MERGE, shapes, facts)
+
+    def _step(self, caption: str, line: int, shapes: list[Shape], facts: narration.Facts) -> Step:
+        centers, weights = self.learner.centers, self.learner.weights
+        learnt = int(self.learner.state["seen"]) - self.first_rows
+        heaviest = np.argsort(-weights, kind="stable")[: narration.MOST_SHAPES]
+        marks = [Marker(centers[each], f"w = {weights[each]:,}", "guide") for each in heaviest]
+        return Step(
+            caption=caption,
+            line=line,
+            centers=centers,
+            labels=self.learner.row_labels(),
+            shapes=(*marks, *shapes),
+            facts=facts | narration.by_center("weight of centre {}", weights),
+            curve={"centres": len(centers)},
+            trails=line == _JOIN,
+            progress=learnt / max(self.cycles, 1),
+            position=learnt,
+        )
+
+
+ALGORITHM = Algorithm(
+    name="sequential",
+    title="Sequential k-means",
+    russian_title="Последовательный алгоритм k-средних",
+    summary="One pass: each row pulls its nearest centre or starts a new one; close centres merge.",
+    rule=(
+        "The first k₀ rows are centres of weight 1.",
+        "A row farther than ψ from every centre becomes a new centre.",
+        "Any other row pulls its nearest centre, which gains weight 1.",
+        "While two centres are nearer than φ, merge them by weight.",
+        "At the end, give each row to its nearest centre.",
+    ),
+    advice="For long tables and an unknown number of round groups. Its centres end near the means"
+    " after a single pass. The result depends on the row order, so shuffle a sorted table; outliers"
+    " become clusters of their own.",
+    source=f"MacQueen's procedure, as in {common.AIVAZYAN}.",
+    parameters=SequentialParameters,
+    run=run,
+    main_parameter="max_distance",
+)

@@ -1,0 +1,114 @@
+"""Which rows a moving ball holds. Only boxes that its edge cuts, or has crossed, are opened."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clusterapp.arrays import Floats, Labels
+from clusterapp.geometry import pool
+from clusterapp.geometry.compiler import inline, lean_kernel
+from clusterapp.geometry.distance import ALLOWANCE, frozen, squared_distance, squared_limit
+from clusterapp.geometry.totals import add_row, no_totals
+from clusterapp.geometry.tree import SIZE, START, STOP, Tree, box_distances
+
+OUTSIDE, INSIDE, GONE, CUT = range(4)
+"""Where a row or a node is. Only a node can be cut by the ball's edge."""
+
+
+class Catch(NamedTuple):
+    """What the ball holds."""
+
+    nodes: NDArray[np.int8]
+    rows: NDArray[np.int8]
+    """In the tree's order."""
+    totals: Floats
+
+
+def empty_catch(tree: Tree) -> Catch:
+    return Catch(
+        np.full(len(tree.nodes), OUTSIDE, np.int8),
+        np.full(len(tree.points), OUTSIDE, np.int8),
+        no_totals(1, tree.points.shape[1]),
+    )
+
+
+@inline
+def sweep(
+    tree: Tree, catch: Catch, centers: Floats, center: int, radius: float, node: int
+) -> tuple[int, int, int]:
+    """Bring the catch up to date with a ball, from `node` on, until the allowance is spent.
+
+    Returns the node to go on from, how many rows came or went, and the work done.
+    """
+    points, nodes, columns = tree.points, tree.nodes, tree.points.shape[1]
+    limit = squared_limit(radius)
+    changed = work = 0
+    while node < len(nodes) and work < ALLOWANCE:
+        side = catch.nodes[node]
+        if side != GONE:
+            near, far = box_distances(tree.boxes, node, centers, center)
+            side = OUTSIDE if near > limit else INSIDE if far <= limit else CUT
+            work += 4 * columns + 8
+        if side == catch.nodes[node] and side != CUT:
+            node += nodes[node, SIZE]
+            continue
+        catch.nodes[node] = side
+        if nodes[node, SIZE] == 1:
+            for row in range(nodes[node, START], nodes[node, STOP]):
+                if catch.rows[row] == GONE:
+                    continue
+                inside = squared_distance(points, row, centers, center) <= limit
+                if inside != catch.rows[row]:
+                    catch.rows[row] = inside
+                    add_row(catch.totals, np.int64(0), points, row, 1.0 if inside else -1.0)
+                    changed += 1
+            work += (nodes[node, STOP] - nodes[node, START]) * (2 * columns + 2)
+        node += 1
+    return node, changed, work
+
+
+@inline
+def remove(tree: Tree, catch: Catch, labels: Labels, label: int) -> int:
+    """Take the rows held out of play, and label them. Returns the work done."""
+    nodes, node, work = tree.nodes, 0, 0
+    while node < len(nodes):
+        side = catch.nodes[node]
+        if side == OUTSIDE or side == GONE:  # noqa: SIM109 (numba compiles this faster)
+            node += nodes[node, SIZE]
+            continue
+        emptied = side == INSIDE
+        if emptied or nodes[node, SIZE] == 1:
+            emptied = True
+            for row in range(nodes[node, START], nodes[node, STOP]):
+                if catch.rows[row] == INSIDE:
+                    catch.rows[row], labels[tree.rows[row]] = GONE, label
+                emptied &= catch.rows[row] == GONE
+            work += 2 * (nodes[node, STOP] - nodes[node, START])
+        catch.nodes[node] = GONE if emptied else OUTSIDE
+        node += nodes[node, SIZE] if emptied else 1
+    for column in range(catch.totals.shape[1]):
+        catch.totals[0, column] = 0
+    return work
+
+
+@lean_kernel
+def _first_balls(points: Floats, centers: Floats, radii: Floats, found: Labels) -> None:
+    for row in range(len(points)):
+        found[row] = -1
+        for ball in range(len(centers)):
+            if np.sqrt(squared_distance(points, row, centers, ball)) <= radii[ball]:
+                found[row] = ball
+                break
+
+
+def first_balls(points: Floats, centers: Floats, radii: Floats) -> Labels:
+    """The first ball that holds each point; -1 if none does."""
+    points, centers, radii = frozen(points), frozen(centers), frozen(radii)
+    found = np.empty(len(points), np.int32)
+    pool.map_chunks(
+        lambda start, stop: _first_balls(points[start:stop], centers, radii, found[start:stop]),
+        len(points),
+        pool.chunk_size(centers.size),
+    )
+    return found

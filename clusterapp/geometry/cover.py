@@ -1,0 +1,90 @@
+"""Each row's distance to the nearest of a growing set of centres."""
+
+import numpy as np
+
+from clusterapp.arrays import Floats, Labels
+from clusterapp.geometry import pool
+from clusterapp.geometry.compiler import lean_kernel
+from clusterapp.geometry.distance import squared_distance
+from clusterapp.geometry.tree import SIZE, START, STOP, Nodes, Tree, box_distances, in_row_order
+
+_WORST, _WORST_ROW, _MASS = range(3)
+
+
+class Cover:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        leaves = tree.nodes[:, SIZE] == 1
+        self._leaves, self._boxes = tree.nodes[leaves], tree.boxes[leaves]
+        self._squares = np.empty(len(tree.points))
+        self._labels = np.empty(len(tree.points), np.int32)
+        # By leaf: the largest squared distance, the lowest row that has it, and their sum.
+        self._summary = np.empty((3, len(self._leaves)))
+        self._count = 0
+        row_cost = tree.points.shape[1] + 2
+        self._chunk = pool.chunk_size(row_cost * len(tree.points) / len(self._leaves))
+
+    def add(self, center: Floats) -> None:
+        tree, at = self._tree, np.array(center, ndmin=2)
+        blocks = tree.points, tree.rows, self._leaves, self._boxes
+        state = self._squares, self._labels, self._summary
+        pool.map_chunks(
+            lambda first, last: _add(*blocks, first, last, at, self._count, *state),
+            len(self._leaves),
+            self._chunk,
+        )
+        self._count += 1
+
+    def clear(self) -> None:
+        self._count = 0
+
+    def farthest(self) -> tuple[int, float]:
+        """The row farthest from its nearest centre, and that distance."""
+        worst = self._summary[_WORST]
+        square = worst.max()
+        return int(self._summary[_WORST_ROW][worst == square].min()), float(np.sqrt(square))
+
+    def draw(self, rng: np.random.Generator) -> int | None:
+        """A row with chance in proportion to its squared distance; None if all are at centres."""
+        masses = self._summary[_MASS].cumsum()
+        if masses[-1] == 0:
+            return None
+        start, stop = self._leaves[_pick(masses, rng), :SIZE]
+        return int(self._tree.rows[start + _pick(self._squares[start:stop].cumsum(), rng)])
+
+    def row_labels(self) -> Labels:
+        return in_row_order(self._tree, self._labels)
+
+
+def _pick(running_totals: Floats, rng: np.random.Generator) -> int:
+    return int((running_totals / running_totals[-1]).searchsorted(rng.random(), side="right"))
+
+
+@lean_kernel
+def _add(
+    points: Floats,
+    rows: Labels,
+    leaves: Nodes,
+    boxes: Floats,
+    first: int,
+    last: int,
+    center: Floats,
+    label: int,
+    squares: Floats,
+    labels: Labels,
+    summary: Floats,
+) -> None:
+    for leaf in range(first, last):
+        if label > 0 and box_distances(boxes, leaf, center, 0)[0] >= summary[_WORST, leaf]:
+            continue
+        worst, worst_row, mass = -1.0, 0, 0.0
+        for row in range(leaves[leaf, START], leaves[leaf, STOP]):
+            square = squared_distance(points, row, center, 0)
+            if label == 0 or square < squares[row]:
+                squares[row], labels[row] = square, label
+            square = squares[row]
+            mass += square
+            if square >= worst and (square > worst or rows[row] < worst_row):
+                worst, worst_row = square, rows[row]
+        summary[_WORST, leaf], summary[_MASS, leaf] = worst, mass
+        summary[_WORST_ROW, leaf] = worst_row

@@ -1,0 +1,50 @@
+"""The distance that decides every label: squares added column by column, in float64."""
+
+import math
+
+import numpy as np
+
+from clusterapp.arrays import Floats
+from clusterapp.geometry.compiler import inline
+
+SLACK = 1e-10
+"""A share of a distance, far above its rounding error, that every pruning bound gives away."""
+
+ALLOWANCE = 1 << 24
+"""Multiply-adds after which a resumable kernel returns, whatever its budget: about 10 ms."""
+
+
+@inline
+def squared_distance(points: Floats, row: int, others: Floats, other: int) -> float:
+    if points.shape[1] == 2:
+        across, up = points[row, 0] - others[other, 0], points[row, 1] - others[other, 1]
+        return across * across + up * up
+    total = 0.0
+    for column in range(points.shape[1]):
+        gap = points[row, column] - others[other, column]
+        total += gap * gap
+    return total
+
+
+@inline
+def squared_limit(radius: float) -> float:
+    """The largest square whose root is within `radius`, so that a ball holds its boundary."""
+    limit = min(radius * radius, 1e308)
+    while limit > 0 and math.sqrt(limit) > radius:
+        limit = np.nextafter(limit, 0.0)
+    while limit < 1e308 and math.sqrt(np.nextafter(limit, np.inf)) <= radius:
+        limit = np.nextafter(limit, np.inf)
+    return limit
+
+
+def distances_to(points: Floats, point: Floats) -> Floats:
+    """From each of a few points to `point`, rounded exactly as in the kernels."""
+    squares = np.square(points - point)
+    return np.sqrt(squares.cumsum(axis=1)[:, -1])
+
+
+def frozen(points: Floats) -> Floats:
+    """A read-only view. Kernels take their points so, or numba would compile each of them twice."""
+    view = np.ascontiguousarray(points, dtype=np.float64).view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,127 @@
+"""Assignment that settles whole boxes of rows at once (after Kanungo and others, 2002).
+
+Going down the tree, centres that cannot be nearest anywhere in a box drop out. A box left with one
+centre, which owned it last time too, needs no work.
+"""
+
+import numpy as np
+
+from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.geometry.compiler import inline, lean_kernel
+from clusterapp.geometry.distance import SLACK, squared_distance
+from clusterapp.geometry.partition import Partition
+from clusterapp.geometry.totals import gather, relabel
+from clusterapp.geometry.tree import (
+    DEPTH,
+    SIZE,
+    START,
+    STOP,
+    Nodes,
+    Tree,
+    in_row_order,
+    roots_in_chunk,
+)
+
+
+class TreePartition(Partition):
+    def __init__(self, tree: Tree) -> None:
+        super().__init__(tree.points)
+        self._tree = tree
+        self._owners = np.full(len(tree.nodes), -1, np.int32)
+        self._levels = int(tree.nodes[:, DEPTH].max()) + 2
+
+    def _assign(self, centers: Floats) -> int:
+        points, _, nodes, boxes, roots = self._tree
+
+        def chunk(first: int, last: int, totals: Floats) -> int:
+            rivals = np.empty((self._levels, len(centers) + 1), np.uint32)
+            state = self._owners, self.labels, totals
+            return _filter(points, nodes, boxes, roots[first], roots[last], centers, rivals, *state)
+
+        size = roots_in_chunk(self._tree, 4 * points.shape[1])
+        return gather(self._totals, chunk, len(roots) - 1, size)
+
+    def row_labels(self) -> Labels:
+        return in_row_order(self._tree, self.labels)
+
+    def _original_rows(self, indices: Indices) -> np.ndarray:
+        return self._tree.rows[indices]
+
+    def _forget(self, index: int) -> None:
+        self._owners[:] = -1
+
+
+@inline
+def _narrow(
+    boxes: Floats, node: int, centers: Floats, columns: int, rivals: Nodes, level: int
+) -> int:
+    """Copy to the next level of `rivals` those that may be nearest somewhere in the box.
+
+    A level holds its count and then its centres, in ascending order.
+    """
+    count = rivals[level, 0]
+    leader, least, diagonal = rivals[level, 1], np.inf, 0.0
+    for index in range(count):
+        center, square = rivals[level, index + 1], 0.0
+        for column in range(columns):
+            middle = 0.5 * (boxes[node, 2 * column] + boxes[node, 2 * column + 1])
+            square += (middle - centers[center, column]) * (middle - centers[center, column])
+        leader, least = (center, square) if square < least else (leader, least)
+    for column in range(columns):
+        side = boxes[node, 2 * column + 1] - boxes[node, 2 * column]
+        diagonal += side * side
+    kept = 0
+    for index in range(count):
+        center = rivals[level, index + 1]
+        # The corner that most favours this centre over the leader.
+        to_center = to_leader = 0.0
+        for column in range(columns):
+            ours, theirs = centers[center, column], centers[leader, column]
+            corner = boxes[node, 2 * column + (ours > theirs)]
+            to_center += (corner - ours) * (corner - ours)
+            to_leader += (corner - theirs) * (corner - theirs)
+        rivals[level + 1, np.uint64(kept + 1)] = center
+        kept += to_center - to_leader <= SLACK * (to_center + diagonal)
+    rivals[level + 1, 0] = kept
+    return kept
+
+
+@lean_kernel
+def _filter(
+    points: Floats,
+    nodes: Nodes,
+    boxes: Floats,
+    first: int,
+    last: int,
+    centers: Floats,
+    rivals: Nodes,
+    owners: Labels,
+    labels: Labels,
+    totals: Floats,
+) -> int:
+    rivals[0, 0] = len(centers)
+    for center in range(len(centers)):
+        rivals[0, center + 1] = center
+    changed, node = 0, first
+    while node < last:
+        level = nodes[node, DEPTH]
+        count = _narrow(boxes, node, centers, centers.shape[1], rivals, level)
+        owner = np.int32(rivals[level + 1, 1] if count == 1 else -1)
+        if count == 1 and owners[node] == owner:
+            node += nodes[node, SIZE]
+            continue
+        if count == 1 or nodes[node, SIZE] == 1:
+            for row in range(nodes[node, START], nodes[node, STOP]):
+                label, least = rivals[level + 1, 1], np.inf
+                for index in range(count if count > 1 else 0):
+                    rival = rivals[level + 1, index + 1]
+                    square = squared_distance(points, row, centers, rival)
+                    label, least = (rival, square) if square < least else (label, least)
+                if label != labels[row]:
+                    relabel(totals, labels, points, row, label)
+                    changed += 1
+        settled = nodes[node, SIZE] if count == 1 else 1
+        for each in range(settled):
+            owners[node + each] = owner
+        node += settled
+    return changed

@@ -1,0 +1,92 @@
+"""numba's disk cache, made to notice edits in other files and to work in a frozen bundle."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from threading import Event
+from types import ModuleType
+from typing import Any
+
+missed = Event()
+"""Set while a kernel that the cache lacks is being compiled."""
+
+
+def attach(dispatcher: Any) -> None:
+    """Cache `dispatcher` beside its source or, failing that, in the user's cache folder."""
+    # With no folder to write to, numba raises; kernels are then compiled at each launch.
+    with suppress(RuntimeError):
+        dispatcher._cache = _cache_class()(dispatcher.py_func)
+    compile_missing = dispatcher._compiler.compile
+    dispatcher._compiler.compile = _announced()(compile_missing)
+
+
+@contextmanager
+def _announced() -> Iterator[None]:
+    outermost = not missed.is_set()
+    missed.set()
+    try:
+        yield
+    finally:
+        if outermost:
+            missed.clear()
+
+
+@cache
+def fingerprint(module_name: str) -> str:
+    """A hash of the source and constants of a module and of all that its kernels can reach."""
+    package = module_name.partition(".")[0]
+    digest = sha256()
+    reached = [module_name]
+    for name in reached:
+        module = sys.modules[name]
+        digest.update(Path(module.__file__ or "").read_bytes())
+        for key, value in vars(module).items():
+            if key.isupper() and isinstance(value, int | float):
+                digest.update(repr(value).encode())
+            elif (home := _home(value)).partition(".")[0] == package and home not in reached:
+                reached.append(home)
+    return digest.hexdigest()[:12]
+
+
+def _home(value: object) -> str:
+    if isinstance(value, ModuleType):
+        return value.__name__
+    return getattr(getattr(value, "__wrapped__", value), "__module__", None) or ""
+
+
+@cache
+def _cache_class() -> type:
+    from numba.core import caching
+
+    frozen = getattr(sys, "frozen", False)
+
+    def locator(base: Any) -> type:
+        class Locator(base):
+            def __init__(self, function: Any, file: str) -> None:
+                # A bundle's files have relative names, which would tie the cache to the folder
+                # that it was started from. numba stamps that cache with the executable's hash.
+                super().__init__(function, sys.executable if frozen else file)
+                self._module = function.__module__
+
+            def get_disambiguator(self) -> str:
+                return self._module if frozen else fingerprint(self._module)
+
+        return Locator
+
+    places = [caching.UserProvidedCacheLocator, caching.InTreeCacheLocator] * (not frozen)
+
+    class Files(caching.CompileResultCacheImpl):
+        _locator_classes = tuple(map(locator, [*places, caching.UserWideCacheLocator]))
+
+    class Cache(caching.FunctionCache):
+        _impl_class = Files
+
+        def save_overload(self, signature: Any, compiled: Any) -> None:
+            # A full disk must not fail the run.
+            with suppress(OSError):
+                super().save_overload(signature, compiled)
+
+    return Cache

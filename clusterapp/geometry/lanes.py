@@ -1,0 +1,138 @@
+"""Short vectors for kernels: 8 float64 or 16 float32 values worked on at once.
+
+numba vectorises only long, simple loops. These keep a search over a few dozen centres in vector
+registers on any processor. Each lane is rounded just as a lone number would be.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from clusterapp.geometry.compiler import Intrinsic
+
+WIDTH = 8
+SINGLE_WIDTH = 16
+
+
+@cache
+def _lanes_class() -> Any:
+    from llvmlite import ir
+    from numba import types
+    from numba.extending import models, register_model
+
+    class Lanes(types.Type):
+        def __init__(self, dtype: Any) -> None:
+            self.dtype = dtype
+            double = dtype == types.float64
+            self.width = WIDTH if double else SINGLE_WIDTH
+            self.vector = ir.VectorType(ir.DoubleType() if double else ir.FloatType(), self.width)
+            super().__init__(f"Lanes({dtype})")
+
+    @register_model(Lanes)
+    class Model(models.PrimitiveModel):
+        def __init__(self, manager: Any, lanes: Lanes) -> None:
+            super().__init__(manager, lanes, lanes.vector)
+
+    return Lanes
+
+
+def _emitting(signature: Any, emit: Callable[..., Any]) -> Any:
+    return signature, lambda context, builder, signature, values: emit(builder, *values)
+
+
+def _shuffle(builder: Any, vector: Any, picks: list[int]) -> Any:
+    from llvmlite import ir
+
+    mask = ir.Constant(ir.VectorType(ir.IntType(32), len(picks)), picks)
+    return builder.shuffle_vector(vector, vector, mask)
+
+
+def _lesser(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
+@Intrinsic
+def load(typing: Any, table: Any, block: Any, row: Any) -> Any:
+    """`table[block, row, :]`, where the last axis is as long as the lanes."""
+    from numba import intp
+    from numba.core import cgutils
+
+    lanes = _lanes_class()(table.dtype)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array = context.make_array(table)(context, builder, values[0])
+        rows = cgutils.unpack_tuple(builder, array.shape)[1]
+        index = builder.add(builder.mul(values[1], rows), values[2])
+        first = builder.bitcast(array.data, lanes.vector.as_pointer())
+        return builder.load(builder.gep(first, [index]), align=4)
+
+    return lanes(table, intp, intp), emit
+
+
+@Intrinsic
+def fill(typing: Any, value: Any) -> Any:
+    """`value` in every lane."""
+    from llvmlite import ir
+
+    lanes = _lanes_class()(value)
+
+    def emit(builder: Any, scalar: Any) -> Any:
+        first = builder.insert_element(lanes.vector(ir.Undefined), scalar, ir.IntType(32)(0))
+        return _shuffle(builder, first, [0] * lanes.width)
+
+    return _emitting(lanes(value), emit)
+
+
+@Intrinsic
+def positions(typing: Any, like: Any) -> Any:
+    """0, 1, 2 and so on."""
+    return _emitting(like(like), lambda *_: like.vector([float(i) for i in range(like.width)]))
+
+
+@Intrinsic
+def plus(typing: Any, a: Any, b: Any) -> Any:
+    return _emitting(a(a, a), lambda builder, a, b: builder.fadd(a, b))
+
+
+@Intrinsic
+def minus(typing: Any, a: Any, b: Any) -> Any:
+    return _emitting(a(a, a), lambda builder, a, b: builder.fsub(a, b))
+
+
+@Intrinsic
+def times(typing: Any, a: Any, b: Any) -> Any:
+    return _emitting(a(a, a), lambda builder, a, b: builder.fmul(a, b))
+
+
+@Intrinsic
+def plus_product(typing: Any, total: Any, a: Any, b: Any) -> Any:
+    """total + a·b, fused where the processor can: for estimates only."""
+
+    def emit(builder: Any, total: Any, a: Any, b: Any) -> Any:
+        return builder.fadd(total, builder.fmul(a, b, flags=["contract"]), flags=["contract"])
+
+    return _emitting(a(a, a, a), emit)
+
+
+@Intrinsic
+def if_less(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """In each lane, `then if a < b else otherwise`."""
+
+    def emit(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
+
+    return _emitting(a(a, a, a, a), emit)
+
+
+@Intrinsic
+def least(typing: Any, lanes: Any) -> Any:
+    """The smallest value in any lane."""
+    from llvmlite import ir
+
+    def emit(builder: Any, vector: Any) -> Any:
+        while half := vector.type.count // 2:
+            low = _shuffle(builder, vector, list(range(half)))
+            vector = _lesser(builder, low, _shuffle(builder, vector, list(range(half, 2 * half))))
+        return builder.extract_element(vector, ir.IntType(32)(0))
+
+    return _emitting(lanes.dtype(lanes), emit)

@@ -1,0 +1,190 @@
+"""The stages of FOREL and Pulsar: a ball rolls to the mean of its rows, which are then removed."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from clusterapp.activity import checkpoint
+from clusterapp.arrays import Floats, Labels
+from clusterapp.geometry.balls import INSIDE, Catch, empty_catch, remove, sweep
+from clusterapp.geometry.compiler import inline, lean_kernel
+from clusterapp.geometry.distance import ALLOWANCE
+from clusterapp.geometry.totals import mean_at
+from clusterapp.geometry.tree import Tree, sorted_tree
+
+
+class Rule(NamedTuple):
+    r_min: float
+    r_max: float
+    n_min: int
+    n_max: int
+    delta: float
+    max_oscillations: int
+    max_moves: int
+
+
+_STARTING, _LOOKING, _LOOKING_BACK, _ENDING = range(4)
+_REMAINING = -2
+
+CENTER, HELD, SEEN = range(3)
+"""Rows of `Roller.places`: the ball's centre now, when it took its held group, and last move."""
+
+RADIUS, ROWS, UNSETTLED = range(3)
+"""The first fields of a stage's record. Its last ball's centre and its mean follow."""
+
+_STATE = np.dtype(
+    [
+        *((name, "i8") for name in ("phase", "node", "changed", "place", "seed", "direction")),
+        *((name, "i8") for name in ("stages", "clusters", "removed", "all_moves")),
+        *((name, "i8") for name in ("moves", "oscillations", "seen_oscillations", "seen_rows")),
+        *((name, "f8") for name in ("radius", "held_radius", "seen_radius")),
+        ("settled", "?"),
+    ],
+    align=True,
+)
+
+
+class Roller:
+    def __init__(self, points: Floats, order: Labels, rule: Rule) -> None:
+        self._points, self._order, self._rule = points, order, rule
+        self._tree = sorted_tree(points)
+        self._catch = empty_catch(self._tree)
+        self._labels = np.full(len(points), _REMAINING, np.int32)
+        self._records = np.empty((64, 3 + 2 * points.shape[1]))
+        self._state = np.zeros(1, _STATE)
+        self.state = self._state[0]
+        self.places = np.empty((3, points.shape[1]))
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.state["removed"] == len(self._points))
+
+    @property
+    def between_stages(self) -> bool:
+        """Whether the last event was the removal of a group, and not a move."""
+        return bool(self.state["phase"] == _STARTING)
+
+    @property
+    def ending(self) -> bool:
+        """Whether the last move ended its stage."""
+        return bool(self.state["phase"] == _ENDING)
+
+    @property
+    def records(self) -> Floats:
+        return self._records[: self.state["stages"]]
+
+    def advance(self, budget: int) -> None:
+        """Make up to `budget` moves and removals."""
+        if self.state["stages"] == len(self._records):
+            self._records = np.vstack([self._records, np.empty_like(self._records)])
+        given = self._points, self._order, self._rule, self._tree
+        state = self._catch, self._state, self.places, self._labels, self._records
+        while _roll(budget, *given, *state):
+            checkpoint()
+            budget = 1
+
+    def row_labels(self) -> Labels:
+        """The clusters so far, with the held group as the next."""
+        labels = np.maximum(self._labels, -1)
+        if not self.between_stages:
+            labels[self._tree.rows[self._catch.rows == INSIDE]] = self.state["clusters"]
+        return labels
+
+
+@inline
+def _start_stage(
+    state: Any, points: Floats, order: Labels, rule: Rule, places: Floats, labels: Labels
+) -> None:
+    while labels[order[state.place]] != _REMAINING:
+        state.place += 1
+    state.seed = order[state.place]
+    for column in range(points.shape[1]):
+        places[CENTER, column] = points[state.seed, column]
+    state.radius = rule.r_min / 2 + rule.r_max / 2
+    state.moves = state.oscillations = state.direction = 0
+    # The seed is the held group already, so finding it in the ball is no change.
+    state.changed, state.phase = -1, _LOOKING
+
+
+@inline
+def _move(state: Any, rule: Rule, totals: Floats, places: Floats) -> None:
+    empty = state.phase == _LOOKING_BACK
+    rows, radius = 0 if empty else int(totals[0, -1]), state.radius
+    state.settled = empty or state.changed == 0
+    state.seen_rows, state.seen_radius, state.seen_oscillations = rows, radius, state.oscillations
+    for column in range(places.shape[1]):
+        places[SEEN, column] = places[CENTER, column]
+        if not empty:
+            places[HELD, column], state.held_radius = places[CENTER, column], radius
+            places[CENTER, column] = mean_at(totals, np.int64(0), column)
+
+    step = rule.delta / (1 + state.oscillations)
+    if rows < rule.n_min:
+        state.radius = min(radius + step, rule.r_max)
+    elif rows > rule.n_max and (state.oscillations < rule.max_oscillations or not state.settled):
+        state.radius = max(radius - step, rule.r_min)
+    if state.radius != radius:
+        direction = 1 if state.radius > radius else -1
+        state.oscillations += direction == -state.direction
+        state.direction = direction
+
+    state.moves += 1
+    state.all_moves += 1
+    ended = (state.settled and state.radius == radius) or state.moves == rule.max_moves
+    state.changed, state.phase = 0, _ENDING if ended else _LOOKING
+
+
+@inline
+def _record(state: Any, rows: int, places: Floats, records: Floats) -> None:
+    stage, columns = state.stages, places.shape[1]
+    records[stage, RADIUS], records[stage, ROWS] = state.held_radius, rows
+    records[stage, UNSETTLED] = not state.settled or state.radius != state.seen_radius
+    for column in range(columns):
+        records[stage, 3 + column] = places[HELD, column]
+        records[stage, 3 + columns + column] = places[CENTER, column]
+    state.stages += 1
+    state.removed += rows
+
+
+@lean_kernel
+def _roll(
+    budget: int,
+    points: Floats,
+    order: Labels,
+    rule: Rule,
+    tree: Tree,
+    catch: Catch,
+    states: Any,
+    places: Floats,
+    labels: Labels,
+    records: Floats,
+) -> bool:
+    """Returns whether it had to stop in the middle of a move."""
+    state, work = states[0], 0
+    while budget > 0 and work < ALLOWANCE:
+        if state.phase == _ENDING:
+            rows = int(catch.totals[0, -1])
+            work += remove(tree, catch, labels, state.clusters if rows >= rule.n_min else -1)
+            _record(state, rows, places, records)
+            state.clusters += rows >= rule.n_min
+            state.phase = _STARTING
+            if state.removed == len(points) or state.stages == len(records):
+                return False
+            budget -= 1
+            continue
+        if state.phase == _STARTING:
+            _start_stage(state, points, order, rule, places, labels)
+        ball = (CENTER, state.radius) if state.phase == _LOOKING else (HELD, state.held_radius)
+        state.node, changed, spent = sweep(tree, catch, places, ball[0], ball[1], state.node)
+        state.changed += changed
+        work += spent + 200
+        if state.node < len(tree.nodes):
+            return True
+        state.node = 0
+        if catch.totals[0, -1] > 0:
+            _move(state, rule, catch.totals, places)
+            budget -= 1
+            continue
+        # An empty ball keeps its held group, so look again from where that was taken.
+        state.phase = _LOOKING_BACK
+    return state.phase == _LOOKING_BACK

@@ -1,0 +1,26 @@
+"""Chooses the quickest search for the shape of the data. Every choice gives the same labels."""
+
+from clusterapp.arrays import Floats
+from clusterapp.geometry.filtering import TreePartition
+from clusterapp.geometry.margins import MarginPartition
+from clusterapp.geometry.partition import Partition
+from clusterapp.geometry.tree import Tree, flat_tree, sorted_tree
+
+_TREE_ROWS = 20_000
+_TREE_COLUMNS = 4
+"""With more columns, boxes overlap too much to repay the sorting."""
+
+
+def suits_a_tree(points: Floats) -> bool:
+    return len(points) >= _TREE_ROWS and points.shape[1] <= _TREE_COLUMNS
+
+
+def partition_of(points: Floats) -> Partition:
+    if suits_a_tree(points):
+        return TreePartition(sorted_tree(points))
+    return MarginPartition(points)
+
+
+def blocks_of(points: Floats) -> Tree:
+    """A tree with large leaves, for a search that looks at the leaves alone."""
+    return sorted_tree(points, leaf_rows=256) if suits_a_tree(points) else flat_tree(points)

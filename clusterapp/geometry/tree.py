@@ -1,0 +1,175 @@
+"""Rows sorted into nested boxes, so that a search can pass over whole regions at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.geometry import pool
+from clusterapp.geometry.cells import Cells, bound, refine, sort_into_cells
+from clusterapp.geometry.compiler import inline, kernel, lean_kernel
+from clusterapp.geometry.distance import frozen
+
+Nodes = NDArray[np.uint32]
+START, STOP, SIZE, DEPTH = range(4)
+"""The fields of a node: its rows, how many nodes its subtree has (1: a leaf), and its depth."""
+
+_MAX_DEPTH = 64
+_LEAF_ROWS = 32
+_FLAT_ROWS = 256
+_CELL_BITS = 12
+
+
+class Tree(NamedTuple):
+    """A forest of binary trees, each listed parent first, so that `node + SIZE` skips a subtree."""
+
+    points: Floats
+    """The rows in the tree's order."""
+    rows: Labels
+    """The original number of each of them."""
+    nodes: Nodes
+    boxes: Floats
+    """(nodes, 2·columns) the least and the greatest value of each column, in turn."""
+    roots: Indices
+    """The first node of each tree, and then the number of nodes."""
+
+
+def sorted_tree(points: Floats, leaf_rows: int = _LEAF_ROWS) -> Tree:
+    if len(points) <= 2 * _FLAT_ROWS:
+        return flat_tree(points)
+    ordered, rows, edges = sort_into_cells(points)
+
+    def grow(root: int, _: int) -> Nodes:
+        start, stop = edges[root], edges[root + 1]
+        nodes = _grow(ordered[start:stop], rows[start:stop], leaf_rows)
+        nodes[:, :SIZE] += start
+        return nodes
+
+    trees = pool.map_chunks(grow, len(edges) - 1, 1)
+    return _boxed(ordered, rows, np.concatenate(trees), np.cumsum([0, *map(len, trees)]))
+
+
+def flat_tree(points: Floats) -> Tree:
+    """The rows as they are, cut into leaves."""
+    starts = np.arange(0, len(points), _FLAT_ROWS)
+    nodes = np.zeros((len(starts), 4), np.uint32)
+    nodes[:, START], nodes[:, STOP] = starts, np.minimum(starts + _FLAT_ROWS, len(points))
+    nodes[:, SIZE] = 1
+    return _boxed(points, np.arange(len(points), dtype=np.int32), nodes, np.arange(len(nodes) + 1))
+
+
+def _boxed(points: Floats, rows: Labels, nodes: Nodes, roots: Indices) -> Tree:
+    points = frozen(points)
+    boxes = np.empty((len(nodes), 2 * points.shape[1]))
+    tree = Tree(points, rows, nodes, boxes, roots)
+    pool.map_chunks(
+        lambda first, last: _fit_boxes(points, nodes, boxes, roots[first], roots[last]),
+        len(roots) - 1,
+        roots_in_chunk(tree, 4 * points.shape[1] + 4),
+    )
+    return tree
+
+
+def roots_in_chunk(tree: Tree, row_cost: float) -> int:
+    """How many trees to hand to a thread at a time."""
+    return pool.chunk_size(row_cost * len(tree.points) / (len(tree.roots) - 1))
+
+
+def in_row_order(tree: Tree, labels: Labels) -> Labels:
+    """A copy of labels that are in the tree's order, put in the order of the original rows."""
+    restored = np.empty_like(labels)
+    pool.map_chunks(
+        lambda start, stop: _restore(labels[start:stop], tree.rows[start:stop], restored),
+        len(labels),
+        pool.chunk_size(4),
+    )
+    return restored
+
+
+@lean_kernel
+def _restore(labels: Labels, rows: Labels, restored: Labels) -> None:
+    for index in range(len(labels)):
+        restored[rows[index]] = labels[index]
+
+
+@inline
+def box_distances(boxes: Floats, node: int, centers: Floats, center: int) -> tuple[float, float]:
+    """The least and the greatest squared distance from a centre to a node's rows.
+
+    Rounding is monotone and these are summed like any other distance, so they need no slack.
+    """
+    near = far = 0.0
+    for column in range(centers.shape[1]):
+        below = boxes[node, 2 * column] - centers[center, column]
+        above = centers[center, column] - boxes[node, 2 * column + 1]
+        outside, across = max(max(below, above), 0.0), min(below, above)
+        near += outside * outside
+        far += across * across
+    return near, far
+
+
+@lean_kernel
+def _fit_boxes(points: Floats, nodes: Nodes, boxes: Floats, first: int, last: int) -> None:
+    for node in range(last - 1, first - 1, -1):
+        if nodes[node, SIZE] == 1:
+            bound(points, nodes[node, START], nodes[node, STOP], boxes, node)
+            continue
+        left = node + 1
+        right = left + nodes[left, SIZE]
+        for side in range(0, boxes.shape[1], 2):
+            boxes[node, side] = min(boxes[left, side], boxes[right, side])
+            boxes[node, side + 1] = max(boxes[left, side + 1], boxes[right, side + 1])
+
+
+@kernel
+def _grow(points: Floats, rows: Labels, leaf_rows: int) -> Nodes:
+    """Sort the rows in place and return one tree over them.
+
+    A node is halved where the top bit of its rows' cell numbers changes. One whose rows share a
+    cell is first sorted into a finer grid.
+    """
+    count = len(points)
+    cells = np.empty(count, np.uint16)
+    nodes = np.empty((2 * count, 4), np.uint32)
+    waiting = np.empty((_MAX_DEPTH + 1, 3), np.int64)
+    waiting[0, 0], waiting[0, 1], waiting[0, 2] = 0, count, 0
+    cells[0] = cells[count - 1] = 0
+    used, top = 0, 0
+    while top >= 0:
+        start, stop, depth = waiting[top, 0], waiting[top, 1], waiting[top, 2]
+        top -= 1
+        nodes[used, START], nodes[used, STOP] = start, stop
+        nodes[used, SIZE], nodes[used, DEPTH] = 1, depth
+        used += 1
+        if stop - start <= leaf_rows or depth == _MAX_DEPTH - 1:
+            continue
+        if cells[start] == cells[stop - 1]:
+            bits = 2
+            while bits < _CELL_BITS and leaf_rows << bits < 8 * (stop - start):
+                bits += 1
+            refine(points[start:stop], rows[start:stop], cells[start:stop], bits)
+        if cells[start] != cells[stop - 1]:
+            middle = _first_of_upper_half(cells, start, stop)
+            waiting[top + 1, 0], waiting[top + 1, 1], waiting[top + 1, 2] = middle, stop, depth + 1
+            waiting[top + 2, 0], waiting[top + 2, 1], waiting[top + 2, 2] = start, middle, depth + 1
+            top += 2
+            nodes[used - 1, SIZE] = 0
+    for node in range(used - 1, -1, -1):
+        if nodes[node, SIZE] == 0:
+            left = nodes[node + 1, SIZE]
+            nodes[node, SIZE] = 1 + left + nodes[node + 1 + left, SIZE]
+    return nodes[:used]
+
+
+@inline
+def _first_of_upper_half(cells: Cells, start: int, stop: int) -> int:
+    low, high = start, stop - 1
+    shift = 0
+    while (cells[low] ^ cells[high]) >> shift > 1:
+        shift += 1
+    while high - low > 1:
+        middle = (low + high) >> 1
+        upper = (cells[middle] >> shift) & 1
+        low, high = (low, middle) if upper else (middle, high)
+    return high
