@@ -7,7 +7,6 @@ has a recipe, which offers a few sets of values for the search to choose from.
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 from clusterapp.analysis.survey import Layout, Survey
@@ -24,8 +23,7 @@ Values = dict[str, Any]
 """The parameters known so far, by name; those still to be suggested are absent."""
 
 
-@cache
-def specs_of(declared: type[Parameters]) -> dict[str, Spec]:
+def specs_of(declared: Parameters | type[Parameters]) -> dict[str, Spec]:
     """The declarations, with a unit on each count of rows."""
     specs = declared.specs().items()
     return {name: replace(spec, unit=ROWS) if name in _ROW_COUNTS else spec for name, spec in specs}
@@ -79,7 +77,7 @@ def completions(
 
     They are cut to fit `count` groups: by default the main parameter, where that is a count.
     """
-    main, specs, rows = algorithm.main_parameter, specs_of(type(given)), len(survey.points)
+    main, specs, rows = algorithm.main_parameter, specs_of(given), len(survey.points)
     layout = survey.layout(count or (int(value) if specs[main].kind == "integer" else None))
     known = {name: v for name, v in given.as_dict().items() if v is not None}
     known |= {main: value, "room": most_clusters(given, survey)}

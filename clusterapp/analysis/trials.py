@@ -19,6 +19,8 @@ from clusterapp.engine.result import Result
 from clusterapp.engine.runner import solve
 from clusterapp.errors import InputError
 
+_EVEN_ENOUGH = 0.7
+
 
 def solve_on_rows(
     algorithm: Algorithm, problem: Problem, parameters: Parameters, rows: Indices
@@ -31,7 +33,7 @@ def solve_on_rows(
         return solve(algorithm, problem, parameters)
     points, share = as_points(problem.points[rows]), len(rows) / len(problem.points)
     values: dict[str, Any] = {}
-    for name, spec in specs_of(type(parameters)).items():
+    for name, spec in specs_of(parameters).items():
         value = getattr(parameters, name)
         if spec.unit == ROWS and value is not None:
             values[name] = tidy(spec, value * share, digits=17)
@@ -125,4 +127,7 @@ class Trials:
             # Groups with gaps all round are the answer, though a coarser split may score higher.
             groups = without_scraps(survey.labels(self.count or survey.count))
             score += adjusted_rand(groups, without_scraps(labels))
+        else:
+            # Without gaps, the silhouette keeps rising as one cluster swallows the rest.
+            score -= 0.6 * max(found.largest - _EVEN_ENOUGH, 0.0)
         return score, found.groups < self.layout.groups or found.largest > lopsided
