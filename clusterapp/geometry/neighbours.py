@@ -15,8 +15,11 @@ TIED = 1 + 1e-11
 _LEAF = 48
 _TREE_COLUMNS = 12
 """With more columns a tree rules out little, and a matrix product screens the sites instead."""
-_SCREEN_CELLS = 1 << 22
-_NO_SCREEN = np.empty((0, 0), np.float32)
+_SCREEN_QUERIES = 32
+_SERIAL_PRODUCT = 1 << 18
+"""BLAS does a product this small on the calling thread, and so does not compete with the pool."""
+_GLANCE = 32
+_NO_SCREEN = np.empty((0, 0), np.float32), 1.0, np.empty(0)
 
 
 class Found(NamedTuple):
@@ -51,14 +54,14 @@ class Sites:
     @property
     def batch(self) -> int:
         """How many queries one search should be given at most, to bound its memory."""
-        return max(4, _SCREEN_CELLS // len(self.points)) if self._screened else 1024
+        return _SCREEN_QUERIES if self._screened else 1024
 
     def search(self, queries: Floats, need: int) -> Found:
         """For each query, the nearest sites that weigh `need` together, and those that tie."""
-        bounds, unit = self._screen.bounds(queries) if self._screen else (_NO_SCREEN, 1.0)
         index = (self.points, self._columns, self.weights, self._boxes)
         need = min(need, len(self.of_row))
-        return Found(*_search(*index, np.array(queries, order="C"), bounds, unit, need))
+        screened = self._screen.apply(queries, need) if self._screen else _NO_SCREEN
+        return Found(*_search(*index, np.array(queries, order="C"), *screened, need))
 
 
 class _Screen:
@@ -68,12 +71,25 @@ class _Screen:
         self._middle = np.median(sites[:: 1 + len(sites) // 1000], axis=0)
         self._unit = max(float(np.abs(sites - self._middle).max()), 1e-140)
         self._slack = 1 - 4 * (sites.shape[1] + 8) * float(np.finfo(np.float32).eps)
-        self._sites = self._extend(sites, -2.0, -1)
+        self._total = len(sites)
+        extended = self._extend(sites, -2.0, -1)
+        width = extended.shape[1]
+        tile = max(16, _SERIAL_PRODUCT // (_SCREEN_QUERIES * width) // 16 * 16)
+        padded = np.pad(extended, ((0, -len(sites) % tile), (0, 0)))
+        self._tiles = np.ascontiguousarray(padded.reshape(-1, tile, width).transpose(0, 2, 1))
 
-    def bounds(self, queries: Floats) -> tuple[NDArray[np.float32], float]:
-        """(queries, sites) bounds, and the squared length of their unit."""
+    def apply(self, queries: Floats, need: int) -> tuple[NDArray[np.float32], float, Floats]:
+        """(queries, padded sites) bounds, their unit, and a guess at each query's reach."""
+        bounds = np.empty((len(queries), len(self._tiles), self._tiles.shape[2]), np.float32)
         with np.errstate(under="ignore"):
-            return self._extend(queries, 1.0, -2) @ self._sites.T, self._unit**2
+            np.matmul(self._extend(queries, 1.0, -2), self._tiles, out=bounds.transpose(1, 0, 2))
+        flat, guesses = bounds.reshape(len(queries), -1), np.full(len(queries), np.inf)
+        if rounds := self._total // (stripes := 4 * need + 64):
+            # The nearest sites mostly lie in different stripes, so these minima rank like them.
+            least = flat[:, : rounds * stripes].reshape(-1, rounds, stripes).min(axis=1)
+            guesses[:] = 1.002 * np.partition(least, need - 1, axis=1)[:, need - 1]
+        with np.errstate(over="ignore"):
+            return flat, self._unit**2, guesses * self._unit**2
 
     def _extend(self, points: Floats, factor: float, norm_column: int) -> NDArray[np.float32]:
         # Clipping keeps single precision from overflowing, and only shortens distances.
@@ -274,14 +290,18 @@ def _scan_screened(
     """As `_scan_tree`, measuring only the sites whose lower bound is within the limit."""
     held, room = 0, 2 * need + 16
     bar = limit / unit
-    for site in range(len(bounds)):
-        if bounds[site] > bar:
-            continue
-        value = 0.0
-        for j in range(len(query)):
-            value += (points[site, j] - query[j]) ** 2
-        sites[held], squared[held] = site, value
-        held += value <= limit
+    for start in range(0, len(points), _GLANCE):
+        low, high = np.uint64(start), np.uint64(min(start + _GLANCE, len(points)))
+        near = False
+        for site in range(low, high):
+            near |= bounds[site] <= bar
+        for site in range(low, high if near else low):
+            if bounds[site] <= bar:
+                value = 0.0
+                for j in range(len(query)):
+                    value += (points[site, j] - query[j]) ** 2
+                sites[held], squared[held] = site, value
+                held += value <= limit
         if held > room:
             held, tighter = _keep_nearest(sites, squared, held, weights, need, tally)
             limit, room = min(limit, tighter), max(room, 2 * held)
@@ -298,6 +318,7 @@ def _search(
     queries: Floats,
     bounds: NDArray[np.float32],
     unit: float,
+    guesses: Floats,
     need: int,
 ) -> tuple[Indices, Indices, Floats]:
     room = 2 * len(points) + 2
@@ -308,7 +329,8 @@ def _search(
     all_squared = np.empty(len(all_sites))
     guess = np.inf
     for q in range(len(queries)):
-        # The last query's reach usually serves, and spares most of the sorting.
+        # A guess, or the last query's reach, usually serves and spares most of the sorting.
+        guess = guesses[q] if len(guesses) else guess
         while True:
             query = queries[q]
             if len(bounds):

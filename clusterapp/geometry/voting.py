@@ -136,4 +136,4 @@ def _count(
             winners[q, rest] = leader
         if len(shares):
             for code in range(len(votes)):
-                shares[q, code] = votes[code] / total if total else float(code == leader)
+                shares[q, code] = votes[code] / total if total else 1.0 * (code == leader)

@@ -1,0 +1,35 @@
+"""The manual's commands and examples, run in order on a table like the one that they name."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from clusterapp.cli import main
+from tests.project.conftest import customers  # noqa: F401
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.fixture(autouse=True)
+def in_folder(customers, monkeypatch):  # noqa: F811
+    monkeypatch.chdir(customers.parent)
+    Path("new.csv").write_text("age,income\n30,25000\n50,85000\n")
+
+
+def blocks(page, language):
+    text = (DOCS / page).read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", ["command-line.md", "python.md", "project-format.md"])
+def test_the_examples_run(page):
+    commands = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    scripts = blocks(page, "python")
+    assert commands or scripts
+    for command in commands:
+        assert main(shlex.split(command, comments=True)[1:]) == 0, command
+    names = {}
+    for script in scripts:
+        exec(script, names)

@@ -1,0 +1,95 @@
+import json
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from clusterapp import algorithms
+from clusterapp.cli import main
+from clusterapp.project.project import Project
+from clusterapp.project.reproduce import NeedsProject, as_command, as_python
+from clusterapp.project.storage import open_project, save_project
+from clusterapp.tables.edits import SetNumbers
+from clusterapp.tables.reading import ReadOptions, read_table
+from clusterapp.tables.table import Table
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="the commands are for PowerShell there")
+
+
+@pytest.fixture
+def check(tmp_path):
+    def reproduces(run, project_path=None):
+        again = tmp_path / "again.clusterapp"
+        assert main([*shlex.split(as_command(run, project_path))[1:], "--save", str(again)]) == 0
+        repeated = open_project(again).runs[-1]
+        assert repeated.settings == run.settings
+        assert np.array_equal(repeated.result.labels, run.result.labels)
+        names = {}
+        exec(as_python(run, project_path), names)
+        assert np.array_equal(names["labels"], run.result.labels)
+        assert np.array_equal(names["data"].points, run.prepared.points)
+
+    return reproduces
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "values"),
+    [
+        *((name, {}) for name in algorithms.CLUSTERING),
+        ("maximin", {"mu": 1 / 3, "start": 7}),
+        ("kmeans", {"centers": [(0.1, 1e4), (50, 5e4)]}),
+        ("kmeans", {"k": 9, "start": "random", "seed": 5}),
+        ("sequential", {"changes": [{"at": 20, "values": {"max_distance": 0.3}}]}),
+    ],
+)
+def test_both_forms_give_the_same_labels(customers, run_on, check, algorithm, values):
+    check(run_on(customers, algorithm, values, log=["income"], scale="zscore"))
+
+
+def test_a_classification_is_reproduced(customers, run_on, check):
+    check(run_on(customers, "knn", target="kind", missing="median"))
+
+
+def test_reading_overrides_are_carried(tmp_path, run_on, check):
+    (tmp_path / "t.txt").write_text(
+        "a\tb\n1,234\t5,678\n2,500\t1,000\n9,125\t7,750\n4,000\t3,000\n"
+    )
+    for decimal in ".,":
+        table = read_table(tmp_path / "t.txt", ReadOptions(decimal=decimal, header_row=2))
+        check(run_on(table, values={"k": 2}))
+
+
+def test_names_stay_text_in_a_real_shell(tmp_path, run_on):
+    path = tmp_path / "it's $HOME; x.csv"
+    path.write_text('"-a, ""b""",$(touch made) `x` ё\n1,5\n2,7\n9,1\n8,3\n', encoding="utf-8")
+    run = run_on(path, values={"centers": [(-1, 5), (9, 1)]})
+    search = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    printed = subprocess.check_output(
+        f"{as_command(run)} --json", shell=True, cwd=tmp_path, env=os.environ | {"PATH": search}
+    )
+    assert json.loads(printed)["columns"] == list(run.prepared.table.names)
+    assert not (tmp_path / "made").exists()
+
+
+def test_an_edited_table_goes_through_a_saved_project(customers, run_on, check, tmp_path):
+    path = tmp_path / "p.clusterapp"
+    first, _ = SetNumbers(np.array([0]), {"age": np.array([71.0])}).apply(read_table(customers))
+    second, _ = SetNumbers(np.array([1]), {"age": np.array([20.0])}).apply(first)
+    old, new = run_on(first), run_on(second, log=["age"], missing="median")
+    with pytest.raises(NeedsProject, match="Save the project"):
+        as_command(old)
+    save_project(Project(second, new.prepared.preparation, runs=(new,)), path)
+    with pytest.raises(NeedsProject):
+        as_python(old, path)
+    save_project(Project(second, new.prepared.preparation, runs=(old, new)), path)
+    for run in (old, new, run_on(second)):
+        check(run, path)
+
+
+def test_drawn_points_need_a_project(run_on):
+    with pytest.raises(NeedsProject, match="drawn or pasted"):
+        as_python(run_on(Table.from_numbers({"x": [0, 1, 5, 9]})))

@@ -1,0 +1,78 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import clusterapp
+
+A = [(0, 0), (3, 8), (2, 2), (1, 1), (5, 3), (4, 8), (6, 3), (5, 4), (6, 4), (7, 5)]
+
+
+def loaded_by(code):
+    script = f"import sys\n{code}\nprint(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+def test_importing_loads_nothing_heavy():
+    assert not loaded_by("import clusterapp") & {"numpy", "numba", "polars", "PySide6"}
+    code = "import clusterapp; clusterapp.cluster([0, 1, 5], k=2)"
+    assert not loaded_by(code) & {"polars", "PySide6"}
+
+
+def test_every_public_name_is_there():
+    assert all(getattr(clusterapp, name) for name in clusterapp.__all__)
+    assert not hasattr(clusterapp, "absent")
+
+
+@pytest.mark.parametrize(
+    "form", [list, np.array, pd.DataFrame, lambda a: pl.DataFrame(np.array(a))]
+)
+def test_arrays_and_frames_are_taken_unscaled(form):
+    result = clusterapp.cluster(form(A), "maximin", mu=0.5)
+    assert result.labels.tolist() == [0, 1, 0, 0, 2, 1, 2, 2, 2, 2]
+    np.testing.assert_allclose(result.means, [(1, 1), (3.5, 8), (5.8, 3.8)])
+    assert result.predict(form(A)).tolist() == result.labels.tolist()
+
+
+def test_the_last_step_is_the_result():
+    *_, last = clusterapp.steps(A, "pulsar", r_max=3)
+    assert last.labels.tolist() == clusterapp.cluster(A, "pulsar", r_max=3).labels.tolist()
+
+
+def test_a_clustering_can_supply_the_classes():
+    result = clusterapp.find_k(A, "threshold", 3)
+    assert clusterapp.classify(A, result).predict([(4, 9)]).tolist() == [1]
+
+
+def test_profiles_use_a_frames_names_and_a_tables_units(tmp_path):
+    frame = pd.DataFrame(A, columns=["width", "height"])
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    data = clusterapp.prepare(clusterapp.read_table(tmp_path / "a.csv"), scale="zscore")
+    result = clusterapp.cluster(data, k=3)
+    plain, prepared = clusterapp.profiles(frame, result), clusterapp.profiles(data, result.labels)
+    assert plain.columns == prepared.columns == ("width", "height")
+    np.testing.assert_allclose(plain.means, prepared.means)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: clusterapp.cluster(A, "dbscan"), "no algorithm"),
+        (lambda: clusterapp.cluster(A, "knn"), "classify"),
+        (lambda: clusterapp.cluster(A, "forel", k=2), "no parameter 'k'"),
+        (lambda: clusterapp.steps(A, "maximin", mu=2), "mu must be"),
+        (lambda: clusterapp.cluster([(0, np.nan)]), "NaN"),
+        (lambda: clusterapp.cluster([("a", 1)]), "rows of numbers"),
+        (lambda: clusterapp.find_k(A, "forel", 11), "cannot make"),
+        (lambda: clusterapp.anomalies(A, [0] * 10), "not its labels"),
+        (lambda: clusterapp.stability(A[:5], clusterapp.cluster(A, k=2)), "made from"),
+        (lambda: clusterapp.prepare(A), "read_table"),
+        (lambda: clusterapp.read_table("a.csv", sep=";"), "no option 'sep'"),
+    ],
+)
+def test_bad_input_is_a_value_error(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
