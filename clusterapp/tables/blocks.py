@@ -5,6 +5,7 @@ import gzip
 import io
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import IO
 
 from clusterapp import activity
@@ -14,7 +15,8 @@ from clusterapp.tables import limits
 BLOCK_BYTES = 4 * 2**20
 GZIP_MAGIC = b"\x1f\x8b"
 _LONGEST_LINE = 16 * 2**20
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251"]
+_NOT_TEXT = "The file holds NUL bytes or other binary data, not plain text."
+_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
 
 
 class TextBlocks:
@@ -80,7 +82,7 @@ class TextBlocks:
             for chunk in chunks:
                 if self.encoding is None and (not chunk.isascii() or b"\0" in chunk):
                     chunk += next(chunks, b"")  # The telling letters may be at the very end.
-                    self.encoding = _detect_encoding(chunk, self._block_bytes)
+                    self.encoding = _detect_encoding(chunk, len(chunk) >= 2 * self._block_bytes)
                 if self.encoding is not None:
                     if self.encoding == "utf-16":
                         big = chunk.startswith(codecs.BOM_UTF16_BE)
@@ -90,7 +92,7 @@ class TextBlocks:
                 if first and chunk.startswith(codecs.BOM_UTF8):
                     self.bom, chunk = True, chunk[len(codecs.BOM_UTF8) :]
                 if b"\0" in chunk:
-                    raise InputError("The file holds binary data, not a table in text.")
+                    raise InputError(_NOT_TEXT)
                 first = False
                 yield chunk
             if decoder is not None:
@@ -115,29 +117,28 @@ class TextBlocks:
         return b'"'.join(parts)
 
 
-def _detect_encoding(data: bytes, block_bytes: int) -> str:
+def _detect_encoding(data: bytes, cut_short: bool) -> str:
     from charset_normalizer import from_bytes
 
     if b"\0" in data:
-        sample = data[:4096].rstrip(bytes(range(0xD8, 0xDC))) if len(data) > 4096 else data
-        sample = sample[: len(sample) // 2 * 2]
+        sample, candidates = data[: 2**16], ["utf_16", "utf_16_le", "utf_16_be"]
+        if len(data) > len(sample):
+            sample = sample[: sample.rfind(b"\0") // 2 * 2]  # Not in the middle of a character.
     else:
-        # Digits say nothing about an encoding, and would drown the few words that do.
-        words = dict.fromkeys(
-            word
-            for line in data.splitlines()[: -1 if len(data) > block_bytes else None] or [data]
-            if not line.isascii()
-            for word in line.translate(_LETTERS_ONLY).split()
-        )
-        sample = b" ".join(list(words)[:2000])
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
-    best = matches.best()
-    if best is None:
-        raise InputError("The file is not text in UTF-8, UTF-16, cp1251 or cp1252.")
+        data = data.rstrip(bytes(range(128, 256))) if cut_short else data
+        # The library needs prose to judge by: digits would drown the few words that tell.
+        lines = islice((line for line in data.splitlines() if not line.isascii()), 20_000)
+        words = (word for line in lines for word in _WORD.findall(line) if max(word) >= 0xC0)
+        sample = b"".join(word + b" " for word in islice(words, 300))
+        if not sample:
+            return "cp1252"  # There are signs such as € or °, but no letters.
+        sample, candidates = sample * (1 + 200 // len(sample)), ["utf_8", "cp1251", "cp1252"]
+    matches = from_bytes(sample, cp_isolation=candidates, threshold=10, preemptive_behaviour=False)
+    if not matches:
+        raise InputError(_NOT_TEXT)
+    # Valid UTF-8 is no accident, and Cyrillic read as Latin never ties.
+    best = min(matches, key=lambda m: (m.encoding != "utf_8", m.chaos, m.encoding == "cp1251"))
     return codecs.lookup(best.encoding).name
-
-
-_LETTERS_ONLY = bytes(c if c > 127 or chr(c).isalpha() else 32 for c in range(256))
 
 
 def _last_record_end(text: bytes) -> int:

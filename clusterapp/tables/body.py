@@ -15,7 +15,7 @@ from clusterapp.wording import count
 _LONGEST_FOOTER = 40
 _NOTE = re.compile(
     r"\s*(?:(?:data )?sources?\b|notes?\b|footnote|generated|exported|last updated|end of|quelle"
-    r"|источник|примечани|[*©†¹²³]|# |\(?\d\)\s*\w|\(\d+ rows?|\d+ (?:rows|records))",
+    r"|источник|примечани|[*©†¹²³]|# |```|\(?\d\)\s*\w|\(\d+ rows?|\d+ (?:rows|records))",
     re.IGNORECASE,
 )
 
@@ -122,7 +122,7 @@ def _footer_rows(body: Body, layout: Layout, separator: str) -> int:
         if (
             (marked and (len(cells) < layout.width or misplaced))
             or (apart and (alone or misplaced))
-            or (alone and misplaced)
+            or (alone and misplaced and len(cells[0].split()) > 1)
             or (prose and not _has_prose(body, first + row, record))
         ):
             size = tail.height - row
@@ -146,8 +146,10 @@ def _close_doubled_tabs(body: Body, width: int) -> None:
     if len(rows):
         closed = body.cells[rows].select(pl.concat_list(pl.all()).list.drop_nulls()).to_series()
         body.cells = pl.DataFrame(
-            texts.clone().scatter(rows, closed.list.get(i, null_on_oob=True))
-            for i, texts in enumerate(body.cells)
+            [
+                texts.clone().scatter(rows, closed.list.get(i, null_on_oob=True))
+                for i, texts in enumerate(body.cells)
+            ]
         )
         body.notes.append(f"Read doubled tabs as one in {name_rows(body.lines[rows.to_numpy()])}.")
 
@@ -175,6 +177,8 @@ def column_names(headers: list[str]) -> list[str]:
     wanted = [" ".join(header.replace("\ufeff", "").split()) for header in headers]
     if wanted and len(wanted[0]) > 2 and not re.match("# (?:of|[A-Z])", wanted[0]):
         wanted[0] = wanted[0].removeprefix("# ")  # NumPy writes its header as a comment.
+    # polars takes these for patterns that select columns.
+    wanted = [f"{name}_" if re.fullmatch(r"\*|\^.*\$", name) else name for name in wanted]
     taken, names = set(wanted), {}
     for position, name in enumerate(wanted, 1):
         if not name or name in names:

@@ -53,7 +53,7 @@ class TableBuilder:
             raise InputError(f"Row {body.lines[row]} has more cells than the table has columns.")
         names = rows.column_names([headers[i] for i in self._kept])
         cells = pl.DataFrame(
-            body.cells.to_series(i).alias(name) for i, name in zip(self._kept, names, strict=True)
+            [body.cells.to_series(i).alias(name) for i, name in zip(self._kept, names, strict=True)]
         )
         cells, columns = self._reader.read(cells, body.lines)
         if layout.headers:

@@ -1,7 +1,9 @@
 """What each column of cell texts holds, and whether it starts ticked."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -38,7 +40,7 @@ class ColumnReader:
     """Reads the columns of a file. Given batches, it keeps to what the earlier ones showed."""
 
     separator: str
-    """Empty for a workbook or Parquet, where a point is always a decimal point."""
+    """Empty for a workbook, whose true numbers come with a decimal point in any locale."""
     decimal: str | None
     kinds: Mapping[str, Kind]
     marks: dict[str, str] = field(default_factory=dict)
@@ -53,17 +55,19 @@ class ColumnReader:
     def read(self, cells: pl.DataFrame, lines: Indices) -> tuple[pl.DataFrame, list[Column]]:
         typed = not self.separator
         clues = decimals.top_clues(cells, typed)
-        columns = []
-        for texts in cells:
-            activity.checkpoint()
+
+        def first_reading(texts: pl.Series) -> Column:
             name = texts.name
             mark = self.decimal or self.marks.get(name) or clues[name].mark or "."
-            columns.append(_read_column(texts, mark, self.kinds.get(name)))
-            if columns[-1].kind == "number" and not self.decimal and name not in self.marks:
-                if not clues[name].mark:
-                    clues[name] = decimals.all_clues(texts, typed)
-                if clues[name].mark:
-                    self.marks[name] = clues[name].mark
+            return _read_column(texts, mark, self.kinds.get(name))
+
+        columns = _each_column(first_reading, cells)
+        for column, texts in zip(columns, cells, strict=True):
+            if column.kind == "number" and not self.decimal and column.name not in self.marks:
+                if not clues[column.name].mark:
+                    clues[column.name] = decimals.all_clues(texts, typed)
+                if mark := clues[column.name].mark:
+                    self.marks[column.name] = mark
         elsewhere = decimals.file_mark(self.marks.values())
         for column in columns:
             name, found = column.name, clues[column.name]
@@ -88,9 +92,25 @@ class ColumnReader:
         return cells, columns
 
 
+def _each_column(read: Callable[[pl.Series], Column], cells: pl.DataFrame) -> list[Column]:
+    """polars parses one column on one core, so long ones are read side by side."""
+
+    def step(texts: pl.Series) -> Column:
+        activity.checkpoint()
+        return read(texts)
+
+    if cells.height < 20_000:
+        return list(map(step, cells))
+    with ThreadPoolExecutor(min(pl.thread_pool_size(), 8)) as pool:
+        jobs = [pool.submit(copy_context().run, step, texts) for texts in cells]
+        return [job.result() for job in jobs]
+
+
 def _with_decimal_commas(texts: pl.Series) -> pl.Series:
     """Spell a workbook's true numbers like those that the column stores as text."""
     plain = texts.cast(pl.Float64, strict=False).is_not_null()
+    if texts.str.contains(r"\.[0-9]{3}[.,]").any():  # Here 1.200 is text too, and grouped.
+        plain &= ~texts.str.contains(decimals.EITHER).fill_null(False)
     return texts.str.replace(".", ",", literal=True).zip_with(plain, texts)
 
 

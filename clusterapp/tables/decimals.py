@@ -11,7 +11,7 @@ from clusterapp.arrays import Indices
 from clusterapp.errors import InputError
 from clusterapp.tables.numbers import bare, other_mark
 
-_EITHER = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+EITHER = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 _SHOWS = {
     mark: rf"^[-+]?(?:[0-9][0-9\s'’{other}]*)?[{mark}][0-9]+(?:[eE][-+]?[0-9]+)?$"
     rf"|^[-+]?[0-9]{{1,3}}(?:[{other}][0-9]{{2,3}})+[{other}][0-9]{{3}}$"
@@ -52,7 +52,7 @@ def _clues(texts: pl.Series, n_columns: int, typed: bool) -> list[Clues]:
     def matching(pattern: str) -> np.ndarray:
         return texts.str.contains(pattern).fill_null(False).to_numpy().reshape(n_columns, -1)
 
-    either = matching(_EITHER)
+    either = matching(EITHER)
     dots, commas = ((matching(_SHOWS[mark]) & ~either).sum(axis=1) for mark in ".,")
     return [
         Clues(int(dot), int(comma), int(rows.argmax()) if rows.any() else None)
@@ -68,14 +68,14 @@ def top_clues(cells: pl.DataFrame, typed: bool) -> dict[str, Clues]:
 
 
 def all_clues(texts: pl.Series, typed: bool) -> Clues:
-    rows = texts.str.contains("[.,]").arg_true()
+    rows = np.flatnonzero(texts.str.contains("[.,]").fill_null(False).to_numpy())
     doubtful = None
     for start in range(0, len(rows), 50_000):
         activity.checkpoint()
         some = rows[start : start + 50_000]
         [found] = _clues(texts.gather(some), 1, typed)
         if doubtful is None and found.doubtful is not None:
-            doubtful = some[found.doubtful]
+            doubtful = int(some[found.doubtful])
         if found.mark:
             return Clues(found.dots, found.commas, doubtful)
     return Clues(doubtful=doubtful)

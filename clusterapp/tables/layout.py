@@ -14,6 +14,7 @@ from clusterapp.tables.records import Record
 from clusterapp.wording import count
 
 HEAD_ROWS = 300
+_RULER = re.compile(r"[ :+]*[-=][ :+]*[-=][-= :+]*")
 _UNIT = re.compile(
     r"\(.*\)|\[.*\]|[%°$€].{0,3}|[kcmµμn]?(?:m|g|l|s|hz|pa|v|w|mol)[23²³]?(?:/\w+)?|min|h|deg|ppm"
     r"|years?|days?|usd|eur|[кмс]?[мгл]|руб\.?|шт\.?|лет|",
@@ -38,7 +39,7 @@ class Layout:
 class _Head:
     """What the cells of the top rows hold. Arrays are (rows, columns)."""
 
-    def __init__(self, records: list[Record]) -> None:
+    def __init__(self, records: list[Record], spaced: bool) -> None:
         self.records = records
         width = max(map(len, records))
         flat = [cell.strip() or None for row in records for cell in row + [""] * (width - len(row))]
@@ -52,13 +53,20 @@ class _Head:
         self.fill = self.filled.sum(axis=1)
         self.comment = np.array([bool(re.match("#( |$)|//", row[0])) for row in records])
         self.numbers = ~np.isnan(self.values) & ~self.comment[:, None]
+        if spaced:  # Split at its spaces, a title is a long row that may well have a number in it.
+            lengths = np.array([len(row) for row in records])
+            usual = np.bincount(
+                lengths, self.numbers.any(axis=1) * np.arange(len(records))
+            ).argmax()
+            prose = (lengths != usual) & (self.words.sum(axis=1) > 2 * self.numbers.sum(axis=1))
+            self.numbers[: np.argmin(prose | (self.fill == 0))] = False
         with_numbers = self.numbers.any(axis=1)
         # Counted over rows that have numbers, so that no header or title takes part.
         self.numeric: Mask = self.numbers.sum(axis=0) >= np.maximum(
             self.words[with_numbers].sum(axis=0), max(1, with_numbers.sum() // 20)
         )
         body = self.filled[with_numbers] if with_numbers.any() else self.filled
-        self.used: Mask = body.any(axis=0)
+        self.used: Mask = body.sum(axis=0) > 0
 
     def is_data(self, row: int) -> bool:
         return 2 * self.numbers[row, self.numeric].sum() > self.numeric.sum()
@@ -106,7 +114,7 @@ def find_layout(records: list[Record], header_row: int | None, separator: str) -
         raise InputError("The file holds no table: it is empty.")
     if header_row is not None and header_row > len(records):
         raise InputError(f"Row {header_row} cannot be the header: the file ends before it.")
-    head = _Head(records)
+    head = _Head(records, separator == " ")
     row = _find_header(head, separator) if header_row is None else header_row - 1
     notes: list[str] = []
     if row < 0:
@@ -191,6 +199,9 @@ def _is_units(head: _Head, row: int) -> bool:
 def _with_neighbours(head: _Head, row: int, notes: list[str]) -> tuple[Record, int, int]:
     """The names, where a header takes two rows; its first row; and the row after its last."""
     names, below = head.records[row], row + 1
+    if below + 1 < len(head.records) and _RULER.fullmatch(" ".join(head.records[below])):
+        notes.append(f"Skipped the dashes in row {below + 1}.")
+        return names, row, below + 1
     if below < len(head.records) and head.names_by_words(below):
         if _is_units(head, below):
             notes.append(f"Skipped the units in row {below + 1}: {quote(head.records[below])}.")

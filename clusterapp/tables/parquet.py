@@ -15,7 +15,7 @@ from clusterapp.tables import limits
 from clusterapp.tables.body import column_names
 from clusterapp.tables.builder import finished
 from clusterapp.tables.columns import ColumnReader, stray_notes
-from clusterapp.tables.source import ReadOptions, Source
+from clusterapp.tables.source import Kind, ReadOptions, Source
 from clusterapp.tables.table import Column, Table
 
 _BATCH_CELLS = 2_000_000
@@ -36,12 +36,13 @@ class ParquetFile:
             empty
         )
         self._source = Source(path, "parquet", schema=base64.b64encode(empty.getvalue()).decode())
-        words = {
+        words: dict[str, Kind] = {
             name: "text"
             for name, dtype in zip(self._headers, schema.dtypes(), strict=True)
             if not (dtype.is_numeric() or dtype == pl.String)
         }
-        self._reader = ColumnReader("", options.decimal, {**words, **options.kinds})  # type: ignore[dict-item]
+        # A String column is read like the cells of a text file.
+        self._reader = ColumnReader("\t", options.decimal, {**words, **options.kinds})
 
     def table(self) -> Table:
         height = min(self._height, self._options.max_rows or self._height)
@@ -99,15 +100,15 @@ def _number_column(series: pl.Series, texts: pl.Series) -> Column:
 
 
 def _as_cells(frame: pl.DataFrame) -> pl.DataFrame:
-    return pl.DataFrame(_as_texts(series).alias(series.name) for series in frame)
+    return pl.DataFrame([_as_texts(series).alias(series.name) for series in frame])
 
 
 def _as_texts(series: pl.Series) -> pl.Series:
     activity.checkpoint()
     if series.dtype == pl.Binary:
         return series.bin.encode("hex")
-    if series.dtype == pl.Duration:
-        return series.to_physical().cast(pl.String) + series.dtype.time_unit  # type: ignore[attr-defined]
+    if isinstance(series.dtype, pl.Duration):
+        return series.to_physical().cast(pl.String) + series.dtype.time_unit
     if series.dtype == pl.Time:
         return series.dt.to_string("%H:%M:%S%.f")
     if series.dtype.is_nested():

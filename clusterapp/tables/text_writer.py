@@ -58,12 +58,11 @@ class TextEncoder:
         spaced = self._dialect.separator == " "
         tabs = spaced and any(texts.str.contains("\t", literal=True).any() for texts in frame)
         buffer = io.BytesIO()
-        frame.write_csv(
+        (frame.fill_null("") if spaced else frame).write_csv(
             buffer,
             include_header=False,
             separator=self._dialect.separator,
             line_terminator=self._dialect.line_end,
-            null_value='""' if spaced else "",
             quote_style="always" if tabs else "necessary",
         )
         return buffer.getvalue()

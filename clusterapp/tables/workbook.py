@@ -91,8 +91,10 @@ def _read_sheet(book: "ExcelReader", source: Source, options: ReadOptions) -> Ta
     # As text, numbers come rounded to nine decimals; as numbers, 007 comes as 7.
     texts, numbers = _cancellable(lambda: load(True)), _cancellable(lambda: load(False))
     grid = pl.DataFrame(
-        _exact(text, number).alias(str(i))
-        for i, (text, number) in enumerate(zip(texts, numbers, strict=True))
+        [
+            _exact(text, number).alias(str(i))
+            for i, (text, number) in enumerate(zip(texts, numbers, strict=True))
+        ]
     )
     height = min(HEAD_ROWS, max(30_000 // max(grid.width, 1), 20)) + (options.header_row or 0)
     head = [[cell or "" for cell in row] for row in grid[:height].iter_rows()]

@@ -163,14 +163,14 @@ def _write_parquet(path: Path, batches: Iterable[_Batch]) -> int:
     try:
         if isinstance(batches, list):
             activity.report(None, "Writing the file")
-            frame = pl.DataFrame(_typed(batches[0]))
+            frame = pl.DataFrame(list(_typed(batches[0])))
             frame.write_parquet(path.absolute())
             return frame.height
         with tempfile.TemporaryDirectory(prefix=".saving-", dir=path.parent) as folder:
-            parts = []
+            parts: list[pl.LazyFrame] = []
             for batch in batches:
                 part = Path(folder).absolute() / f"{len(parts)}.parquet"
-                pl.DataFrame(_typed(batch)).write_parquet(part, compression="lz4")
+                pl.DataFrame(list(_typed(batch))).write_parquet(part, compression="lz4")
                 parts.append(pl.scan_parquet(part, glob=False, hive_partitioning=False))
                 rows += batch.rows
             pl.concat(parts, how="vertical_relaxed").sink_parquet(path.absolute())

@@ -1,0 +1,83 @@
+import json
+
+import numpy as np
+import pytest
+from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
+
+from clusterapp.errors import InputError
+from clusterapp.tables.edits import SetExcluded
+from clusterapp.tables.preparation import Preparation, Transform, choose_preparation, prepare
+from clusterapp.tables.table import Table
+
+GAPS = "a,b,kind\n1,100,u\n,300,v\n4,900,NA\n2,,u\n8,200,t\n"
+
+
+@pytest.mark.parametrize(
+    ("scale", "peer"),
+    [("zscore", StandardScaler), ("minmax", MinMaxScaler), ("robust", RobustScaler)],
+)
+def test_scaling_agrees_with_scikit_learn(scale, peer):
+    values = np.random.default_rng(0).normal(size=(20_000, 3)) * [1, 50, 0] + [0, 7, 0.1]
+    table = Table.from_numbers(dict(zip("abc", values.T, strict=True)))
+    prepared = prepare(table, choose_preparation(table, scale=scale))
+    np.testing.assert_allclose(prepared.points, peer().fit_transform(values), atol=1e-12)
+    np.testing.assert_allclose(prepared.transform.inverse(prepared.points), values, atol=1e-12)
+    assert prepared.points.flags.c_contiguous and not prepared.points.flags.writeable
+
+
+@pytest.mark.parametrize(
+    ("text", "scale"),
+    [
+        ("a,b\n0,0\n1,5.1\n", "zscore"),
+        ("a,b\n0,0\n1,5\n", "none"),
+        ("x,Y\n0,0\n1,500\n", "none"),
+        ("a,b,c\n0,0,1\n1,2,1\n", "none"),
+    ],
+)
+def test_auto_scale(read, text, scale):
+    table = read(text)
+    chosen = choose_preparation(table, table.names)
+    assert chosen.scale == scale and chosen.scale_reason
+
+
+def test_rows_left_out_are_counted(read):
+    table, _ = SetExcluded([0, 1], True).apply(read(GAPS))
+    prepared = prepare(table, choose_preparation(table, target="kind"))
+    assert (prepared.rows.tolist(), prepared.n_incomplete, prepared.n_excluded) == ([2, 4], 1, 2)
+    assert (prepared.classes[0].tolist(), prepared.classes[1]) == ([-1, 0], ("t",))
+    assert prepared.variance_shares() == pytest.approx([0.5, 0.5])
+
+
+def test_number_classes_sort_as_numbers(read):
+    table = read("v,k\n1,10\n5,02\n3,\n9,10\n")
+    prepared = prepare(table, choose_preparation(table, target="k"))
+    assert prepared.preparation.columns == ("v",)
+    assert (prepared.classes[0].tolist(), prepared.classes[1]) == ([1, 0, -1, 1], ("02", "10"))
+
+
+def test_a_saved_transform_repeats_filling_and_logarithm(read):
+    table = read(GAPS)
+    chosen = choose_preparation(table, scale="zscore", missing="median", log=["b"])
+    prepared = prepare(table, chosen)
+    assert prepared.original("b").tolist() == [100, 300, 900, 250, 200]
+    saved = json.loads(json.dumps([chosen.as_dict(), prepared.transform.as_dict()]))
+    assert Preparation.from_dict(saved[0]) == chosen
+    values = np.column_stack([table.numbers("a"), table.numbers("b")])
+    np.testing.assert_array_equal(Transform.from_dict(saved[1]).forward(values), prepared.points)
+
+
+@pytest.mark.parametrize(
+    ("text", "choices", "cause"),
+    [
+        ("a,b\nx,y\n", {}, "no column of numbers"),
+        ("a,b\n1,\n,2\n", {"columns": "ab"}, "Every row has a missing value"),
+        (GAPS, {"columns": ["kind"]}, "holds text"),
+        ("a\n1\n0\n", {"log": ["a"]}, "row 2, which has no logarithm"),
+        ("a\n1\n1e200\n", {}, "too large"),
+        (GAPS, {"scale": "big"}, "Unknown scale"),
+    ],
+)
+def test_what_cannot_be_prepared(read, text, choices, cause):
+    table = read(text)
+    with pytest.raises(InputError, match=cause):
+        prepare(table, choose_preparation(table, **choices))
