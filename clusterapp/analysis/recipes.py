@@ -34,17 +34,23 @@ def most_clusters(given: Parameters, survey: Survey) -> int:
 
 
 def _isodata(known: Values, layout: Layout, rows: int) -> list[Values]:
-    k = known["k"]
-    shared = {
-        "min_size": layout.smallest * rows / 5,
-        "merge_distance": layout.nearest / 2,
-        "max_merges": max(2, k // 4),
-        "iterations": 20,
-    }
-    # Spare centres make up for those that outliers take; a lower θS lets splits do so.
+    k, small = known["k"], layout.smallest * rows / 5
+    # Outliers take starting centres. They may keep them, or spare centres or splits make up.
     return [
-        shared | {"start_clusters": min(start, known["room"]), "split_sd": f * layout.widest_sd}
-        for start, f in ((k, 1.3), (2 * k, 1.3), (k, 0.7), (2 * k + 4, 0.7))
+        {
+            "start_clusters": min(start, known["room"]),
+            "min_size": least,
+            "split_sd": split * layout.widest_sd,
+            "merge_distance": merge * layout.nearest,
+            "max_merges": max(2, start // 4),
+            "iterations": 20,
+        }
+        for start, least, split, merge in (
+            (k, 1 if layout.clusters > layout.groups else small, 1.3, 0.5),
+            (2 * k, small, 1.3, 0.8),
+            (k, small, 0.7, 0.7),
+            (2 * k + 4, small, 0.25, 0.5),
+        )
     ]
 
 

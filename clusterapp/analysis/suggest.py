@@ -19,6 +19,7 @@ from clusterapp.engine.problem import Problem
 
 _CHECK_TIMES = 10
 """The check uses this many times the rows of the sample."""
+_FEW_OUTERMOST = 15
 _RUNGS = 14
 _FRACTIONS = (0.95, 0.85, 0.75, 0.65, 0.55, 0.45, 0.37, 0.3, 0.24, 0.19, 0.15, 0.11, 0.08, 0.055)
 _REFINEMENTS = 4
@@ -36,19 +37,22 @@ def suggest(
             algorithm, problem, given.build(given.as_dict() | {"k": len(centers)}), survey
         )
     survey = survey or Survey(problem.points)
-    trials = Trials(algorithm, problem, given, survey, survey.rows)
-    if algorithm.main_parameter not in given.missing:
-        value = getattr(given, algorithm.main_parameter)
+    value = getattr(given, algorithm.main_parameter)
+    counted = given.specs()[algorithm.main_parameter].kind == "integer"
+    trials = Trials(algorithm, problem, given, survey, survey.rows, value if counted else None)
+    if value is not None:
         options = completions(algorithm, survey, given, value)
         if len(options) == 1:
             return options[0]
         trials.at(value)
-    elif trials.spec.kind == "integer":
+    elif counted:
         value = _best_count(trials)
     else:
         value = best_size(trials)
-        if len(survey.rows) < len(problem.points):
-            trials, value = _checked(trials, value)
+    # A count of clusters alone means the same on any number of rows.
+    alone = counted and given.missing == [algorithm.main_parameter]
+    if len(survey.rows) < len(problem.points) and not alone:
+        trials, value = _checked(trials, value)
     return trials.tried[value].parameters
 
 
@@ -128,11 +132,15 @@ def _middle_of_best(trials: Trials) -> float:
 
 def _checked(first: Trials, value: float) -> tuple[Trials, float]:
     """Search again around `value` on more rows, where longer tails may make more clusters."""
-    rows = check_rows(first.survey)
-    trials = Trials(first.algorithm, first.problem, first.given, first.survey, rows)
+    counted = first.spec.kind == "integer"
+    # Many far rows would pass for clusters of their own, which they are not among all the rows.
+    rows = _check_rows(first.survey, _FEW_OUTERMOST if counted else None)
+    trials = Trials(first.algorithm, first.problem, first.given, first.survey, rows, first.count)
     runners_up = sorted(first.tried, key=lambda each: -first.tried[each].score)[:3]
     for each in (value, *runners_up):
         trials.at(each)
+    if counted or first.algorithm.main_parameter not in first.given.missing:
+        return trials, trials.best()
     for growth in 1.07 ** np.arange(1, 30):
         trial = trials.at(tidy(trials.spec, value * growth))
         if growth > 1.2 and (trial is None or trial.coarse):
@@ -141,11 +149,11 @@ def _checked(first: Trials, value: float) -> tuple[Trials, float]:
     return trials, _middle_of_best(trials)
 
 
-def check_rows(survey: Survey) -> Indices:
+def _check_rows(survey: Survey, outermost: int | None) -> Indices:
     """A larger sample, with the rows that start a run and those that lie farthest out."""
     total, ends = len(survey.points), np.arange(len(survey.rows) // 20)
     if total <= _CHECK_TIMES * len(survey.rows):
         return np.arange(total)
     more = sample_rows(total, (_CHECK_TIMES - 2) * len(survey.rows), seed=1)
-    parts = [survey.rows, more, survey.outermost[0], ends, total - 1 - ends]
+    parts = [survey.rows, more, survey.outermost[0][:outermost], ends, total - 1 - ends]
     return np.unique(np.concatenate(parts))

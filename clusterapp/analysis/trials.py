@@ -128,6 +128,7 @@ class Trials:
             groups = without_scraps(survey.labels(self.count or survey.count))
             score += adjusted_rand(groups, without_scraps(labels))
         else:
-            # Without gaps, the silhouette keeps rising as one cluster swallows the rest.
+            # Without gaps the silhouette is a poor guide, so favour even splits and few scraps.
             score -= 0.6 * max(found.largest - _EVEN_ENOUGH, 0.0)
+            score -= 0.03 * math.log(max(clusters / self.layout.clusters, 1))
         return score, found.groups < self.layout.groups or found.largest > lopsided

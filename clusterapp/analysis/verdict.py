@@ -111,10 +111,12 @@ def _judged(points: Floats, labels: Labels) -> tuple[Floats, Labels]:
     sample, labels = narrowed(points[rows]), labels[rows]
     labels = renumbered(labels, cluster_sizes(labels) >= 2)
     if len(loose := np.flatnonzero(labels < 0)) and cluster_count(labels):
-        squared = square_distances(sample[loose], moments(sample, labels).means)
-        labels[loose] = squared.argmin(axis=1)
-        outlying = math.ceil(_OUTLYING_SHARE * len(sample))
-        labels[loose[np.argsort(-squared.min(axis=1))[:outlying]]] = -1
+        squared = square_distances(sample, moments(sample, labels).means)
+        nearest = squared.min(axis=1)
+        outlying = loose[nearest[loose] > 4 * nearest[labels >= 0].max()]
+        labels[loose] = squared[loose].argmin(axis=1)
+        most = math.ceil(_OUTLYING_SHARE * len(sample))
+        labels[outlying[np.argsort(-nearest[outlying])[:most]]] = -1
     return sample[labels >= 0], labels[labels >= 0]
 
 
