@@ -47,7 +47,10 @@ def breathe(lloyd: Lloyd, seed: int) -> Generator[Draft, None, int]:
             depth = amount - 1
         if error < least:
             best, least = lloyd.centers, error
-    lloyd.centers = best
+    if rounds:
+        lloyd.centers = best
+        lloyd.partition.assign(best)
+        yield partial(_ending, lloyd)
     return rounds
 
 
@@ -98,6 +101,20 @@ def _round(
             "J": error,
             "best J": min(error, least),
         },
+        curve={"J": error},
+        cells=True,
+    )
+
+
+def _ending(lloyd: Lloyd) -> Step:
+    error = float(lloyd.errors().sum())
+    return Step(
+        caption=f"The search gains no more, and keeps the best centres that it found."
+        f" J = {number(error)}.",
+        line=_SEARCH,
+        centers=lloyd.centers,
+        labels=lloyd.partition.row_labels(),
+        facts={"J": error},
         curve={"J": error},
         cells=True,
     )

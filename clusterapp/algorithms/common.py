@@ -48,7 +48,7 @@ def max_clusters() -> Any:
 def changes() -> Any:
     return parameter(
         label="Changes during the run",
-        help="New values that take effect part of the way through, as set while the run was paused.",
+        help="New values that take effect part of the way through, set while the run was paused.",
         kind="changes",
         default=(),
         advanced=True,

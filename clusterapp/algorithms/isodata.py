@@ -260,8 +260,8 @@ ALGORITHM = Algorithm(
         "If none split, merge up to L pairs closer than θC. Repeat.",
     ),
     advice="For round groups when you know roughly how many there are, and how wide and how close"
-    " they may be. Pause it and change the thresholds as you watch. If θS is small and θC large, the"
-    " same cluster is split and merged for ever.",
+    " they may be. Pause it and change the thresholds as you watch. If θS is small and θC large,"
+    " the same cluster is split and merged for ever.",
     source=f"{common.TOU_GONZALEZ}; {common.AIVAZYAN}.",
     parameters=IsodataParameters,
     run=run,

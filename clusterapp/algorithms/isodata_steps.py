@@ -150,7 +150,7 @@ class Story:
             centers,
             places.astype(np.int32)[clusters.row_labels()],
             shapes,
-            {"split": narration.listed([each + 1 for each in chosen]), "D": clusters.mean_spread}
+            narration.Facts(split=narration.listed([c + 1 for c in chosen]), D=clusters.mean_spread)
             | by_center("D of cluster {}", clusters.spreads)
             | by_center("s of cluster {}", clusters.widest),
         )
@@ -159,8 +159,8 @@ class Story:
         now, size, total = self.now, clusters.sizes[cluster], len(clusters.sizes)
         widest, spread = clusters.widest[cluster], clusters.spreads[cluster]
         said = (
-            f"Cluster {cluster + 1}{'' if split else ', the widest,'} has s = {number(widest)} along"
-            f" {self.problem.column_name(clusters.axes[cluster])},"
+            f"Cluster {cluster + 1}{'' if split else ', the widest,'} has s = {number(widest)}"
+            f" along {self.problem.column_name(clusters.axes[cluster])},"
             f" {'above' if widest > now.split_sd else 'not above'} θS = {number(now.split_sd)}"
         )
         enough, mean = f"2(θN+1) = {2 * (now.min_size + 1):,}", number(clusters.mean_spread)
@@ -205,7 +205,7 @@ class Story:
                 for low, high, length in shown
             ],
             {"merged": narration.listed([f"{low + 1}+{high + 1}" for low, high, _ in merges])}
-            | {"closest pair": length for *_, length in shown[:1]},
+            | ({"closest pair": shown[0][2]} if shown else {}),
         )
 
     def _against_bar(self, distance: float) -> str:

@@ -31,10 +31,10 @@ class Lloyd:
 
         A search that needs only a rough answer ends once `tolerated` rows or fewer change.
         """
-        for iteration in range(1, self._max_iter + 1):
+        for _ in range(self._max_iter):
             changed = self.partition.assign(self.centers)
             self.n_iter += 1
-            converged = changed == 0 and iteration > 1
+            converged = changed == 0 and np.array_equal(self.partition.means(), self.centers)
             yield partial(self._assigned, changed, converged)
             if converged:
                 return True
@@ -52,7 +52,7 @@ class Lloyd:
         elif changed:
             outcome = f"{count(changed, 'row changes', 'rows change')} cluster"
         else:
-            outcome = "no row changes cluster" + ", so the centres are final" * converged
+            outcome = "no row changes cluster" + ", so the centres have settled" * converged
         return Step(
             caption=f"Iteration {self.n_iter}: each row goes to its nearest centre; {outcome}."
             f" J = {number(error)}.",

@@ -52,6 +52,7 @@ class MaximinParameters(Parameters):
         kind="choice",
         choices={"pairwise": "Mean over pairs of centres", "history": "Mean of accepted distances"},
         default="pairwise",
+        variant=True,
     )
     order: str = common.order(advanced=True)
     seed: int = common.seed()

@@ -122,8 +122,8 @@ class Stages:
             centers=np.vstack([means, center]),
             labels=labels,
             shapes=tuple(shapes),
-            facts={"stage": stage, "move": int(state["moves"]), "radius": radius, "rows": rows}
-            | {"ball at": problem.describe(seen), "shift": shift}
+            facts=narration.Facts(stage=stage, move=int(state["moves"]), radius=radius, rows=rows)
+            | narration.Facts(ball=problem.describe(seen), shift=shift)
             | self._distances(seen, labels, len(means)),
             curve={"rows in the ball": rows},
             trails=not first,

@@ -61,7 +61,7 @@ def sweep(
                 inside = squared_distance(points, row, centers, center) <= limit
                 if inside != catch.rows[row]:
                     catch.rows[row] = inside
-                    add_row(catch.totals, np.int64(0), points, row, 1.0 if inside else -1.0)
+                    add_row(catch.totals, 0, points, row, 1.0 if inside else -1.0)
                     changed += 1
             work += (nodes[node, STOP] - nodes[node, START]) * (2 * columns + 2)
         node += 1

@@ -1,12 +1,14 @@
 """The decorators that turn functions into compiled code, importing numba only on first use."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar, cast
 
 from clusterapp.geometry import kernel_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+kernel_cache.note_source(__name__)
 
 
 class Kernel:
@@ -16,6 +18,7 @@ class Kernel:
         self.__wrapped__ = function
         self._cached = cached
         self._options = options
+        kernel_cache.note_source(function.__module__)
 
     @cached_property
     def _dispatcher(self) -> Any:
@@ -26,6 +29,8 @@ class Kernel:
         )
         if self._cached:
             kernel_cache.attach(dispatcher)
+        else:
+            dispatcher.get_call_template = partial(_widened, dispatcher.get_call_template)
         return dispatcher
 
     @property
@@ -37,11 +42,20 @@ class Kernel:
         return self._dispatcher(*arguments)
 
 
+def _widened(resolve: Callable[..., Any], arguments: Any, keywords: Any) -> Any:
+    """Compile a piece once, and not again for each size of integer and each literal."""
+    from numba import types
+
+    whole = types.Integer
+    return resolve([types.int64 if isinstance(a, whole) else a for a in arguments], keywords)
+
+
 class Intrinsic:
     """An operation that kernels can use, defined as `numba.extending.intrinsic` asks."""
 
     def __init__(self, definition: Callable[..., Any]) -> None:
         self.__wrapped__ = definition
+        kernel_cache.note_source(definition.__module__)
 
     @cached_property
     def _numba_type_(self) -> Any:

@@ -35,8 +35,8 @@ class TreePartition(Partition):
 
         def chunk(first: int, last: int, totals: Floats) -> int:
             rivals = np.empty((self._levels, len(centers) + 1), np.uint32)
-            state = self._owners, self.labels, totals
-            return _filter(points, nodes, boxes, roots[first], roots[last], centers, rivals, *state)
+            state = centers, rivals, self._owners, self.labels, totals
+            return _filter(points, nodes, boxes, roots[first], roots[last], *state)
 
         size = roots_in_chunk(self._tree, 4 * points.shape[1])
         return gather(self._totals, chunk, len(roots) - 1, size)

@@ -13,6 +13,8 @@ from typing import Any
 missed = Event()
 """Set while a kernel that the cache lacks is being compiled."""
 
+_sources: dict[str, bytes] = {}
+
 
 def attach(dispatcher: Any) -> None:
     """Cache `dispatcher` beside its source or, failing that, in the user's cache folder."""
@@ -34,19 +36,25 @@ def _announced() -> Iterator[None]:
             missed.clear()
 
 
+def note_source(module_name: str) -> None:
+    """Call as a module is imported: by the time it is compiled, the file may have been replaced."""
+    if module_name not in _sources:
+        _sources[module_name] = b""
+        with suppress(OSError, AttributeError, KeyError):
+            _sources[module_name] = Path(sys.modules[module_name].__file__ or "").read_bytes()
+
+
 @cache
 def fingerprint(module_name: str) -> str:
-    """A hash of the source and constants of a module and of all that its kernels can reach."""
-    package = module_name.partition(".")[0]
+    """A hash of the source and constants of a module, and of each with kernels that it reaches."""
     digest = sha256()
     reached = [module_name]
     for name in reached:
-        module = sys.modules[name]
-        digest.update(Path(module.__file__ or "").read_bytes())
-        for key, value in vars(module).items():
+        digest.update(_sources[name])
+        for key, value in list(vars(sys.modules[name]).items()):
             if key.isupper() and isinstance(value, int | float):
                 digest.update(repr(value).encode())
-            elif (home := _home(value)).partition(".")[0] == package and home not in reached:
+            elif (home := _home(value)) in _sources and home not in reached:
                 reached.append(home)
     return digest.hexdigest()[:12]
 

@@ -57,7 +57,7 @@ def _lead(
     limit = squared_limit(radius)
     taken = work = 0
     while taken < len(coming) and count < len(leaders) and work < ALLOWANCE:
-        row = np.int64(coming[taken])
+        row = coming[taken]
         label, square, _ = nearest_in(table, count, points, row)
         if square > limit:
             append(table, count, points, row)

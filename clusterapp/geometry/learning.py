@@ -60,8 +60,8 @@ class Learner:
     def advance(self, budget: int, until: int, merge_distance: float, max_distance: float) -> None:
         """Learn rows, up to place `until` in the order, and merge: `budget` events in all."""
         state = self._state, self._table, self._members, self._parents, self.before
-        rule = merge_distance, max_distance, self._most
-        _learn(self._points, self._order[:until], budget, *rule, *state)
+        rows = self._order[:until]
+        _learn(self._points, rows, budget, merge_distance, max_distance, self._most, *state)
 
     def merge(self, first: int, second: int) -> None:
         self.state["center"], self.state["partner"] = first, second
@@ -121,7 +121,7 @@ def _too_close(table: Floats, count: int, center: int, spare: Floats, distance: 
     """The nearest other centre if it is nearer than `distance`, or else -1."""
     _read(table, center, spare, 2)
     table[center // WIDTH, 0, center % WIDTH] = np.inf
-    other, square, _ = nearest_in(table, count, spare, np.int64(2))
+    other, square, _ = nearest_in(table, count, spare, 2)
     table[center // WIDTH, 0, center % WIDTH] = spare[2, 0]
     return other if math.sqrt(square) < distance else -1
 
@@ -150,15 +150,15 @@ def _learn(
             state.seen += 1
             for column in range(points.shape[1]):
                 before[1, column] = points[row, column]
-            center, square, _ = nearest_in(table, state.count, before, np.int64(1))
+            center, square, _ = nearest_in(table, state.count, before, 1)
             if math.sqrt(square) > max_distance:
                 state.event, center = FOUNDED, state.count
-                append(table, center, before, np.int64(1))
+                append(table, center, before, 1)
                 members[center, _WEIGHT], members[center, _FOUNDER] = 1, row
                 state.count += 1
             else:
                 state.event = JOINED
-                _absorb(table, members, center, before, np.int64(1))
+                _absorb(table, members, center, before, 1)
             state.center, parents[row] = center, members[center, _FOUNDER]
         else:
             return

@@ -58,7 +58,7 @@ class Partition(ABC):
                 index = farthest[rows.argmin()]
                 distances[index] = -1
                 if self._totals[self.labels[index], -1] > 1:
-                    self._move(index, cluster)
+                    self._move(int(index), int(cluster))
                     taken.append((int(cluster), int(rows.min())))
         return taken
 

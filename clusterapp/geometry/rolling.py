@@ -77,9 +77,8 @@ class Roller:
         """Make up to `budget` moves and removals."""
         if self.state["stages"] == len(self._records):
             self._records = np.vstack([self._records, np.empty_like(self._records)])
-        given = self._points, self._order, self._rule, self._tree
         state = self._catch, self._state, self.places, self._labels, self._records
-        while _roll(budget, *given, *state):
+        while _roll(budget, self._points, self._order, self._rule, self._tree, *state):
             checkpoint()
             budget = 1
 
@@ -116,7 +115,7 @@ def _move(state: Any, rule: Rule, totals: Floats, places: Floats) -> None:
         places[SEEN, column] = places[CENTER, column]
         if not empty:
             places[HELD, column], state.held_radius = places[CENTER, column], radius
-            places[CENTER, column] = mean_at(totals, np.int64(0), column)
+            places[CENTER, column] = mean_at(totals, 0, column)
 
     step = rule.delta / (1 + state.oscillations)
     if rows < rule.n_min:
