@@ -110,6 +110,8 @@ def _write(run: Run, project: Project | None, options: Namespace) -> list[str]:
             notes.append(f"The run is long, so the table has one step in {trace.stride}.")
     for written in tables:
         notes += [f"Wrote {count(written.rows, 'row')} to {written.path}.", *written.notes]
+    if any(written.guarded for written in tables):
+        notes.append("--verbatim leaves such cells as they are.")
     if options.report:
         write_report(run, options.report, anomaly_fence=options.fence, force=force)
         notes.append(f"Wrote the report to {options.report}.")

@@ -4,7 +4,7 @@ import io
 import json
 import math
 from typing import Any, TypeVar
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import numpy as np
 import polars as pl
@@ -29,10 +29,13 @@ def require(condition: object, problem: str) -> None:
 
 class Archive:
     def __init__(self, file: ZipFile) -> None:
+        # The other methods unpack without a bound, whatever size a member states.
+        methods = {member.compress_type for member in file.infolist()}
+        require(methods <= {ZIP_STORED, ZIP_DEFLATED}, "it is packed by an unknown method")
         self._file = file
 
     def write_json(self, name: str, value: Any) -> None:
-        text = json.dumps(value, indent=1, allow_nan=False)
+        text = json.dumps(value, indent=1, default=np.generic.item)
         self._file.writestr(ZipInfo(name), text, ZIP_DEFLATED)
 
     def read_json(self, name: str) -> Any:

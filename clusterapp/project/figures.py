@@ -13,7 +13,7 @@ from clusterapp.analysis.scores import Silhouette
 from clusterapp.arrays import Floats, Indices
 from clusterapp.palette import UNCLUSTERED
 from clusterapp.project.runs import Run
-from clusterapp.project.summary import cluster_color, original_means
+from clusterapp.project.summary import cluster_color, cluster_name, original_means
 from clusterapp.wording import count, number
 
 _WIDTH, _HEIGHT = 440, 340
@@ -117,9 +117,14 @@ def _scatter(run: Run, rows: Indices, values: Floats, means: Floats, titles: lis
         own = values[labels == cluster]
         color = UNCLUSTERED if cluster < 0 else cluster_color(run, cluster)
         plot.dots(own[:, 0], own[:, 1], color, size)
-    for place, (x, y) in enumerate(means if len(means) <= _NUMBERED_CLUSTERS else (), 1):
-        plot.text(plot.x(x), plot.y(y) + 5, str(place), 'class="mean"')
+    for place, (x, y) in enumerate(means if len(means) <= _NUMBERED_CLUSTERS else ()):
+        plot.text(plot.x(x), plot.y(y) + 5, _label(run, place), 'class="mean"')
     return plot
+
+
+def _label(run: Run, cluster: int, longest: int = 16) -> str:
+    name = cluster_name(run, cluster).removeprefix("Cluster ")
+    return name if len(name) <= longest else f"{name[: longest - 1]}…"
 
 
 def silhouette_figure(run: Run, summary: Silhouette, clusters: Sequence[int]) -> str:
@@ -136,7 +141,7 @@ def silhouette_figure(run: Run, summary: Silhouette, clusters: Sequence[int]) ->
             xs = np.concatenate([[0], values[picks].repeat(2), [0]])
             plot.path(xs, ys, f'fill="{escape(cluster_color(run, cluster))}"', end="Z")
             if len(values) > total / 30:
-                plot.text(_LEFT - 5, plot.y(ys.mean()) + 4, str(cluster + 1), 'class="end"')
+                plot.text(_LEFT - 5, plot.y(ys.mean()) + 4, _label(run, cluster, 9), 'class="end"')
         top -= len(values) + gap
     plot.path(np.full(2, summary.mean), np.array([0, bottom]), 'class="mark"')
     return plot.figure(

@@ -116,11 +116,8 @@ def _words(text: str) -> _Cell:
 
 
 def _badge(run: Run, cluster: int) -> _Cell:
-    """The cluster's colour, the number that the figures show, and its name."""
-    name = cluster_name(run, cluster)
-    place = "" if name == f"Cluster {cluster + 1}" else f"<small>{cluster + 1}</small> "
     swatch = f'<i style="background:{escape(cluster_color(run, cluster))}"></i>'
-    return _Cell(swatch + place + escape(name), 'class="name"')
+    return _Cell(swatch + escape(cluster_name(run, cluster)), 'class="name"')
 
 
 def _shaded(html: str, strength: float) -> _Cell:
@@ -151,20 +148,23 @@ def _profiles(run: Run, profiles: Profiles, shown: list[int]) -> str:
     explained = profiles.explained
     columns = np.argsort(-explained, kind="stable")[:_MOST_COLUMNS]
 
-    def spread(mean: float, deviation: float) -> str:
-        return f"{number(mean)} <small>± {number(float(f'{deviation:.2g}'))}</small>"
+    def spread(mean: float, deviation: float, column: int) -> str:
+        """To about a hundredth of the column's own spread."""
+        places = 1 - int(np.floor(np.log10(profiles.overall_spread[column] / 2 or 1)))
+        form = f"z,.{max(places, 0)}f" if -12 < places < 9 else "z.5g"
+        return f"{mean:{form}} <small>±&nbsp;{deviation:{form}}</small>"
 
     rows = (
         [
             profiles.columns[j],
             *(
                 _shaded(
-                    spread(profiles.means[c, j], profiles.spreads[c, j]),
+                    spread(profiles.means[c, j], profiles.spreads[c, j], j),
                     profiles.deviations[c, j] / 2,
                 )
                 for c in shown
             ),
-            _Cell(spread(profiles.overall_mean[j], profiles.overall_spread[j])),
+            _Cell(spread(profiles.overall_mean[j], profiles.overall_spread[j], j)),
             f"{explained[j]:.0%}",
         ]
         for j in columns
@@ -214,9 +214,13 @@ def _quality(run: Run, shown: list[int]) -> list[str]:
     summary = silhouette_summary(points, result.labels)
     scores = [
         ("Silhouette", _figure(summary.mean), "up to 1; higher is better"),
-        ("Calinski–Harabasz", _figure(calinski_harabasz(points, result.labels), ",.1f"), "higher"),
-        ("Davies–Bouldin", _figure(davies_bouldin(points, result.labels)), "lower"),
-        ("J", number(result.sse), "squared distances to the means"),
+        (
+            "Calinski–Harabasz",
+            _figure(calinski_harabasz(points, result.labels), ",.1f"),
+            "higher is better",
+        ),
+        ("Davies–Bouldin", _figure(davies_bouldin(points, result.labels)), "lower is better"),
+        ("J", number(result.sse), "sum of squares"),
     ]
     try:
         stable = stability(run.settings.algorithm, problem_of(run.prepared), result)
@@ -250,7 +254,7 @@ def _accuracy(run: Run, shown: list[int]) -> list[str]:
         ]
         for known in shown
     )
-    table = _table(["Known ↓, voted →", *(_badge(run, c) for c in shown)], rows)
+    table = _table(["Known \\ voted", *(_badge(run, c) for c in shown)], rows)
     figure = figures.accuracy_figure(knn.ks, knn.accuracies, knn.k)
     remark = _paragraph("Each row of known class was classified without itself.", "quiet")
     return ["<h2>Accuracy</h2>", f'<div class="row">{figure}<div>{table}{remark}</div></div>']

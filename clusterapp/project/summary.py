@@ -89,7 +89,7 @@ def stated_parameters(settings: Settings) -> dict[str, Any]:
     return values
 
 
-def parameter_text(settings: Settings, exact: bool = False) -> str:
+def parameter_text(settings: Settings) -> str:
     """Each parameter that has a value, short enough for a sentence."""
     texts = {}
     for name, value in stated_parameters(settings).items():
@@ -101,7 +101,7 @@ def parameter_text(settings: Settings, exact: bool = False) -> str:
         elif spec.or_row and isinstance(value, int):
             texts[name] = f"row {value}"
         else:
-            texts[name] = number(value) if spec.kind == "number" and not exact else str(value)
+            texts[name] = str(value).removesuffix(".0")
     return ", ".join(f"{name} = {text}" for name, text in texts.items())
 
 
@@ -191,7 +191,7 @@ def methods_paragraph(run: Run) -> str:
     origin = source.path.name if source.path else "a table made in clusterapp"
     sheet = f", sheet {source.sheet}" if source.sheet else ""
     listed = ", ".join(columns[:_NAMED_COLUMNS]) + (", …" * (len(columns) > _NAMED_COLUMNS))
-    stated = parameter_text(run.settings, exact=True)
+    stated = parameter_text(run.settings)
     sentences = [
         f"The data are {len(prepared.rows):,} of the {count(prepared.table.n_rows, 'row')} of"
         f" {origin}{sheet}, in {count(len(columns), 'column')}: {listed}.",

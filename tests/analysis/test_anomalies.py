@@ -32,7 +32,14 @@ def test_scores_follow_the_literal_rule(seed, k, fence):
 
 @pytest.mark.parametrize("columns", [2, 8])
 @pytest.mark.parametrize(
-    ("algorithm", "values"), [("kmeans", {"k": 4}), ("kmeans", {"k": 7}), ("forel", {"radius": 6})]
+    ("algorithm", "values"),
+    [
+        ("kmeans", {"k": 4}),
+        ("kmeans", {"k": 7}),
+        ("forel", {"radius": 6}),
+        ("kmeans", {}),
+        ("forel", {}),
+    ],
 )
 def test_planted_far_points_are_found(columns, algorithm, values):
     random = np.random.default_rng(columns)

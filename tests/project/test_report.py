@@ -35,7 +35,7 @@ def test_the_report_is_self_contained_and_states_its_methods(
     main = run.settings.algorithm.main_parameter
     for fact in ("59 of the 60 rows of customers.csv", "z-scores", "seed", __version__):
         assert fact in page.text
-    assert f"{main} = {getattr(run.settings.parameters, main)}" in page.text
+    assert f"{main} = {getattr(run.settings.parameters, main):.12g}" in page.text
     assert tmp_path.name not in page.text
 
 
