@@ -8,6 +8,7 @@ import numpy as np
 
 from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.errors import InputError
+from clusterapp.geometry import pool
 from clusterapp.wording import number
 
 LARGEST_COORDINATE = 1e145
@@ -20,7 +21,7 @@ def as_points(values: Any) -> Floats:
     """A read-only (rows, columns) float64 view or copy of an array or a data frame."""
     try:
         array = np.asarray(values)
-        if array.dtype.kind in "cmM":
+        if array.dtype.kind in "cmM" or array.ndim == 0:
             raise TypeError
         points = np.ascontiguousarray(array, dtype=np.float64)
     except (TypeError, ValueError):
@@ -28,7 +29,8 @@ def as_points(values: Any) -> Floats:
     points = points[:, None] if points.ndim == 1 else points.view()
     if points.ndim != 2 or points.size == 0:
         raise InputError("The points must be a table of at least one row and one column.")
-    if not (points.min() >= -LARGEST_COORDINATE and points.max() <= LARGEST_COORDINATE):
+    flat = points.reshape(-1)
+    if not all(pool.map_chunks(lambda start, stop: _usable(flat[start:stop]), flat.size, 1 << 18)):
         row, column = np.argwhere(~(np.abs(points) <= LARGEST_COORDINATE))[0]
         raise InputError(
             f"The points hold {points[row, column]} at [{row}, {column}]. Every value must be"
@@ -36,6 +38,10 @@ def as_points(values: Any) -> Floats:
         )
     points.flags.writeable = False
     return points
+
+
+def _usable(values: Floats) -> bool:
+    return bool(values.min() >= -LARGEST_COORDINATE and values.max() <= LARGEST_COORDINATE)
 
 
 @dataclass(frozen=True, eq=False)

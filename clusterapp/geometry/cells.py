@@ -15,13 +15,14 @@ from clusterapp.geometry.distance import frozen
 
 Cells = NDArray[np.uint16]
 
+_RUN_ROWS = 1 << 16
 _ROUNDS = 4
 _NARROWEST = 1e-300
 
 
 def sort_into_cells(points: Floats) -> tuple[Floats, Labels, list[int]]:
     """A sorted copy, the original number of each row, and the edges of runs that fit the cache."""
-    most = min(1 << 16, max(256, (1 << 19) // points.shape[1]))
+    most = min(_RUN_ROWS, max(256, (1 << 19) // points.shape[1]))
     rows = np.arange(len(points), dtype=np.int32)
     if len(points) <= most:
         return points.copy(), rows, [0, len(points)]

@@ -4,8 +4,11 @@ from clusterapp.arrays import Floats
 from clusterapp.geometry.filtering import TreePartition
 from clusterapp.geometry.margins import MarginPartition
 from clusterapp.geometry.partition import Partition
+from clusterapp.geometry.screening import ScreenedPartition
 from clusterapp.geometry.tree import Tree, flat_tree, sorted_tree
 
+_SCREEN_VALUES = 20_000
+_BLOCK_ROWS = 256
 _TREE_ROWS = 20_000
 _TREE_COLUMNS = 4
 """With more columns, boxes overlap too much to repay the sorting."""
@@ -18,9 +21,11 @@ def suits_a_tree(points: Floats) -> bool:
 def partition_of(points: Floats) -> Partition:
     if suits_a_tree(points):
         return TreePartition(sorted_tree(points))
+    if points.shape[1] > _TREE_COLUMNS and points.size >= _SCREEN_VALUES:
+        return ScreenedPartition(points)
     return MarginPartition(points)
 
 
 def blocks_of(points: Floats) -> Tree:
     """A tree with large leaves, for a search that looks at the leaves alone."""
-    return sorted_tree(points, leaf_rows=256) if suits_a_tree(points) else flat_tree(points)
+    return sorted_tree(points, _BLOCK_ROWS) if suits_a_tree(points) else flat_tree(points)

@@ -35,14 +35,14 @@ class Tree(NamedTuple):
     """The first node of each tree, and then the number of nodes."""
 
 
-def sorted_tree(points: Floats, leaf_rows: int = _LEAF_ROWS) -> Tree:
+def sorted_tree(points: Floats, leaf_rows: int | None = None) -> Tree:
     if len(points) <= 2 * _FLAT_ROWS:
         return flat_tree(points)
     ordered, rows, edges = sort_into_cells(points)
 
     def grow(root: int, _: int) -> Nodes:
         start, stop = edges[root], edges[root + 1]
-        nodes = _grow(ordered[start:stop], rows[start:stop], leaf_rows)
+        nodes = _grow(ordered[start:stop], rows[start:stop], leaf_rows or _LEAF_ROWS)
         nodes[:, :SIZE] += start
         return nodes
 

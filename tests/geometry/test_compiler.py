@@ -1,0 +1,70 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+CALLER = """
+from clusterapp.geometry.compiler import kernel
+from callee import piece
+
+@kernel
+def whole(value):
+    return piece(value) + 1
+"""
+CALLEE = """
+from clusterapp.geometry.compiler import inline
+
+@inline
+def piece(value):
+    return value * {}
+"""
+MAIN = """
+import sys
+{}
+import caller
+assert "numba" not in sys.modules
+print(caller.whole(10), "cached" if caller.whole._dispatcher.stats.cache_hits else "compiled")
+"""
+
+
+@pytest.fixture
+def launch(tmp_path):
+    (tmp_path / "caller.py").write_text(CALLER)
+    (tmp_path / "callee.py").write_text(CALLEE.format(2))
+
+    def launch(prelude="", folder=tmp_path):
+        environment = os.environ | {"PYTHONPATH": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
+        environment |= {"XDG_CACHE_HOME": str(tmp_path / "home"), "NUMBA_CACHE_DIR": ""}
+        command = [sys.executable, "-c", MAIN.format(prelude)]
+        return subprocess.check_output(command, cwd=folder, env=environment, text=True).strip()
+
+    return launch
+
+
+def test_an_edit_to_a_called_kernel_in_another_file_is_noticed(launch, tmp_path):
+    assert [launch(), launch()] == ["21 compiled", "21 cached"]
+    (tmp_path / "callee.py").write_text(CALLEE.format(3))
+    assert launch() == "31 compiled"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the user's cache by XDG_CACHE_HOME")
+def test_an_install_that_cannot_be_written_uses_the_users_cache_or_none(launch, tmp_path):
+    (tmp_path / "__pycache__").touch()
+    (tmp_path / "home").touch()
+    assert launch() == "21 compiled"
+    (tmp_path / "home").unlink()
+    assert [launch(), launch()] == ["21 compiled", "21 cached"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the user's cache by XDG_CACHE_HOME")
+def test_a_frozen_bundle_finds_its_cache_from_any_folder(launch, tmp_path):
+    prelude = (
+        "sys.frozen = True; import caller; function = caller.whole.__wrapped__;"
+        " function.__code__ = function.__code__.replace(co_filename='caller.py')"
+    )
+    (tmp_path / "elsewhere").mkdir()
+    assert [launch(prelude), launch(prelude, tmp_path / "elsewhere")] == [
+        "21 compiled",
+        "21 cached",
+    ]
