@@ -47,8 +47,9 @@ class TextBlocks:
         if self._zipped:
             self._file.seek(-4, io.SEEK_END)
             declared = int.from_bytes(self._file.read(4), "little")
-            # In a file that was cut short, these bytes are noise, and mostly too large to be true.
-            limits.check_size(unpacked=declared if declared < 1100 * self._size else 0)
+            # In a file that was cut short these bytes are noise, so the start must bear them out.
+            likely = len(first_block) * self._size / position
+            limits.check_size(unpacked=declared if declared < 50 * likely else 0)
         line_end = b"\r" if self.line_end == "\r" else b"\n"
         for chunk in self._chunks():
             lines += chunk.count(line_end)

@@ -40,6 +40,8 @@ class Body:
 def trim(body: Body, layout: Layout, separator: str, *, at_end: bool) -> None:
     """Drop the rows that hold no data: blank ones, the header again, and notes under the table."""
     body.keep(~blank_rows(body.cells))
+    if len(body.lines) and (gaps := int(body.lines[-1] - body.lines[0]) + 1 - len(body.lines)):
+        body.notes.append(f"Skipped {count(gaps, 'empty row')}.")
     if layout.headers and layout.numeric:
         again = _repeated_headers(body.cells, layout)
         if again.any():
@@ -110,19 +112,20 @@ def _footer_rows(body: Body, layout: Layout, separator: str) -> int:
     for row in reversed(range(tail.height)):
         record = body.record(first + row)
         cells = [cell for cell in record if cell.strip()]
-        marked = bool(_NOTE.match(" ".join(cells)))
+        text = " ".join(cells)
+        marked = bool(_NOTE.match(text)) and not text.isalpha()
         found = numbers[:, row].sum()
         if found and not (marked and (2 * found <= len(numeric) or separator == " ")):
             break
         # In a table of one column, a word is a stray cell unless it is plainly a note.
-        alone = len(cells) == 1 and layout.width > 1 and words[:, row].any()
+        alone = len(cells) == 1 and layout.width > 1 and words[:, row].any() and " " in text
         apart = gaps[first + row - 1] and gaps_are_rare
         misplaced = words[numeric, row].any()
-        prose = len(" ".join(cells).split()) > 3 and (alone or (misplaced and separator == " "))
+        prose = len(text.split()) > 3 and (alone or (misplaced and separator == " "))
         if (
             (marked and (len(cells) < layout.width or misplaced))
             or (apart and (alone or misplaced))
-            or (alone and misplaced and len(cells[0].split()) > 1)
+            or (alone and misplaced)
             or (prose and not _has_prose(body, first + row, record))
         ):
             size = tail.height - row

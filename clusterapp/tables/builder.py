@@ -33,6 +33,10 @@ class TableBuilder:
     def build(self, grid: pl.DataFrame, source: Source, *, at_end: bool) -> Table | None:
         """`grid` holds the next rows of the file, from its very first on. None: no data in them."""
         layout, first_batch = self._layout, not self._kept
+        grid = grid.with_columns(
+            pl.lit(None, pl.String).alias(str(i))
+            for i in range(grid.width, max(self._kept, default=0) + 1)
+        )
         skip = max(layout.start - self._rows_seen, 0)
         body = Body(grid[skip:], np.arange(skip, grid.height) + self._rows_seen + 1)
         self._rows_seen += grid.height

@@ -122,7 +122,10 @@ def _read_column(texts: pl.Series, decimal: str, kind: Kind | None) -> Column:
     column = Column(texts.name, "number", values, missing, strays, decimal=decimal)
     if kind == "number" or (_mostly_numbers(texts, column) and not _long_codes(texts, column)):
         return column
-    return Column(texts.name, "text", missing=missing - len(strays))
+    reason = ""
+    if 0 < len(strays) <= len(texts) - missing:  # The user may well have expected numbers.
+        reason = f"text, such as {texts[int(strays[0])][:20]!r} in row {strays[0] + 1:,}"
+    return Column(texts.name, "text", missing=missing - len(strays), unused_reason=reason)
 
 
 def _mostly_numbers(texts: pl.Series, column: Column) -> bool:
@@ -158,7 +161,7 @@ def unused_reason(column: Column, n_rows: int, names: list[str]) -> str:
     """Why a column starts unticked, or "". `names` are those of the whole table."""
     values = column.values
     if values is None:
-        return "empty" if column.missing == n_rows else "text"
+        return "empty" if column.missing == n_rows else column.unused_reason or "text"
     if 2 * column.missing > len(values):
         return "mostly empty"
     if _CLASS.fullmatch(column.name):

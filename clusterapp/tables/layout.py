@@ -10,10 +10,11 @@ import polars as pl
 from clusterapp.arrays import Floats, Mask
 from clusterapp.errors import InputError
 from clusterapp.tables.numbers import parse_numbers
-from clusterapp.tables.records import Record
+from clusterapp.tables.records import COMMENT, Record
 from clusterapp.wording import count
 
 HEAD_ROWS = 300
+_KEY = re.compile(r".*:|.* (?:by|on|at)|(?:data )?source|title|report|источник", re.IGNORECASE)
 _RULER = re.compile(r"[ :+]*[-=][ :+]*[-=][-= :+]*")
 _UNIT = re.compile(
     r"\(.*\)|\[.*\]|[%°$€].{0,3}|[kcmµμn]?(?:m|g|l|s|hz|pa|v|w|mol)[23²³]?(?:/\w+)?|min|h|deg|ppm"
@@ -51,7 +52,7 @@ class _Head:
         self.words: Mask = words.reshape(-1, width)
         self.filled: Mask = texts.is_not_null().to_numpy().reshape(-1, width)
         self.fill = self.filled.sum(axis=1)
-        self.comment = np.array([bool(re.match("#( |$)|//", row[0])) for row in records])
+        self.comment = np.array([bool(COMMENT.match(row[0])) for row in records])
         self.numbers = ~np.isnan(self.values) & ~self.comment[:, None]
         if spaced:  # Split at its spaces, a title is a long row that may well have a number in it.
             lengths = np.array([len(row) for row in records])
@@ -74,7 +75,8 @@ class _Head:
     def names_by_words(self, row: int) -> bool:
         words = self.words[row, self.numeric].sum()
         wide = self.fill[row] > 1 or 2 * words > self.numeric.sum()
-        return bool(wide and words > self.numbers[row, self.numeric].sum())
+        values = self.values[row, self.numeric & self.numbers[row]]
+        return bool(wide and words > (~_are_years(values)).sum())
 
     def names_by_numbers(self, row: int) -> bool:
         """Years, wavelengths or a data frame's 0, 1, 2: in order, and unlike what is below."""
@@ -87,7 +89,7 @@ class _Head:
         whole = (own == np.rint(own)).all()
         if 2 * columns.sum() < self.numeric.sum() - 1:
             return False
-        if whole and own.min() >= 1800 and own.max() <= 2100:
+        if _are_years(own).all():
             if len(own) > 2 and (steps == steps[0]).all():
                 return not (np.diff(below[0]) == steps).all()
             alike = (below >= 1500) & (below <= 2500)
@@ -108,6 +110,10 @@ class _Head:
         return int((filled & self.used).sum() * 2 - min((filled & ~self.used).sum(), 1))
 
 
+def _are_years(values: Floats) -> Mask:
+    return (values >= 1800) & (values <= 2100) & (values == np.rint(values))
+
+
 def find_layout(records: list[Record], header_row: int | None, separator: str) -> Layout:
     """`records` are the top rows, blank ones too. A workbook has no `separator`."""
     if not any(cell.strip() for row in records for cell in row):
@@ -126,6 +132,8 @@ def find_layout(records: list[Record], header_row: int | None, separator: str) -
         headers, top, start = records[row], row, row + 1
         if header_row is None:
             headers, top, start = _with_neighbours(head, row, notes)
+            if head.is_data(row):
+                notes.append(f"Took the numbers in row {row + 1} for the names of the columns.")
     if above := [record for record in records[:top] if any(map(str.strip, record))]:
         notes.insert(0, f"Skipped {count(len(above), 'line')} above the table: {quote(above[0])}.")
 
@@ -168,7 +176,7 @@ def _find_header(head: _Head, separator: str) -> int:
             elif head.fit(row) == head.fit(best) and not _is_units(head, row):
                 # Of two equals the first is the header, unless it stands apart like a title.
                 apart = not head.fill[row - 1] and head.words[row, head.numeric].all()
-                titled = head.comment[best] or head.records[best][0].rstrip().endswith(":")
+                titled = head.comment[best] or _KEY.fullmatch(head.records[best][0].strip())
                 if apart or titled or separator == " " or head.used.sum() == 1:
                     best = row
         elif best >= 0 and head.numbers[row].any():

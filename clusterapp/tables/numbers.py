@@ -13,6 +13,7 @@ MISSING_MARKS = (
     *("#n/a", "#na", "#null!", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#nv", "k.a."),
     *("н/д", "н.д.", "нд", "нет данных", "#н/д", "#дел/0!", "#знач!", "#число!", "#ссылка!"),
 )
+_MISSING = frozenset(MISSING_MARKS)
 UNIT = r"(?:[%‰\p{Sc}]|(?:US|R|A|C)\$|USD|EUR|GBP|CHF|RUB|руб\.?|р\.)"
 _GAP = "[ \u00a0\u202f\u2009'’]"
 _MAYBE_NUMBER = rf"^(?:[-+−–‒(\s]|{UNIT})*[.,]?[0-9](?:[-+−–‒)0-9.,eE'’\s]|{UNIT})*$"
@@ -88,6 +89,8 @@ def parse_numbers(texts: pl.Series, decimal: str) -> tuple[Floats, Indices]:
         activity.checkpoint()
         rows = unread[start : start + _SLICE]
         rest = texts.gather(rows)
+        if len(rest) < 1000 and {text.lower() for text in rest.to_list()} <= _MISSING:
+            continue  # The usual few gaps; a wide table has thousands of such columns.
         likely = rest.str.contains(_MAYBE_NUMBER)
         if likely.any():
             frame = bare(rest.filter(likely)).to_frame("text")

@@ -13,6 +13,7 @@ from clusterapp.tables import limits
 from clusterapp.tables.numbers import parse_numbers
 
 Record = list[str]
+COMMENT = re.compile(r"#(?: |$)|//|@(?:relation|attribute|data)\b", re.IGNORECASE)
 _QUOTED = '"[^"]*(?:""[^"]*)*"'
 _ONE_COLUMN = "\0"  # No text holds it.
 _CANDIDATES = ("\t", ";", " ", ",", _ONE_COLUMN, "|")  # The earlier wins a tie.
@@ -98,7 +99,7 @@ def detect_separator(sample: str) -> str:
     for separator in _CANDIDATES:
         if separator in sample or separator == _ONE_COLUMN:
             filled = (r for r in split_records(sample, separator) if any(map(str.strip, r)))
-            rows = [row for row in islice(filled, 120) if not row[0].startswith("# ")]
+            rows = [row for row in islice(filled, 120) if not COMMENT.match(row[0])]
             if separator == _ONE_COLUMN or any(len(row) > 1 for row in rows):
                 splits[separator] = rows
     texts = list({cell for rows in splits.values() for row in rows for cell in row[:30]})

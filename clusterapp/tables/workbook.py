@@ -1,7 +1,5 @@
 """Reading xlsx, xls and ods."""
 
-import io
-import re
 import threading
 import zipfile
 from collections.abc import Callable
@@ -15,6 +13,7 @@ import polars as pl
 from clusterapp import activity
 from clusterapp.errors import InputError
 from clusterapp.tables import limits
+from clusterapp.tables.archives import checked_content
 from clusterapp.tables.builder import TableBuilder
 from clusterapp.tables.decimals import AmbiguousNumbers
 from clusterapp.tables.layout import HEAD_ROWS, find_layout
@@ -26,7 +25,6 @@ if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
 T = TypeVar("T")
-_CHUNK = 2**19
 _DAMAGED = "The file is damaged, protected by a password, or not a workbook"
 
 
@@ -35,7 +33,7 @@ def read_workbook(path: Path, options: ReadOptions) -> Table:
 
     activity.report(None, "Reading the workbook")
     try:
-        content = _checked_content(path)
+        content = checked_content(path)
         book = _cancellable(lambda: fastexcel.read_excel(content))
         source = Source(path, "workbook", sheets=tuple(book.sheet_names))
         if options.sheet is not None:
@@ -117,57 +115,6 @@ def _exact(texts: pl.Series, numbers: pl.Series) -> pl.Series:
     if len(times) and (times == "00:00:00").all():
         return texts.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}")
     return texts
-
-
-def _checked_content(path: Path) -> bytes:
-    """The bytes to give the reader, which trusts them: it would try to hold a sheet of any size."""
-    limits.check_size(unpacked=path.stat().st_size)
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            limits.check_size(unpacked=sum(entry.file_size for entry in archive.infolist()))
-            if "content.xml" in archive.namelist():
-                return _ods_without_indentation(archive)
-            sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
-            if not sheets:
-                raise InputError("The file is a zip archive, not a workbook. Unpack it first.")
-            for name in sheets:
-                _check_extent(archive, name)
-    return path.read_bytes()
-
-
-def _check_extent(archive: zipfile.ZipFile, name: str) -> None:
-    """One cell in the far corner makes a sheet huge, as the reader fills in all the others."""
-    rows = columns = 0
-    with archive.open(name) as sheet:
-        rest = b""
-        while chunk := sheet.read(_CHUNK):
-            activity.checkpoint()
-            # Up to column Z, a sheet is within the limits whatever its length.
-            for letters in set(re.findall(rb'c r="([A-Z]{2,3})\d+"[^>/]*>', rest + chunk)):
-                column = sum((letter - 64) * 26**i for i, letter in enumerate(letters[::-1]))
-                columns = max(columns, column)
-            if columns:
-                rows = int([rows, *re.findall(rb'c r="[A-Z]+(\d{1,9})"[^>/]*>', rest + chunk)][-1])
-            limits.check_size(rows, columns)
-            rest = chunk[-200:]
-
-
-def _ods_without_indentation(archive: zipfile.ZipFile) -> bytes:
-    """Some programs put line breaks between the cells, which the reader takes for damage."""
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as copy:
-        for name in {"mimetype", "META-INF/manifest.xml"} & set(archive.namelist()):
-            copy.writestr(name, archive.read(name))
-        with archive.open("content.xml") as old, copy.open("content.xml", "w") as new:
-            rest = b""
-            while chunk := old.read(_CHUNK):
-                activity.checkpoint()
-                text = rest + chunk
-                end = max(text.rfind(b">"), 0)
-                new.write(re.sub(rb">\s+(?=</?table:|<text:p\b)", b">", text[:end]))
-                rest = text[end:]
-            new.write(rest)
-    return packed.getvalue()
 
 
 def _cancellable(call: Callable[[], T]) -> T:

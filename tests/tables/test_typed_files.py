@@ -152,8 +152,25 @@ def test_parquet_from_text_makes_numbers_where_nothing_is_lost(read, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
-def test_two_thousand_columns(tmp_path, suffix):
-    table = Table.from_numbers({f"c{i}": [i + 0.5, 1] for i in range(2000)})
+def test_over_a_thousand_columns(tmp_path, suffix):
+    table = Table.from_numbers({f"c{i}": [i + 0.5, 1] for i in range(1001)})
     write_table(tmp_path / f"o.{suffix}", table)
     back = read_table(tmp_path / f"o.{suffix}")
-    assert (back.names, back.numbers("c1999").tolist()) == (table.names, [1999.5, 1])
+    assert (back.names, back.numbers("c1000").tolist()) == (table.names, [1000.5, 1])
+
+
+def test_ods_repeats_count_only_where_there_are_values(tmp_path):
+    def ods(rows, columns):
+        row = '<table:table-row table:number-rows-repeated="{}">\n<table:table-cell {} '
+        row += 'table:number-columns-repeated="{}"/>\n</table:table-row>'
+        filled = row.format(rows, 'office:value-type="float" office:value="1.5"', columns)
+        sheet = f'<table:table table:name="a">{filled}{row.format(10**6, "", 16_384)}</table:table>'
+        with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
+            archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+            archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+            archive.writestr("content.xml", f"<office:spreadsheet>{sheet}</office:spreadsheet>")
+        return read_table(tmp_path / "a.ods")
+
+    assert ods(3, 2).cells.rows() == [("1.5", "1.5")] * 3
+    with pytest.raises(limits.TooLarge):
+        ods(10**6, 4000)
