@@ -80,9 +80,10 @@ def _add(
         worst, worst_row, mass = -1.0, 0, 0.0
         for row in range(leaves[leaf, START], leaves[leaf, STOP]):
             square = squared_distance(points, row, center, 0)
-            if label == 0 or square < squares[row]:
-                squares[row], labels[row] = square, label
-            square = squares[row]
+            before = squares[row] if label else np.inf
+            # Arithmetic, since a branch here would be guessed wrongly half of the time.
+            labels[row] += (square < before) * (label - labels[row])
+            squares[row] = square = min(square, before)
             mass += square
             if square >= worst and (square > worst or rows[row] < worst_row):
                 worst, worst_row = square, rows[row]

@@ -86,6 +86,35 @@ def _narrow(
     return kept
 
 
+@inline
+def _label(
+    points: Floats,
+    start: int,
+    stop: int,
+    centers: Floats,
+    rivals: Nodes,
+    level: int,
+    labels: Labels,
+    totals: Floats,
+) -> int:
+    """Give each row to the nearest of a level's rivals, and count those that change."""
+    count, changed = rivals[level, 0], 0
+    first, last = rivals[level, 1], rivals[level, count]
+    for row in range(start, stop):
+        label = first
+        if count > 1:
+            least = squared_distance(points, row, centers, first)
+            for index in range(2, count):
+                square = squared_distance(points, row, centers, rivals[level, index])
+                label = rivals[level, index] if square < least else label
+                least = min(least, square)
+            label = last if squared_distance(points, row, centers, last) < least else label
+        if label != labels[row]:
+            relabel(totals, labels, points, row, label)
+            changed += 1
+    return changed
+
+
 @lean_kernel
 def _filter(
     points: Floats,
@@ -103,23 +132,19 @@ def _filter(
     for center in range(len(centers)):
         rivals[0, center + 1] = center
     changed, node = 0, first
-    while node < last:
+    while 0 <= node < last:  # The lower bound spares each index a test for counting from the end.
         level = nodes[node, DEPTH]
-        count = _narrow(boxes, node, centers, centers.shape[1], rivals, level)
+        if centers.shape[1] == 2:  # A constant lets the compiler unroll the commonest case.
+            count = _narrow(boxes, node, centers, 2, rivals, level)
+        else:
+            count = _narrow(boxes, node, centers, centers.shape[1], rivals, level)
         owner = np.int32(rivals[level + 1, 1] if count == 1 else -1)
         if count == 1 and owners[node] == owner:
             node += nodes[node, SIZE]
             continue
         if count == 1 or nodes[node, SIZE] == 1:
-            for row in range(nodes[node, START], nodes[node, STOP]):
-                label, least = rivals[level + 1, 1], np.inf
-                for index in range(count if count > 1 else 0):
-                    rival = rivals[level + 1, index + 1]
-                    square = squared_distance(points, row, centers, rival)
-                    label, least = (rival, square) if square < least else (label, least)
-                if label != labels[row]:
-                    relabel(totals, labels, points, row, label)
-                    changed += 1
+            start, stop = nodes[node, START], nodes[node, STOP]
+            changed += _label(points, start, stop, centers, rivals, level + 1, labels, totals)
         settled = nodes[node, SIZE] if count == 1 else 1
         for each in range(settled):
             owners[node + each] = owner

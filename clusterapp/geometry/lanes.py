@@ -51,22 +51,36 @@ def _lesser(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
 
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Of `table[block, row, :]`, for the first three arguments of `load` and `store`."""
+    table = signature.args[0]
+    array = context.make_array(table)(context, builder, values[0])
+    index = builder.add(builder.mul(values[1], builder.extract_value(array.shape, 1)), values[2])
+    first = builder.bitcast(array.data, _lanes_class()(table.dtype).vector.as_pointer())
+    return builder.gep(first, [index])
+
+
 @Intrinsic
 def load(typing: Any, table: Any, block: Any, row: Any) -> Any:
     """`table[block, row, :]`, where the last axis is as long as the lanes."""
     from numba import intp
-    from numba.core import cgutils
-
-    lanes = _lanes_class()(table.dtype)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        array = context.make_array(table)(context, builder, values[0])
-        rows = cgutils.unpack_tuple(builder, array.shape)[1]
-        index = builder.add(builder.mul(values[1], rows), values[2])
-        first = builder.bitcast(array.data, lanes.vector.as_pointer())
-        return builder.load(builder.gep(first, [index]), align=4)
+        return builder.load(_address(context, builder, signature, values), align=4)
 
-    return lanes(table, intp, intp), emit
+    return _lanes_class()(table.dtype)(table, intp, intp), emit
+
+
+@Intrinsic
+def store(typing: Any, table: Any, block: Any, row: Any, lanes: Any) -> Any:
+    """`table[block, row, :] = lanes`"""
+    from numba import intp, void
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.store(values[3], _address(context, builder, signature, values), align=4)
+        return context.get_dummy_value()
+
+    return void(table, intp, intp, lanes), emit
 
 
 @Intrinsic

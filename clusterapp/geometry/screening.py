@@ -5,7 +5,7 @@ share of |x|² + |z|² of the squared distance. A row whose two nearest centres 
 that has its label; any other is searched exactly. So the labels are those of the exact search.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,27 +13,37 @@ from numpy.typing import NDArray
 from clusterapp.arrays import Floats, Labels
 from clusterapp.geometry import pool
 from clusterapp.geometry.compiler import inline, lean_kernel
-from clusterapp.geometry.lanes import SINGLE_WIDTH, fill, load, plus, plus_product, positions
+from clusterapp.geometry.lanes import SINGLE_WIDTH, fill, load, plus_product, store
 from clusterapp.geometry.margins import MarginPartition, due_at
-from clusterapp.geometry.nearest import center_table, keep_best, nearest_in, winner
+from clusterapp.geometry.nearest import center_table, keep_best, nearest_in
 from clusterapp.geometry.totals import gather, relabel
 
 Singles = NDArray[np.float32]
 
 _LARGEST, _SMALLEST = 1e30, 1e-30
 """Squares between these neither overflow nor lose precision in float32."""
-_TOGETHER = 4
-"""Rows estimated at once, which keeps the processor's multipliers busy."""
+_GROUP = 4
+"""Centres estimated at once, which keeps the processor's multipliers busy."""
 _SAMPLE = 64
 
 
 class _Estimates(NamedTuple):
     """The centres' side of an estimate."""
 
-    table: Singles
-    """-2z, with one more column for |z|², less its error."""
-    norms: Floats
+    terms: Singles
+    """(groups, columns + 1, centres of a group): -2z, and then |z|² less its error."""
+    errors: Floats
+    """How far too low each centre's term may be."""
     error: float
+    """The share of a squared norm that may be lost."""
+
+
+class _Scratch(NamedTuple):
+    waiting: NDArray[np.uint32]
+    """The rows that are due."""
+    tile: Singles
+    """Some of them, one to a lane."""
+    found: Singles
 
 
 class ScreenedPartition(MarginPartition):
@@ -56,21 +66,32 @@ class ScreenedPartition(MarginPartition):
         if norms.max() > _LARGEST:
             return super()._search(centers)
         count, columns = centers.shape
-        terms = np.zeros((-(-count // SINGLE_WIDTH) * SINGLE_WIDTH, columns + 1), np.float32)
+        terms = np.zeros((-(-count // _GROUP) * _GROUP, columns + 1), np.float32)
         terms[:count, :-1], terms[:count, -1] = -2 * shifted, norms * (1 - self._error)
         terms[count:, -1] = np.inf
-        table = terms.reshape(-1, SINGLE_WIDTH, columns + 1).transpose(0, 2, 1).copy()
-        estimates, exact = _Estimates(table, norms, self._error), center_table(centers)
+        terms = terms.reshape(-1, _GROUP, columns + 1).transpose(0, 2, 1).copy()
+        estimates = _Estimates(terms, 2 * self._error * norms, self._error)
+        exact = center_table(centers)
 
         def chunk(start: int, stop: int, totals: Floats) -> int:
             run = slice(start, stop)
-            rows = self.points[run], self._singles[run], self._norms[run]
-            waiting = np.empty(stop - start + _TOGETHER, np.uint32)
-            state = self.labels[run], self._due[run], self._travel, totals, waiting
-            return _search_due(*rows, estimates, exact, *state)
+            scratch = _Scratch(
+                np.empty(stop - start + SINGLE_WIDTH, np.uint32),
+                np.empty((1, columns, SINGLE_WIDTH), np.float32),
+                np.empty((1, 3, SINGLE_WIDTH), np.float32),
+            )
+            state = (
+                estimates,
+                exact,
+                self.labels[run],
+                self._due[run],
+                self._travel,
+                totals,
+                scratch,
+            )
+            return _search_due(self.points[run], self._singles[run], self._norms[run], *state)
 
-        size = pool.chunk_size(table.size / 64 + 16)
-        return gather(self._totals, chunk, len(self.points), size)
+        return gather(self._totals, chunk, len(self.points), pool.chunk_size(terms.size / 24 + 24))
 
 
 @lean_kernel
@@ -85,28 +106,27 @@ def _convert(points: Floats, origin: Floats, singles: Singles, norms: Floats) ->
 
 
 @inline
-def _estimate(singles: Singles, a: int, b: int, c: int, d: int, table: Singles) -> Any:
-    """For each of four rows: its best centre, and |z|² - 2x·z for that one and for the next."""
-    columns, infinity = singles.shape[1], fill(np.float32(np.inf))
-    places = positions(infinity)
-    rank_a = rank_b = rank_c = rank_d = (infinity, places, infinity)
-    for block in range(len(table)):
-        sum_a = sum_b = sum_c = sum_d = load(table, block, columns)
+def _estimate(tile: Singles, terms: Singles, found: Singles) -> None:
+    """For the row in each lane: its best |z|² - 2x·z, that centre, and the next best."""
+    columns, infinity = tile.shape[1], fill(np.float32(np.inf))
+    ranking = (infinity, fill(np.float32(0)), infinity)
+    for group in range(len(terms)):
+        a, b = fill(terms[group, columns, 0]), fill(terms[group, columns, 1])
+        c, d = fill(terms[group, columns, 2]), fill(terms[group, columns, 3])
         for column in range(columns):
-            terms = load(table, block, column)
-            sum_a = plus_product(sum_a, fill(singles[a, column]), terms)
-            sum_b = plus_product(sum_b, fill(singles[b, column]), terms)
-            sum_c = plus_product(sum_c, fill(singles[c, column]), terms)
-            sum_d = plus_product(sum_d, fill(singles[d, column]), terms)
-        rank_a, rank_b = keep_best(sum_a, places, rank_a), keep_best(sum_b, places, rank_b)
-        rank_c, rank_d = keep_best(sum_c, places, rank_c), keep_best(sum_d, places, rank_d)
-        places = plus(places, fill(np.float32(SINGLE_WIDTH)))
-    return (
-        winner(rank_a, infinity),
-        winner(rank_b, infinity),
-        winner(rank_c, infinity),
-        winner(rank_d, infinity),
-    )
+            values = load(tile, 0, column)
+            a = plus_product(a, values, fill(terms[group, column, 0]))
+            b = plus_product(b, values, fill(terms[group, column, 1]))
+            c = plus_product(c, values, fill(terms[group, column, 2]))
+            d = plus_product(d, values, fill(terms[group, column, 3]))
+        first = _GROUP * group
+        ranking = keep_best(a, fill(np.float32(first)), ranking)
+        ranking = keep_best(b, fill(np.float32(first + 1)), ranking)
+        ranking = keep_best(c, fill(np.float32(first + 2)), ranking)
+        ranking = keep_best(d, fill(np.float32(first + 3)), ranking)
+    store(found, 0, 0, ranking[0])
+    store(found, 0, 1, ranking[1])
+    store(found, 0, 2, ranking[2])
 
 
 @lean_kernel
@@ -120,25 +140,36 @@ def _search_due(
     due: Floats,
     travel: Floats,
     totals: Floats,
-    waiting: NDArray[np.uint32],
+    scratch: _Scratch,
 ) -> int:
+    waiting, tile, found = scratch
     count = changed = 0
     for row in range(len(points)):
         waiting[np.uint64(count)] = row
-        count += due[row] <= travel[np.uint64(max(labels[row], 0))]
-    for spare in range(count, count + _TOGETHER):
+        # A label may be -1, or that of a centre now gone. Its row is due whatever the travel.
+        count += due[row] <= travel[min(np.uint64(labels[row]), np.uint64(len(travel) - 1))]
+    for spare in range(count, count + SINGLE_WIDTH):
         waiting[spare] = 0
-    for first in range(0, count, _TOGETHER):
-        rows = waiting[first], waiting[first + 1], waiting[first + 2], waiting[first + 3]
-        found = _estimate(singles, rows[0], rows[1], rows[2], rows[3], estimates.table)
-        for index in range(min(_TOGETHER, count - first)):
-            row, (label, best, next_best) = rows[index], found[index]
-            nearest = second = 0.0
-            if norms[row] < _LARGEST:
-                error = estimates.error * norms[row] + _SMALLEST
-                nearest = best + norms[row] + error + 2 * estimates.error * estimates.norms[label]
-                second = next_best + norms[row] - error
-            if not nearest < second:
+    for first in range(0, count, SINGLE_WIDTH):
+        for lane in range(0, SINGLE_WIDTH, 4):
+            a, b = waiting[first + lane], waiting[first + lane + 1]
+            c, d = waiting[first + lane + 2], waiting[first + lane + 3]
+            for column in range(points.shape[1]):
+                values = (
+                    singles[a, column],
+                    singles[b, column],
+                    singles[c, column],
+                    singles[d, column],
+                )
+                for offset in range(4):
+                    tile[0, column, np.uint64(lane + offset)] = values[offset]
+        _estimate(tile, estimates.terms, found)
+        for lane in range(min(SINGLE_WIDTH, count - first)):
+            row, label = waiting[np.uint64(first + lane)], int(found[0, 1, lane])
+            error = estimates.error * norms[row] + _SMALLEST
+            nearest = found[0, 0, lane] + norms[row] + error + estimates.errors[label]
+            second = found[0, 2, lane] + norms[row] - error
+            if not (nearest < second and norms[row] < _LARGEST):
                 label, nearest, second = nearest_in(exact, len(travel), points, row)
             due[row] = due_at(travel[label], nearest, second)
             if label != labels[row]:
