@@ -108,9 +108,7 @@ def _each_column(read: Callable[[pl.Series], Column], cells: pl.DataFrame) -> li
 
 def _with_decimal_commas(texts: pl.Series) -> pl.Series:
     """Spell a workbook's true numbers like those that the column stores as text."""
-    plain = texts.cast(pl.Float64, strict=False).is_not_null()
-    if texts.str.contains(r"\.[0-9]{3}[.,]").any():  # Here 1.200 is text too, and grouped.
-        plain &= ~texts.str.contains(decimals.EITHER).fill_null(False)
+    plain = decimals.true_numbers(texts)
     return texts.str.replace(".", ",", literal=True).zip_with(plain, texts)
 
 

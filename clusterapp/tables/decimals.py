@@ -43,11 +43,17 @@ class Clues:
         return "" if not (self.dots or self.commas) else "," if self.commas > self.dots else "."
 
 
+def true_numbers(texts: pl.Series) -> pl.Series:
+    """Which cells of a workbook may be stored as numbers, and so say nothing about its locale."""
+    plain = texts.cast(pl.Float64, strict=False).is_not_null()
+    return plain & ~texts.str.contains(EITHER).fill_null(False)
+
+
 def _clues(texts: pl.Series, n_columns: int, typed: bool) -> list[Clues]:
     """`texts` holds the columns one after another. In a `typed` file, a plain 1.5 shows nothing."""
     texts = bare(texts)
     if typed:
-        texts = texts.set(texts.cast(pl.Float64, strict=False).is_not_null(), None)
+        texts = texts.set(true_numbers(texts), None)
 
     def matching(pattern: str) -> np.ndarray:
         return texts.str.contains(pattern).fill_null(False).to_numpy().reshape(n_columns, -1)

@@ -10,15 +10,15 @@ import numpy as np
 import polars as pl
 
 from clusterapp import activity
-from clusterapp.arrays import Floats, Indices, Labels, Mask
+from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.errors import InputError
 from clusterapp.tables.numbers import is_missing
+from clusterapp.tables.scaling import UNITS, Transform, moments, offset_and_spread
 from clusterapp.tables.table import Table
 from clusterapp.wording import count, number
 
-SCALES = ("none", "zscore", "minmax", "robust")
+SCALES = tuple(UNITS)
 MISSING_RULES = ("drop", "median")
-_UNITS = {"none": "data units", "zscore": "SD", "minmax": "ranges", "robust": "IQR"}
 _AUTO_RATIO = 5
 _LARGEST = 1e140  # Sums of squared distances must stay finite.
 _BLOCK_CELLS = 32_768  # Columns are interleaved in blocks that stay in the processor's cache.
@@ -48,59 +48,6 @@ class Preparation:
     def from_dict(cls, saved: Mapping[str, Any]) -> "Preparation":
         fields = {**saved, "columns": tuple(saved["columns"]), "log": tuple(saved["log"])}
         return cls(**fields)
-
-
-@dataclass(frozen=True, eq=False)
-class Transform:
-    """scaled = (value - offset) / spread, after filling and after the natural logarithm."""
-
-    columns: tuple[str, ...]
-    log: Mask
-    fill: Floats | None
-    """Each column's median in the user's units, if missing values are filled."""
-    offset: Floats
-    spread: Floats
-    unit: str = _UNITS["none"]
-    """What a distance between scaled points is measured in."""
-
-    def forward(self, values: Floats) -> Floats:
-        """(n, d) values to points. NaN stands for a gap, or a value that has no logarithm."""
-        points = np.array(values, dtype=np.float64, order="C")
-        if self.fill is not None:
-            np.copyto(points, self.fill, where=np.isnan(points))
-        if self.log.any():
-            logged = points[..., self.log]
-            points[..., self.log] = np.log(np.where(logged > 0, logged, np.nan))
-        points -= self.offset
-        points /= self.spread
-        return points
-
-    def inverse(self, points: Floats) -> Floats:
-        values = np.asarray(points, dtype=np.float64) * self.spread + self.offset
-        if self.log.any():
-            values[..., self.log] = np.exp(np.minimum(values[..., self.log], 709))
-        return values
-
-    def as_dict(self) -> dict[str, Any]:
-        return {
-            "columns": list(self.columns),
-            "log": self.log.tolist(),
-            "fill": None if self.fill is None else self.fill.tolist(),
-            "offset": self.offset.tolist(),
-            "spread": self.spread.tolist(),
-            "unit": self.unit,
-        }
-
-    @classmethod
-    def from_dict(cls, saved: Mapping[str, Any]) -> "Transform":
-        return cls(
-            tuple(saved["columns"]),
-            np.array(saved["log"], bool),
-            None if saved["fill"] is None else np.array(saved["fill"], float),
-            np.array(saved["offset"], float),
-            np.array(saved["spread"], float),
-            saved["unit"],
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,7 +95,7 @@ class Prepared:
 
     def variance_shares(self) -> Floats:
         """Each column's share of the total variance after scaling."""
-        variances = np.array([_moments(column)[1] ** 2 for column in self.points.T])
+        variances = np.array([moments(column)[1] ** 2 for column in self.points.T])
         return variances / (variances.sum() or 1.0)
 
 
@@ -190,7 +137,7 @@ def _auto_scale(table: Table, names: tuple[str, ...], log: tuple[str, ...]) -> t
         if name in log:
             values = np.log(values[values > 0])
         if len(values) and max(map(abs, table.column(name).extent)) <= _LARGEST:
-            deviations[name] = _moments(values)[1]
+            deviations[name] = moments(values)[1]
     varying = sorted((deviation, name) for name, deviation in deviations.items() if deviation)
     if len(varying) < 2:
         return "none", "fewer than two columns vary"
@@ -232,12 +179,12 @@ def prepare(table: Table, preparation: Preparation) -> Prepared:
                 f"{rows[abs(values).argmax()] + 1:,}, too large for distances. Exclude that row."
             )
         features.append(values)
-        scalings.append(_scaling(values, preparation.scale))
+        scalings.append(offset_and_spread(values, preparation.scale))
 
     offset, spread = np.array(scalings).T.copy()
     log = np.array([name in preparation.log for name in names])
     fill = np.array(fills) if fills else None
-    transform = Transform(names, log, fill, offset, spread, _UNITS[preparation.scale])
+    transform = Transform(names, log, fill, offset, spread, UNITS[preparation.scale])
     points = _interleave(features, None if preparation.scale == "none" else transform)
     n_excluded = table.n_rows - n_included
     return Prepared(table, preparation, transform, points, rows, n_included - len(rows), n_excluded)
@@ -255,27 +202,6 @@ def _interleave(features: list[Floats], transform: Transform | None) -> Floats:
         points[start : start + step] = block.T
     points.flags.writeable = False
     return points
-
-
-def _moments(values: Floats) -> tuple[float, float]:
-    """Mean and standard deviation (divided by n). Equal values give exactly 0."""
-    shifted = values - values[0]
-    mean = shifted.mean()
-    shifted -= mean
-    return float(values[0] + mean), float(np.sqrt(np.einsum("i,i", shifted, shifted) / len(values)))
-
-
-def _scaling(values: Floats, scale: str) -> tuple[float, float]:
-    offset, spread = 0.0, 1.0
-    if scale == "zscore":
-        offset, spread = _moments(values)
-    elif scale == "minmax":
-        offset = values.min()
-        spread = values.max() - offset
-    elif scale == "robust":
-        low, offset, high = np.quantile(values, [0.25, 0.5, 0.75])
-        spread = high - low or _moments(values)[1]  # A mostly constant column has no IQR.
-    return offset, spread or 1.0
 
 
 def _filled(values: Floats, fill: float) -> Floats:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 import polars as pl
 
@@ -15,7 +15,7 @@ from clusterapp.errors import InputError
 from clusterapp.tables import limits
 from clusterapp.tables.archives import checked_content
 from clusterapp.tables.builder import TableBuilder
-from clusterapp.tables.decimals import AmbiguousNumbers
+from clusterapp.tables.decimals import EITHER, AmbiguousNumbers
 from clusterapp.tables.layout import HEAD_ROWS, find_layout
 from clusterapp.tables.numbers import number_texts
 from clusterapp.tables.source import ReadOptions, Source
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
 T = TypeVar("T")
+_MAY_GROUP_BY_POINTS = r"[0-9],[0-9]|\.[0-9]{3}\.[0-9]{3}|\.[0-9]{2}0$"
 _DAMAGED = "The file is damaged, protected by a password, or not a workbook"
 
 
@@ -79,21 +80,24 @@ def _first_real_table(book: "ExcelReader", source: Source, options: ReadOptions)
 
 
 def _read_sheet(book: "ExcelReader", source: Source, options: ReadOptions) -> Table:
-    def load(as_text: bool) -> pl.DataFrame:
-        sheet = book.load_sheet(
-            source.sheet or 0, header_row=None, skip_rows=0, dtypes="string" if as_text else "float"
-        )
+    def load(dtype: Literal["string", "float", "boolean"]) -> pl.DataFrame:
+        sheet = book.load_sheet(source.sheet or 0, header_row=None, skip_rows=0, dtypes=dtype)
         limits.check_size(sheet.height, sheet.width)
         return sheet.to_polars()
 
     # As text, numbers come rounded to nine decimals; as numbers, 007 comes as 7.
-    texts, numbers = _cancellable(lambda: load(True)), _cancellable(lambda: load(False))
-    grid = pl.DataFrame(
-        [
-            _exact(text, number).alias(str(i))
-            for i, (text, number) in enumerate(zip(texts, numbers, strict=True))
+    texts, numbers = _cancellable(lambda: load("string")), _cancellable(lambda: load("float"))
+    columns = [_exact(text, number) for text, number in zip(texts, numbers, strict=True)]
+    if options.decimal or any(
+        column.str.contains(_MAY_GROUP_BY_POINTS).any() for column in columns
+    ):
+        # Only true numbers have a truth value. A further zero tells their 1.234 from a typed one.
+        truths = _cancellable(lambda: load("boolean"))
+        columns = [
+            (column + "0").zip_with(truth.is_not_null() & column.str.contains(EITHER), column)
+            for column, truth in zip(columns, truths, strict=True)
         ]
-    )
+    grid = pl.DataFrame({str(i): column for i, column in enumerate(columns)})
     height = min(HEAD_ROWS, max(30_000 // max(grid.width, 1), 20)) + (options.header_row or 0)
     head = [[cell or "" for cell in row] for row in grid[:height].iter_rows()]
     layout = find_layout(head, options.header_row, "")

@@ -1,7 +1,7 @@
 """Exporting tables. The suffix decides the format, and every write is atomic."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -86,7 +86,20 @@ def as_text(table: Table, extra: Extra | None = None, rows: Indices | None = Non
     if rows is not None:
         chosen = np.asarray(rows, np.int64)
         columns = [replace(c, data=c.data.gather(chosen), column=None) for c in columns]
-    encoder = TextEncoder(Dialect("\t", table.source.dialect.decimal), verbatim=False)
+    return _tabbed(columns, table.source.dialect.decimal)
+
+
+def text_for_clipboard(rows: Sequence[Sequence[str]]) -> str:
+    """`as_text` for rows of texts, of which the first is the header."""
+    columns = [
+        Outgoing(header, header, pl.Series([cell or None for cell in cells], dtype=pl.String))
+        for header, *cells in zip(*rows, strict=True)
+    ]
+    return _tabbed(columns, ".") if columns else ""
+
+
+def _tabbed(columns: list[Outgoing], decimal: str) -> str:
+    encoder = TextEncoder(Dialect("\t", decimal), verbatim=False)
     return b"".join([encoder.header(columns), *(t for t, _ in encoder.rows(columns))]).decode()
 
 

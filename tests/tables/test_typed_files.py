@@ -41,6 +41,12 @@ def test_workbook_cells_keep_their_digits(tmp_path):
     assert table.source.header_row == 2
 
 
+def test_a_typed_1_234_is_told_from_a_true_one(tmp_path):
+    rows = [["typed", "true", "mark"], ["1.234", 1.234, "0,5"], ["7", 7, "1,5"]]
+    table = read_table(workbook(tmp_path / "a.xlsx", data=rows))
+    assert (table.numbers("typed")[0], table.numbers("true")[0]) == (1234, 1.234)
+
+
 def test_sheet_choice(tmp_path):
     contents = [["no", "title"], [1, "First"], [2, "Second"], [3, "Third"]]
     path = workbook(

@@ -17,7 +17,13 @@ from clusterapp.tables.edits import SetExcluded
 from clusterapp.tables.reading import read_batches
 from clusterapp.tables.storage import table_from_parts, table_to_parts
 from clusterapp.tables.table import Dialect
-from clusterapp.tables.writing import as_text, write_batches, write_frame, write_table
+from clusterapp.tables.writing import (
+    as_text,
+    text_for_clipboard,
+    write_batches,
+    write_frame,
+    write_table,
+)
 
 
 @pytest.mark.parametrize(
@@ -56,6 +62,11 @@ def test_formulas_are_guarded_and_counted(read, tmp_path):
     assert write_table(tmp_path / "o.csv", table, extra, verbatim=True).guarded == 0
     assert (tmp_path / "o.csv").read_text() == expected.replace("'", "")
     assert as_text(table, {}, np.array([1])) == "'=h\tv\n'@a\t'-2+3\n"
+
+
+def test_rows_of_texts_for_the_clipboard():
+    rows = [["name", "v"], ["=a", "-1,200"], ["b\tc", ""]]
+    assert text_for_clipboard(rows) == 'name\tv\n\'=a\t-1,200\n"b\tc"\t\n'
 
 
 def test_a_taken_name_gets_a_suffix(read, tmp_path):
