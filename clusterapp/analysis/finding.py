@@ -85,8 +85,6 @@ def _likely_values(trials: Trials, k: int) -> list[float]:
     """Values that give `k` clusters on the sample, the best first; or else the nearest miss."""
     best_size(trials)
     tried = trials.tried
-    if not tried:
-        return [tidy(trials.spec, trials.layout.radius)]
     counts: Counts = {value: trial.clusters for value, trial in tried.items()}
     for _, value in zip(range(12), _hunt(trials.spec, k, counts, []), strict=False):
         trial = trials.at(value)

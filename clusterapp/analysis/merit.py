@@ -12,8 +12,9 @@ from clusterapp.analysis.groups import (
     without_scraps,
 )
 from clusterapp.analysis.scores import quick_silhouette
-from clusterapp.arrays import Floats, Labels
+from clusterapp.arrays import Floats, Indices, Labels
 
+CLEAR_GAP = 2.1
 LOPSIDED = 0.86
 """A larger share of the rows in one cluster is no segmentation. It allows for sampling error."""
 
@@ -59,19 +60,27 @@ def clearances(points: Floats, labels: Labels) -> Floats:
     points, labels = points[labels >= 0], labels[labels >= 0]
     means = moments(points, labels).means
     squared = square_distances(points, means)
+    # The variance of squares is a fourth power, which would leave the range of floats.
+    unit = squared.max() or 1.0
+    squared /= unit
     # This difference is the position along the line, times twice the line's length.
     along = squared - squared[np.arange(len(points)), labels][:, None]
     spreads = np.sqrt(moments(along, labels).variances)
     with np.errstate(divide="ignore", invalid="ignore"):
-        gaps = 2 * square_distances(means, means) / (spreads + spreads.T)
+        gaps = 2 * square_distances(means, means) / unit / (spreads + spreads.T)
     np.fill_diagonal(gaps, np.inf)
     return np.where(np.isnan(gaps), 0.0, gaps).min(axis=1)
 
 
 def stand_apart(points: Floats, labels: Labels) -> bool:
     """Whether there is a gap around every cluster, wider than chance gives so few rows."""
-    chance = (2 + math.sqrt(points.shape[1])) / np.sqrt(cluster_sizes(labels))
-    return bool((clearances(points, labels) >= 2.1 + chance).all())
+    needed = CLEAR_GAP + chance_gap(cluster_sizes(labels), points.shape[1])
+    return bool((clearances(points, labels) >= needed).all())
+
+
+def chance_gap(sizes: Indices, columns: int) -> Floats:
+    """How much wider a gap can look around so few rows, with so many directions to look in."""
+    return (2 + math.sqrt(columns)) / np.sqrt(sizes)
 
 
 def narrowed(points: Floats) -> Floats:

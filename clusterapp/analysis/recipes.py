@@ -60,7 +60,7 @@ def _pulsar(known: Values, layout: Layout, rows: int) -> list[Values]:
     n_min = known.get("n_min", max(min(2, rows // 3), layout.smallest * rows / 4))
     n_max = known.get("n_max", max(n_min * 1.1, min(rows, 1.3 * layout.largest * rows)))
     delta = (r_max - r_min) / 4 or r_max / 8 or layout.radius
-    values = {"r_min": r_min, "n_min": n_min if n_min <= n_max else n_max // 2, "n_max": n_max}
+    values = {"r_min": r_min, "n_min": min(n_min, n_max // 2), "n_max": n_max}
     return [values | {"delta": delta, "max_oscillations": 3}]
 
 

@@ -27,6 +27,8 @@ EXACT_ROWS = 50_000
 
 _SAMPLED_ROWS, _SAMPLED_MEMBERS = 20_000, 4_000
 _QUICK_ROWS, _QUICK_MEMBERS = 1_000, 250
+_MEMBER_CLUSTERS, _LEAST_MEMBERS = 40, 20
+"""Past this many clusters, each stands in by fewer rows, so that the work stays bounded."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +113,8 @@ def _measure(points: Floats, labels: Labels, limit: int, members: int) -> tuple[
     asked = np.zeros(len(rows), bool)
     asked[sample_rows(len(rows), limit)] = True
     if len(rows) > limit:
-        chances = members / np.maximum(sizes, 1)
+        share = _MEMBER_CLUSTERS / np.count_nonzero(sizes)
+        chances = max(members * min(share, 1.0), _LEAST_MEMBERS) / np.maximum(sizes, 1)
         kept = asked | (np.random.default_rng(1).random(len(rows)) < chances[labels[rows]])
         rows, asked = rows[kept], asked[kept]
     order = rows_by_cluster(labels[rows])

@@ -45,6 +45,7 @@ def suggest(
         if len(options) == 1:
             return options[0]
         trials.at(value)
+        value = trials.best()
     elif counted:
         value = _best_count(trials)
     else:
@@ -73,9 +74,10 @@ def _best_count(trials: Trials) -> float:
 
 def best_size(trials: Trials) -> float:
     """The best value of a parameter, such as a radius, that gives fewer clusters as it grows."""
+    too_many = min(trials.most, 3 * trials.layout.clusters + 20)
     for value in _ladder(trials):
         trial = trials.at(value)
-        if trial is not None and trial.clusters > min(trials.most, 3 * trials.layout.clusters + 20):
+        if trial is not None and (trial.clusters > too_many or trial.left_out > 0.6):
             break
     _refine(trials, _REFINEMENTS)
     return _middle_of_best(trials)

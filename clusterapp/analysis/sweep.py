@@ -146,7 +146,7 @@ def default_values(
     if now is None:
         now = getattr(suggest(algorithm, problem, given), name)
     if now is None:
-        now = rows if spec.kind == "integer" else 1.0
+        now = rows if spec.unit == ROWS else 1
     if spec.kind == "integer":
         counted = name == algorithm.main_parameter
         if now <= (16 if counted else 6):

@@ -17,7 +17,7 @@ from clusterapp.engine.parameters import Parameters
 from clusterapp.engine.problem import Problem, as_points
 from clusterapp.engine.result import Result
 from clusterapp.engine.runner import solve
-from clusterapp.errors import InputError
+from clusterapp.errors import InputError, ParameterError
 
 _EVEN_ENOUGH = 0.7
 
@@ -61,6 +61,7 @@ class Trial:
     score: float = -math.inf
     coarse: bool = False
     """It has fewer real groups than the survey found, or nearly all rows in one."""
+    left_out: float = 0.0
 
 
 class Trials:
@@ -101,6 +102,9 @@ class Trials:
 
     def best(self) -> float:
         """The value with the best score; among equals, the first tried."""
+        if not self.tried:
+            name = self.algorithm.main_parameter
+            raise ParameterError(name, f"No {name} suits the other parameters. Leave some out.")
         return max(self.tried, key=lambda value: self.tried[value].score)
 
     def _run(self, parameters: Parameters, value: float) -> Trial:
@@ -117,7 +121,8 @@ class Trials:
         score, coarse = self._merits[key]
         if counted:
             score -= 0.3 * abs(math.log(max(clusters, 1) / (self.count or value)))
-        return Trial(parameters, clusters, score - 0.01 * (not result.converged), coarse)
+        score -= 0.01 * (not result.converged)
+        return Trial(parameters, clusters, score, coarse, float(np.mean(labels < 0)))
 
     def _score(self, labels: np.ndarray, clusters: int) -> tuple[float, bool]:
         survey, found = self.survey, merit(self._narrow, labels)

@@ -16,7 +16,7 @@ from clusterapp.analysis.groups import (
     square_distances,
     without_scraps,
 )
-from clusterapp.analysis.merit import clearances, narrowed
+from clusterapp.analysis.merit import CLEAR_GAP, chance_gap, clearances, narrowed
 from clusterapp.analysis.scores import quick_silhouette
 from clusterapp.analysis.sketch import Sketch
 from clusterapp.arrays import Floats, Labels
@@ -29,7 +29,8 @@ _ROWS = 1_500
 _MOST_GROUPS = 60
 _OUTLYING_SHARE = 0.03
 _LEAST_MARGIN = 0.035
-_CLEAR_GAP = 2.1
+_BOX_GAP = 1.7
+_LUMP = 0.75
 _CHANCE_SDS = 3.5
 
 
@@ -63,15 +64,22 @@ def verdict(points: Floats, labels: Labels) -> Verdict:
     silhouette, gaps = _measures(sample, groups)
     usual, spread = _references(sample, clusters)
     by_chance = usual + _CHANCE_SDS * spread
-    apart = gaps >= max(_CLEAR_GAP, by_chance[1])
-    share_apart = cluster_sizes(groups)[apart].sum() / len(groups)
+    sizes = cluster_sizes(groups)
+    # A gap has two sides, so the largest cluster's rests on no more rows than the runner-up has.
+    lucky = _BOX_GAP + chance_gap(np.minimum(sizes, np.sort(sizes)[-2]), sample.shape[1])
+    apart = gaps >= np.maximum(lucky, max(CLEAR_GAP, by_chance[1]))
+    share_apart = sizes[apart].sum() / len(groups)
     # One skewed cloud has a high silhouette too, but no thinning between its slices.
     thinning = np.median(gaps[groups]) > usual[1]
     margin = _LEAST_MARGIN + 0.5 / math.sqrt(len(sample))
     above_chance = thinning and silhouette > max(by_chance[0], usual[0] + margin)
+    # A cloud with its fringes cut off beats the reference's even slices, and means nothing.
+    fringes = sizes.max() > _LUMP * len(groups) and not apart[sizes.argmax()]
     level: Level
     if share_apart >= 0.7 and silhouette > usual[0]:
         level, reason = "clear", "There are gaps between the clusters"
+    elif fringes:
+        level, reason = "none", "Most rows are in one cluster, and the others are its fringes"
     elif above_chance or share_apart >= 0.25:
         level = "weak"
         reason = (

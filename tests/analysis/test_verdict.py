@@ -43,3 +43,10 @@ def test_thousands_of_clusters(width, level):
     labels = np.arange(50_000, dtype=np.int32) % 2500
     jitter = np.random.default_rng(1).uniform(0, width, (50_000, 2))
     assert verdict(np.column_stack(divmod(labels, 50)) + jitter, labels).level == level
+
+
+@pytest.mark.parametrize("scale", [1e-100, 1e100])
+@pytest.mark.parametrize(("gap", "level"), [(0, "none"), (3, "clear")])
+def test_any_scale(scale, gap, level):
+    labels = (NOISE["uniform"][:, 0] > 0.5).astype(np.int32)
+    assert verdict((NOISE["uniform"] + gap * labels[:, None]) * scale, labels).level == level
