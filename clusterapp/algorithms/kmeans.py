@@ -13,7 +13,6 @@ from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome
 from clusterapp.errors import ParameterError
 from clusterapp.geometry.leaders import distinct_rows
-from clusterapp.geometry.ordering import row_order
 from clusterapp.wording import count
 
 
@@ -55,7 +54,7 @@ def run(problem: Problem, parameters: KMeansParameters, pace: Pace) -> Drafts:
     start = starts.choose_start(
         points, "kmeans++" if searching else parameters.start, k, parameters
     )
-    distinct = len(start.rows) or len(distinct_rows(points, row_order(len(points), "file", 0), k))
+    distinct = len(start.rows) or len(distinct_rows(points, k))
     if distinct < k:
         raise ParameterError(
             "k", f"k is {k:,}, but the data have only {count(distinct, 'distinct row')}. Lower k."

@@ -18,11 +18,13 @@ from clusterapp.engine.steps import Step
 from clusterapp.errors import ParameterError
 from clusterapp.geometry.cover import Cover
 from clusterapp.geometry.distance import distances_to
+from clusterapp.geometry.leaders import distinct_rows
 from clusterapp.geometry.ordering import row_order
 from clusterapp.geometry.search import blocks_of
 from clusterapp.wording import count, number
 
 _FIRST, _CANDIDATE, _ACCEPT, _STOP = range(4)
+_MANY = 300
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +76,7 @@ def run(problem: Problem, parameters: MaximinParameters, pace: Pace) -> Drafts:
     points, pairwise = problem.points, parameters.rule == "pairwise"
     cover = Cover(blocks_of(points))
     first, mean = _first_center(points, parameters, cover)
-    rows, total, terms = [first], 0.0, 0
+    rows, centers, total, terms = [first], points[[first]], 0.0, 0
     cover.add(points[first])
     yield partial(_first_step, problem, first, mean, parameters)
 
@@ -88,11 +90,14 @@ def run(problem: Problem, parameters: MaximinParameters, pace: Pace) -> Drafts:
         trial = _Trial(row, distance, typical, bar, distance > bar if pairwise else distance >= bar)
         if trial.accepted:
             common.check_limit(len(rows) + 1, parameters.max_clusters, "mu", "Raise")
-            lengths = distances_to(points[rows], points[row]) if pairwise else np.array([distance])
+            if len(rows) == _MANY:
+                _fail_early(points, centers, parameters)
+            lengths = distances_to(centers, points[row]) if pairwise else np.array([distance])
             total, terms = total + float(lengths.sum()), terms + len(lengths)
             rows.append(row)
+            centers = np.concatenate([centers, points[row, None]])
             cover.add(points[row])
-        yield partial(_trial_step, problem, cover, rows, trial, parameters)
+        yield partial(_trial_step, problem, cover, centers, trial, parameters)
         if not trial.accepted:
             stopped = (
                 f"The farthest row is {number(distance)} from its centre, which does not pass"
@@ -101,12 +106,23 @@ def run(problem: Problem, parameters: MaximinParameters, pace: Pace) -> Drafts:
             break
     return Outcome(
         labels=cover.row_labels(),
-        centers=points[rows],
+        centers=centers,
         n_iter=len(rows),
         stopped=stopped,
         cells=True,
         details={"center_rows": np.array(rows)},
     )
+
+
+def _fail_early(points: Floats, centers: Floats, parameters: MaximinParameters) -> None:
+    """Spare the wait for the cluster limit where it is sure to be reached.
+
+    No two rows are farther apart than twice the first two centres, which bounds the bar. Rows over
+    twice that bound from each other each need a centre of their own.
+    """
+    highest_bar = parameters.mu * 2 * float(distances_to(centers[:1], centers[1])[0])
+    needed = distinct_rows(points, parameters.max_clusters + 1, apart=2.01 * highest_bar)
+    common.check_limit(len(needed), parameters.max_clusters, "mu", "Raise")
 
 
 def _first_center(
@@ -144,10 +160,9 @@ def _first_step(
 
 
 def _trial_step(
-    problem: Problem, cover: Cover, rows: list[int], trial: _Trial, parameters: MaximinParameters
+    problem: Problem, cover: Cover, centers: Floats, trial: _Trial, parameters: MaximinParameters
 ) -> Step:
     point, name = problem.points[trial.row], problem.row_number(trial.row)
-    centers = problem.points[rows]
     earlier = centers[: len(centers) - trial.accepted]
     distances = distances_to(earlier, point)
     nearest = int(distances.argmin())
@@ -169,7 +184,7 @@ def _trial_step(
         caption += (
             f", {signs[trial.accepted]} the bar of {number(parameters.mu)} ×"
             f" {number(trial.typical)} = {number(trial.bar)}."
-            f" {f'It becomes centre {len(rows)}' if trial.accepted else 'Stop'}."
+            f" {f'It becomes centre {len(centers)}' if trial.accepted else 'Stop'}."
         )
         shapes.insert(0, Circle(centers[nearest], trial.bar, f"bar {narration.short(trial.bar)}"))
         facts |= {"typical distance": trial.typical, "bar": trial.bar}

@@ -84,7 +84,7 @@ def choose_start(points: Floats, method: str, amount: int, parameters: Any) -> S
     else:
         order = "shuffle" if method == "random" else parameters.order
         rows = distinct_rows(
-            points, row_order(len(points), order, parameters.seed), amount
+            points, amount, row_order(len(points), order, parameters.seed)
         ).tolist()
     return Start(points[rows], tuple(rows), method)
 

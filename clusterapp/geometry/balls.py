@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Labels
-from clusterapp.geometry import pool
 from clusterapp.geometry.compiler import inline, lean_kernel
 from clusterapp.geometry.distance import ALLOWANCE, frozen, squared_distance, squared_limit
 from clusterapp.geometry.totals import add_row, no_totals
-from clusterapp.geometry.tree import SIZE, START, STOP, Tree, box_distances
+from clusterapp.geometry.tree import SIZE, START, STOP, Tree, box_distances, sorted_tree
 
 OUTSIDE, INSIDE, GONE, CUT = range(4)
 """Where a row or a node is. Only a node can be cut by the ball's edge."""
@@ -93,22 +93,25 @@ def remove(tree: Tree, catch: Catch, labels: Labels, label: int) -> int:
 
 
 @lean_kernel
-def _first_balls(points: Floats, centers: Floats, radii: Floats, found: Labels) -> None:
-    for row in range(len(points)):
-        found[row] = -1
-        for ball in range(len(centers)):
-            if np.sqrt(squared_distance(points, row, centers, ball)) <= radii[ball]:
-                found[row] = ball
-                break
+def _capture(
+    tree: Tree, catch: Catch, centers: Floats, radii: Floats, found: Labels, ball: int, node: int
+) -> tuple[int, int]:
+    work = 0
+    while ball < len(centers) and work < ALLOWANCE:
+        node, _, spent = sweep(tree, catch, centers, ball, radii[ball], node)
+        work += spent
+        if node == len(tree.nodes):
+            work += remove(tree, catch, found, ball)
+            ball, node = ball + 1, 0
+    return ball, node
 
 
 def first_balls(points: Floats, centers: Floats, radii: Floats) -> Labels:
     """The first ball that holds each point; -1 if none does."""
-    points, centers, radii = frozen(points), frozen(centers), frozen(radii)
-    found = np.empty(len(points), np.int32)
-    pool.map_chunks(
-        lambda start, stop: _first_balls(points[start:stop], centers, radii, found[start:stop]),
-        len(points),
-        pool.chunk_size(centers.size),
-    )
+    tree, found = sorted_tree(frozen(points)), np.full(len(points), -1, np.int32)
+    catch, centers, radii = empty_catch(tree), np.array(centers, float), np.array(radii, float)
+    ball = node = 0
+    while ball < len(centers):
+        checkpoint()
+        ball, node = _capture(tree, catch, centers, radii, found, ball, node)
     return found

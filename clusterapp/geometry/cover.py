@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from clusterapp.arrays import Floats, Labels
+from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.geometry import pool
 from clusterapp.geometry.compiler import lean_kernel
 from clusterapp.geometry.distance import squared_distance
@@ -20,17 +20,21 @@ class Cover:
         self._labels = np.empty(len(tree.points), np.int32)
         # By leaf: the largest squared distance, the lowest row that has it, and their sum.
         self._summary = np.empty((3, len(self._leaves)))
+        self._reached = np.empty(len(self._leaves), np.int64)
         self._count = 0
-        row_cost = tree.points.shape[1] + 2
+        row_cost = 2 * tree.points.shape[1] + 12
         self._chunk = pool.chunk_size(row_cost * len(tree.points) / len(self._leaves))
 
     def add(self, center: Floats) -> None:
-        tree, at = self._tree, np.array(center, ndmin=2)
-        blocks = tree.points, tree.rows, self._leaves, self._boxes
-        state = self._squares, self._labels, self._summary
+        tree, at, reached = self._tree, np.array(center, ndmin=2), self._reached
+        if self._count == 0:
+            self._summary[_WORST] = np.inf
+        state = at, self._count, self._squares, self._labels, self._summary
         pool.map_chunks(
-            lambda first, last: _add(*blocks, first, last, at, self._count, *state),
-            len(self._leaves),
+            lambda start, stop: _add(
+                tree.points, tree.rows, self._leaves, reached[start:stop], *state
+            ),
+            _find_reached(self._boxes, at, self._summary, reached),
             self._chunk,
         )
         self._count += 1
@@ -61,22 +65,28 @@ def _pick(running_totals: Floats, rng: np.random.Generator) -> int:
 
 
 @lean_kernel
+def _find_reached(boxes: Floats, center: Floats, summary: Floats, reached: Indices) -> int:
+    """List the leaves in which a new centre may be the nearest to some row, and count them."""
+    count = 0
+    for leaf in range(len(boxes)):
+        reached[count] = leaf
+        count += box_distances(boxes, leaf, center, 0)[0] < summary[_WORST, leaf]
+    return count
+
+
+@lean_kernel
 def _add(
     points: Floats,
     rows: Labels,
     leaves: Nodes,
-    boxes: Floats,
-    first: int,
-    last: int,
+    reached: Indices,
     center: Floats,
     label: int,
     squares: Floats,
     labels: Labels,
     summary: Floats,
 ) -> None:
-    for leaf in range(first, last):
-        if label > 0 and box_distances(boxes, leaf, center, 0)[0] >= summary[_WORST, leaf]:
-            continue
+    for leaf in reached:
         worst, worst_row, mass = -1.0, 0, 0.0
         for row in range(leaves[leaf, START], leaves[leaf, STOP]):
             square = squared_distance(points, row, center, 0)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from clusterapp.arrays import Floats
-from clusterapp.geometry.compiler import inline
+from clusterapp.geometry.compiler import inline, lean_kernel
 
 SLACK = 1e-10
 """A share of a distance, far above its rounding error, that every pruning bound gives away."""
@@ -37,10 +37,17 @@ def squared_limit(radius: float) -> float:
     return limit
 
 
+@lean_kernel
+def _squares(points: Floats, point: Floats, squares: Floats) -> None:
+    for row in range(len(points)):
+        squares[row] = squared_distance(points, row, point, 0)
+
+
 def distances_to(points: Floats, point: Floats) -> Floats:
     """From each of a few points to `point`, rounded exactly as in the kernels."""
-    squares = np.square(points - point)
-    return np.sqrt(squares.cumsum(axis=1)[:, -1])
+    squares = np.empty(len(points))
+    _squares(frozen(points), frozen(point[None]), squares)
+    return np.sqrt(squares)
 
 
 def frozen(points: Floats) -> Floats:

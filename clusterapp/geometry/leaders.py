@@ -35,9 +35,12 @@ class Leaders:
         self.seen += taken
 
 
-def distinct_rows(points: Floats, order: Labels, most: int) -> Labels:
-    """The first `most` rows in `order` that differ, or all there are."""
-    leaders = Leaders(points, order, 0.0, most)
+def distinct_rows(
+    points: Floats, most: int, order: Labels | None = None, apart: float = 0.0
+) -> Labels:
+    """The first `most` rows that are more than `apart` from each other, or all there are."""
+    order = np.arange(len(points), dtype=np.int32) if order is None else order
+    leaders = Leaders(points, order, apart, most)
     while not leaders.finished:
         checkpoint()
         leaders.advance(len(order))

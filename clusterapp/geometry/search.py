@@ -9,17 +9,14 @@ from clusterapp.geometry.tree import Tree, flat_tree, sorted_tree
 
 _SCREEN_VALUES = 20_000
 _BLOCK_ROWS = 256
+_BLOCK_COLUMNS = 12
 _TREE_ROWS = 20_000
 _TREE_COLUMNS = 4
 """With more columns, boxes overlap too much to repay the sorting."""
 
 
-def suits_a_tree(points: Floats) -> bool:
-    return len(points) >= _TREE_ROWS and points.shape[1] <= _TREE_COLUMNS
-
-
 def partition_of(points: Floats) -> Partition:
-    if suits_a_tree(points):
+    if len(points) >= _TREE_ROWS and points.shape[1] <= _TREE_COLUMNS:
         return TreePartition(sorted_tree(points))
     if points.shape[1] > _TREE_COLUMNS and points.size >= _SCREEN_VALUES:
         return ScreenedPartition(points)
@@ -28,4 +25,6 @@ def partition_of(points: Floats) -> Partition:
 
 def blocks_of(points: Floats) -> Tree:
     """A tree with large leaves, for a search that looks at the leaves alone."""
-    return sorted_tree(points, _BLOCK_ROWS) if suits_a_tree(points) else flat_tree(points)
+    if len(points) >= _TREE_ROWS and points.shape[1] <= _BLOCK_COLUMNS:
+        return sorted_tree(points, _BLOCK_ROWS)
+    return flat_tree(points)

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+from clusterapp.errors import ParameterError
 from tests.algorithms import literal
 from tests.algorithms.samples import as_if_large, run
 
@@ -140,3 +141,13 @@ def test_a_move_too_long_for_one_call_is_resumed():
     points = np.random.default_rng(0).integers(0, 3, (9_000, 1_000)).astype(float)
     points[::2] += 3
     assert_array_equal(run("forel", points, radius=40).labels, np.arange(9_000) % 2)
+
+
+@pytest.mark.parametrize("mu", [1e-6, 0.004, 0.02, 0.05])
+def test_maximin_fails_early_only_if_it_would_pass_the_limit(mu):
+    points = np.random.default_rng(0).random((900, 2))
+    clusters = literal.maximin(points, mu, "history").max() + 1
+    given = {"mu": mu, "rule": "history"}
+    assert run("maximin", points, **given, max_clusters=clusters).n_clusters == clusters > 300
+    with pytest.raises(ParameterError, match="Raise mu"):
+        run("maximin", points, **given, max_clusters=clusters - 1)
