@@ -1,11 +1,11 @@
 """Parameter declarations. Forms, flags, validation, saved settings and help derive from them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from numbers import Real
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 
@@ -40,6 +40,8 @@ class Spec:
     advanced: bool = False
     radius: bool = False
     """The radius of a ball, which the canvas lets the user drag."""
+    variant: bool = False
+    """A choice that changes what the other parameters mean, so they are suggested anew."""
     adjustable: bool = False
     """May be changed part of the way through a run."""
 
@@ -142,7 +144,7 @@ class Parameters:
 
     @classmethod
     def specs(cls) -> Mapping[str, Spec]:
-        return _specs(cls)
+        return _specs(cast(Hashable, cls))
 
     @classmethod
     def build(cls, values: Mapping[str, Any]) -> Self:
@@ -181,5 +183,5 @@ class Parameters:
 
 
 @cache
-def _specs(declared: type[Parameters]) -> Mapping[str, Spec]:
+def _specs(declared: Any) -> Mapping[str, Spec]:
     return {each.name: each.metadata["spec"] for each in fields(declared)}

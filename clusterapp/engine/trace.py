@@ -52,11 +52,16 @@ class _Entry:
 class Trace(Sequence[Step]):
     """The steps of a run. If they would not fit, only every `stride`-th one is kept."""
 
-    def __init__(self) -> None:
+    def __init__(self, budget: int = 1) -> None:
+        self.budget = budget
         self.stride = 1
         self.nbytes = 0
         self._entries: list[_Entry] = []
         self._latest = _NO_LABELS
+
+    @property
+    def is_coarse(self) -> bool:
+        return self.budget > 1 or self.stride > 1
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -118,7 +123,7 @@ def record(
     n_rows = len(problem.points)
     budget = 1 if n_rows <= ROW_BY_ROW_LIMIT else n_rows // _COARSE_STEPS
     most_steps = max(2 * _COARSE_STEPS, min(_MOST_STEPS, 200_000_000 // n_rows))
-    trace = Trace()
+    trace = Trace(budget)
     seen = 0
 
     def keep(draft: Draft) -> None:

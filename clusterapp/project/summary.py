@@ -105,6 +105,24 @@ def parameter_text(settings: Settings) -> str:
     return ", ".join(f"{name} = {text}" for name, text in texts.items())
 
 
+def short_title(settings: Settings) -> str:
+    """The algorithm with its main parameter, and any choice that is not the default."""
+    algorithm, parameters = settings.algorithm, settings.parameters
+    parts = [algorithm.title]
+    for name, spec in parameters.specs().items():
+        value = getattr(parameters, name)
+        if name == algorithm.main_parameter and value is not None:
+            parts.append(f"{spec.symbol or name} = {number(value)}")
+        elif spec.kind == "choice" and value != spec.default:
+            parts.append(f"{name} {value + 1 if isinstance(value, int) else value}")
+    return ", ".join(parts)
+
+
+def headline(run: Run) -> str:
+    clusters = count(run.result.n_clusters, "cluster")
+    return f"{short_title(run.settings)}: {clusters}, J = {number(run.result.sse)}"
+
+
 def preparation_sentences(prepared: Prepared) -> list[str]:
     """Which rows were left out, and what was done to the columns."""
     chosen, sentences = prepared.preparation, []

@@ -1,0 +1,1 @@
+"""The anomalies of the current result: list, marks and fence."""

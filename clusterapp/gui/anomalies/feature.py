@@ -1,0 +1,7 @@
+"""What this package adds to the window."""
+
+from clusterapp.gui.feature import Feature
+
+
+class AnomaliesFeature(Feature):
+    pass

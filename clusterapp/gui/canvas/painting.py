@@ -1,0 +1,211 @@
+"""Draws a scene, in pixels, with any painter: the screen's, an image's or a document's."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPolygonF
+
+from clusterapp.arrays import Floats
+from clusterapp.engine.shapes import Circle, Marker, Role, Segment
+from clusterapp.gui.canvas.lettering import Lettering
+from clusterapp.gui.canvas.markers import marker
+from clusterapp.gui.canvas.points import PointPainter, marker_radius, row_numbers
+from clusterapp.gui.canvas.scene import Figure, Scene, Viewport
+from clusterapp.gui.theme import pen, signal_color, with_alpha
+from clusterapp.palette import UNCLUSTERED
+
+_MOST_CENTERS = 1500
+_MOST_NUMBERED_CENTERS = 30
+_MOST_CIRCLES = 300
+_LARGEST_RADIUS = 1e5
+_GRIP_TURN = 0.9
+
+
+def paint_scene(
+    painter: QPainter, view: Viewport, scene: Scene, points: PointPainter, ratio: float
+) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    drawing = _Drawing(painter, view, scene)
+    figure = scene.figure
+    drawing.layers(beneath=True)
+    if figure is not None:
+        drawing.borders(figure)
+        drawing.circles(figure)
+    shaped = points.paint(painter, view, scene, ratio)
+    if figure is not None:
+        drawing.trails(figure)
+        drawing.segments(figure)
+        drawing.centers(figure, crowded=len(shaped) > 60 or not len(shaped))
+        drawing.markers(figure)
+    drawing.handles()
+    radius = marker_radius(len(shaped), view)
+    for at, text in row_numbers(view, scene, shaped):
+        drawing.texts.avoid(at, radius * 0.8)
+        drawing.texts.add(at, text, with_alpha(view.ink, 0.7), radius + 1, quiet=True)
+    drawing.texts.write(painter)
+    drawing.layers(beneath=False)
+
+
+class _Drawing:
+    def __init__(self, painter: QPainter, view: Viewport, scene: Scene) -> None:
+        self.painter, self.view, self.scene = painter, view, scene
+        self.texts = Lettering(view)
+
+    def layers(self, beneath: bool) -> None:
+        for layer in self.scene.layers:
+            if layer.beneath == beneath:
+                self.painter.save()
+                layer.paint(self.painter, self.view)
+                self.painter.restore()
+
+    def borders(self, figure: Figure) -> None:
+        if figure.borders is None:
+            return
+        unit = figure.plane.unit
+        low, high = self.view.bounds
+        reach = float(np.hypot(*(high - low) / unit))
+        ends = self.view.to_pixels(figure.borders.segments((low + high) / 2 / unit, reach) * unit)
+        self.painter.setPen(pen(with_alpha(self.view.ink, 0.3), self.view.size))
+        self.painter.drawLines([QLineF(*line) for line in ends.reshape(-1, 4).tolist()])
+
+    def circles(self, figure: Figure) -> None:
+        circles = [shape for shape in figure.shapes if isinstance(shape, Circle)]
+        if not figure.plane.is_whole:
+            return
+        for circle in circles[-_MOST_CIRCLES:]:
+            own = circle.role == "guide" and circle.cluster is not None
+            color = self._cluster_color(circle.cluster) if own else self._role_color(circle.role)
+            strong = circle.role != "guide"
+            self.painter.setPen(pen(color, (2.0 if strong else 1.1) * self.view.size))
+            self.painter.setBrush(with_alpha(color, 0.06 if len(circles) < 40 else 0))
+            at = self._pixel(figure, circle.at)
+            radii = self._ellipse(at, circle.radius, figure.plane.unit)
+            if circle.text:
+                self.texts.add(self._on_edge(at, radii, np.pi / 2), circle.text, color)
+
+    def trails(self, figure: Figure) -> None:
+        if not figure.trails or len(figure.centers) > _MOST_CIRCLES:
+            return
+        paths = self.view.to_pixels(
+            figure.plane.project(np.stack([*figure.trails, figure.centers]))
+        )
+        for cluster, path in enumerate(paths.transpose(1, 0, 2).tolist()):
+            corners = [QPointF(x, y) for x, y in path]
+            self.painter.setPen(pen(with_alpha(self.view.ink, 0.75), 1.6 * self.view.size))
+            self.painter.drawPolyline(QPolygonF(corners))
+            self.painter.setBrush(self._cluster_color(cluster))
+            for corner in corners[:-1] if len(figure.centers) <= _MOST_NUMBERED_CENTERS else ():
+                self.painter.drawEllipse(corner, 2.5 * self.view.size, 2.5 * self.view.size)
+
+    def segments(self, figure: Figure) -> None:
+        segments = (shape for shape in figure.shapes if isinstance(shape, Segment))
+        for segment in sorted(segments, key=lambda each: each.role == "guide"):
+            color, strong = self._role_color(segment.role), segment.role != "guide"
+            line = QLineF(self._pixel(figure, segment.at), self._pixel(figure, segment.to))
+            self.painter.setPen(pen(color, (2.2 if strong else 1.1) * self.view.size, not strong))
+            self.painter.drawLine(line)
+            self.texts.add(line.center(), segment.text, color, 0 if line.length() > 70 else 10)
+
+    def centers(self, figure: Figure, crowded: bool) -> None:
+        """Numbered where few. Among few points they are rings, which hide no point."""
+        pixels = self.view.to_pixels(figure.plane.project(figure.centers))
+        inside = ((pixels > -20) & (pixels < (self.view.width + 20, self.view.height + 20))).all(1)
+        shown = np.flatnonzero(inside)
+        if len(shown) > _MOST_CENTERS:
+            return
+        numbered = len(shown) <= _MOST_NUMBERED_CENTERS
+        radius = self.view.size * (9 if numbered else 4 if len(shown) < 200 else 2.5)
+        font = self.painter.font()
+        font.setBold(True)
+        font.setPixelSize(round(10 * self.view.size))
+        self.painter.setFont(font)
+        for cluster in shown.tolist():
+            at, color = QPointF(*pixels[cluster]), self._cluster_color(cluster)
+            if not numbered:
+                self.painter.setPen(pen(self.view.ink, 1.3 * self.view.size))
+                self.painter.setBrush(self.view.paper)
+                self.painter.drawEllipse(at, radius, radius)
+            elif crowded:
+                self._badge(at, radius, color, str(cluster + 1))
+            else:
+                self._crosshair(at, radius + 1, color, cluster)
+
+    def markers(self, figure: Figure) -> None:
+        for shape in figure.shapes:
+            if isinstance(shape, Marker):
+                at, color = self._pixel(figure, shape.at), self._role_color(shape.role)
+                radius = 13 * self.view.size
+                if shape.role != "guide":
+                    self.painter.setPen(pen(color, 2.4 * self.view.size))
+                    self.painter.setBrush(Qt.BrushStyle.NoBrush)
+                    self.painter.drawEllipse(at, radius, radius)
+                    self.texts.avoid(at, radius * 0.8)
+                self.texts.add(at, shape.text, color, radius + 1)
+
+    def handles(self) -> None:
+        handles, size, ink = self.scene.handles, self.view.size, self.view.ink
+        for place, handle in enumerate(each for each in handles.radii if each.drawn):
+            self.painter.setPen(pen(with_alpha(ink, 0.8), 1.4 * size, dashed=True))
+            self.painter.setBrush(Qt.BrushStyle.NoBrush)
+            at = self.view.point(handle.anchors[0])
+            radii = self._ellipse(at, handle.radius, self.scene.cloud.plane.unit)
+            grip = self._on_edge(at, radii, _GRIP_TURN * (1 - place))
+            self.painter.setPen(pen(ink, 1.5 * size))
+            self.painter.setBrush(self.view.paper)
+            self.painter.drawPath(marker(1, 4 * size).translated(grip))
+            self.texts.avoid(grip, 5 * size)
+            self.texts.add(grip, handle.text, ink, 7 * size)
+        starts = () if handles.starts is None else handles.starts[:_MOST_CIRCLES]
+        for place, xy in enumerate(starts, 1):
+            at = self.view.point(xy)
+            self.painter.setPen(pen(ink, 1.8 * size))
+            self.painter.setBrush(with_alpha(self.view.paper, 0.35))
+            self.painter.drawPath(marker(3, 9 * size).translated(at))
+            text = f"start {place}" if len(starts) > 1 else "start"
+            self.texts.add(at, text, ink, 11 * size, quiet=True)
+
+    def _badge(self, at: QPointF, radius: float, color: QColor, text: str) -> None:
+        self.painter.setPen(pen(self.view.ink, 1.2 * self.view.size))
+        self.painter.setBrush(color)
+        self.painter.drawEllipse(at, radius + 1.5, radius + 1.5)
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(self.view.paper)
+        self.painter.drawEllipse(at, radius - 1.5, radius - 1.5)
+        self.painter.setPen(self.view.ink)
+        box = marker(0, 2 * radius).translated(at).boundingRect()
+        self.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        self.texts.avoid(at, radius)
+
+    def _crosshair(self, at: QPointF, radius: float, color: QColor, cluster: int) -> None:
+        self.painter.setPen(pen(color, 2.4 * self.view.size))
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        self.painter.drawEllipse(at, radius, radius)
+        self.painter.setPen(pen(self.view.ink, 1.3 * self.view.size))
+        for arm in (QPointF(radius * 0.5, 0), QPointF(0, radius * 0.5)):
+            self.painter.drawLine(at - arm, at + arm)
+        self.texts.avoid(at, radius * 0.8)
+        self.texts.add(at, f"z{cluster + 1}", color, radius + 1)
+
+    def _ellipse(self, at: QPointF, radius: float, unit: Floats) -> Floats:
+        radii = np.abs(radius * unit * self.view.scale)
+        if radii.max() < _LARGEST_RADIUS:
+            self.painter.drawEllipse(at, *radii)
+        return radii
+
+    def _on_edge(self, at: QPointF, radii: Floats, angle: float) -> QPointF:
+        """The first place on an ellipse, going round from `angle`, that is well in view."""
+        roomy = self.view.rect.adjusted(30, 12, -30, -12)
+        angles = angle + np.arange(12) * np.pi / 6
+        places = [at + QPointF(radii[0] * np.cos(a), -radii[1] * np.sin(a)) for a in angles]
+        return next(filter(roomy.contains, places), places[0])
+
+    def _pixel(self, figure: Figure, point: Floats) -> QPointF:
+        return self.view.point(figure.plane.project(point))
+
+    def _cluster_color(self, cluster: int | None) -> QColor:
+        known = cluster is not None and 0 <= cluster < len(self.scene.colors)
+        return QColor(self.scene.colors[cluster or 0] if known else UNCLUSTERED)
+
+    def _role_color(self, role: Role) -> QColor:
+        if role in ("accepted", "refused"):
+            return signal_color("good" if role == "accepted" else "bad", self.view.paper)
+        return self.view.ink if role == "focus" else with_alpha(self.view.ink, 0.62)

@@ -1,0 +1,1 @@
+"""Nearest neighbours in the window: classes, accuracy, regions and the probe."""

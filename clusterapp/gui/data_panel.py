@@ -1,0 +1,227 @@
+"""Which rows and columns are clustered, and how they are scaled."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QHeaderView, QToolButton, QTreeWidget, QTreeWidgetItem, QWidget
+
+from clusterapp.arrays import Floats
+from clusterapp.errors import InputError
+from clusterapp.gui.document import try_prepare
+from clusterapp.gui.widgets import (
+    Choice,
+    Line,
+    Text,
+    action,
+    column,
+    having,
+    heading,
+    label_for,
+    panel,
+    row,
+    soon,
+    tip,
+)
+from clusterapp.gui.worker import Worker
+from clusterapp.gui.workspace import Workspace
+from clusterapp.tables.preparation import Preparation, Prepared, choose_preparation
+from clusterapp.tables.table import Column, Table
+from clusterapp.wording import count
+
+_SCALES = {"none": "none", "zscore": "z-scores", "minmax": "0 to 1", "robust": "median and IQR"}
+_MISSING = {"drop": "Leave the row out", "median": "Fill with the median"}
+_NAME, _NOTE, _LOG = range(3)
+_QUICK_CELLS = 500_000
+_SHOWN_STRAYS = 8
+Check = Qt.CheckState
+
+
+def _prepared(table: Table, wishes: dict[str, Any]) -> tuple[Preparation, Prepared | InputError]:
+    preparation = choose_preparation(table, **wishes)
+    return preparation, try_prepare(table, preparation)
+
+
+class DataPanel(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace, self._document = workspace, workspace.document
+        self.worker = Worker(self, "Preparing the columns")
+        self._sharer = Worker(self, "")
+        self._wishes: dict[str, Any] = {}
+        self.name = Line()
+        self.rows = Text(muted=True)
+        self.notes = Line()
+        self.columns = having(QTreeWidget(), rootIsDecorated=False, uniformRowHeights=True)
+        self.columns.setAccessibleName("Columns to cluster")
+        self.columns.setHeaderLabels(["Column", "Variance", "Log"])
+        self.columns.headerItem().setToolTip(
+            _NOTE, "Each column's share of the variance after scaling"
+        )
+        self.columns.headerItem().setToolTip(_LOG, "Cluster the logarithm of a skewed column")
+        self.columns.setMinimumHeight(70)
+        header = self.columns.header()
+        header.setStretchLastSection(False)
+        header.setMinimumSectionSize(20)
+        header.setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
+        header.resizeSection(_NOTE, self.fontMetrics().horizontalAdvance("mostly empty") + 10)
+        header.resizeSection(_LOG, self.fontMetrics().horizontalAdvance("Log") + 12)
+        self.columns.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        action(self.columns, "Tick All Number Columns", self._tick_all)
+        action(self.columns, "Untick All", lambda: self._wish(columns=()))
+        self.scale = Choice("Scaling")
+        self.unscale = having(
+            QToolButton(), text="Unscaled", toolTip="Cluster the values as they are"
+        )
+        self.reason = Text(muted=True, size=0.88)
+        self.missing = Choice("Missing values", _MISSING)
+        self.target = Choice("Class column")
+        self._missing_row = panel(row(label_for(self.missing, "Missing"), (self.missing, 1)))
+        self._target_row = panel(row(label_for(self.target, "Classes"), (self.target, 1)))
+        self.title_row = row(heading("Data"), (self.name, 1))
+        self.setLayout(
+            column(
+                self.title_row,
+                self.rows,
+                self.notes,
+                (self.columns, 1),
+                self._target_row,
+                self._missing_row,
+                row(label_for(self.scale, "Scaling"), (self.scale, 1), self.unscale),
+                self.reason,
+                margin=6,
+                spacing=4,
+            )
+        )
+        self.columns.itemChanged.connect(self._ticked)
+        self.scale.activated.connect(lambda: self._wish(scale=self.scale.value))
+        self.unscale.clicked.connect(lambda: self._wish(scale="none"))
+        self.missing.activated.connect(lambda: self._wish(missing=self.missing.value))
+        self.target.activated.connect(lambda: self._wish(target=self.target.value))
+        document = self._document
+        document.opened.connect(self._abandon)
+        document.opened.connect(self._refresh)
+        self.worker.stopped.connect(self._abandon)
+        signals = document.data_changed, document.settings_changed, document.gesture_ended
+        soon(self, self._refresh, *signals, document.modified_changed, self.worker.busy_changed)
+
+    def _abandon(self) -> None:
+        self.worker.cancel()
+        self._wishes = {}
+
+    def _wish(self, **wishes: Any) -> None:
+        """Change the preparation; on a large table, in the background."""
+        table, now = self._document.table, self._document.preparation
+        standing = {
+            "columns": now.columns,
+            "scale": "auto" if now.scale_reason else now.scale,
+            "missing": now.missing,
+            "log": now.log,
+            "target": now.target,
+        }
+        self._wishes |= wishes
+        wishes = standing | self._wishes
+        if table.n_rows * len(wishes["columns"]) <= _QUICK_CELLS:
+            self.worker.cancel()
+            self._take(table, *_prepared(table, wishes))
+        else:
+            self.worker.start(
+                lambda: _prepared(table, wishes), lambda made: self._take(table, *made)
+            )
+
+    def _take(
+        self, table: Table, preparation: Preparation, prepared: Prepared | InputError
+    ) -> None:
+        self._wishes = {}
+        if table is self._document.table:
+            self._document.set_preparation(preparation, prepared)
+
+    def _ticked(self, item: QTreeWidgetItem, place: int) -> None:
+        def ticked(at: int) -> tuple[str, ...]:
+            return tuple(i.text(_NAME) for i in self._items() if i.checkState(at) == Check.Checked)
+
+        if place == _NAME and item.text(_NAME) == self._document.preparation.target:
+            self._wishes["target"] = None
+        self._wish(columns=ticked(_NAME), log=ticked(_LOG))
+
+    def _tick_all(self) -> None:
+        columns = self._document.table.columns
+        self._wish(columns=[each.name for each in columns if each.mean is not None])
+
+    def _items(self) -> list[QTreeWidgetItem]:
+        items = map(self.columns.topLevelItem, range(self.columns.topLevelItemCount()))
+        return [item for item in items if item is not None]
+
+    def _refresh(self) -> None:
+        document = self._document
+        table, chosen, prepared = document.table, document.preparation, document.prepared
+        self.name.show_text(document.name)
+        parts = [count(table.n_rows, "row")]
+        if prepared is not None and prepared.n_incomplete:
+            parts.append(f"{prepared.n_incomplete:,} left out for missing values")
+        if prepared is not None and prepared.n_excluded:
+            parts.append(f"{prepared.n_excluded:,} excluded")
+        self.rows.setText(", ".join(parts))
+        if document.in_gesture or self.worker.busy:
+            return
+        self._show_notes(table)
+        self._show_columns(table, chosen)
+        automatic = f"Auto: {_SCALES[chosen.scale]}" if chosen.scale_reason else "Auto"
+        named = {scale: words[0].upper() + words[1:] for scale, words in _SCALES.items()}
+        self.scale.offer(
+            {"auto": automatic, **named}, "auto" if chosen.scale_reason else chosen.scale
+        )
+        self.unscale.setVisible(bool(chosen.scale_reason) and chosen.scale != "none")
+        self.reason.say(f"Because {chosen.scale_reason}." if chosen.scale_reason else "")
+        self.missing.choose(chosen.missing)
+        self._missing_row.setVisible(any(table.column(name).missing for name in chosen.columns))
+        self.target.offer({None: "Choose a column…"} | {n: n for n in table.names}, chosen.target)
+        self._target_row.setVisible(document.choices.settings.algorithm.supervised)
+        self._sharer.cancel()
+        if prepared is not None:
+            self._sharer.start(prepared.variance_shares, lambda s: self._show_shares(chosen, s))
+
+    def _show_notes(self, table: Table) -> None:
+        self.notes.say(" ".join(table.source.notes), "warning")
+        self.notes.show_text(self.notes.text())
+
+    def _show_columns(self, table: Table, chosen: Preparation) -> None:
+        self.columns.blockSignals(True)
+        if tuple(item.text(_NAME) for item in self._items()) != table.names:
+            self.columns.clear()
+            self.columns.addTopLevelItems([QTreeWidgetItem([name]) for name in table.names])
+        muted = self.palette().color(QPalette.ColorRole.PlaceholderText)
+        used = set(chosen.columns)
+        for item, each in zip(self._items(), table.columns, strict=True):
+            item.setCheckState(_NAME, Check.Checked if each.name in used else Check.Unchecked)
+            logged = Check.Checked if each.name in chosen.log else Check.Unchecked
+            item.setData(
+                _LOG, Qt.ItemDataRole.CheckStateRole, logged if each.name in used else None
+            )
+            item.setDisabled(each.kind == "text")
+            item.setForeground(_NOTE, muted)
+            reason = "classes" if each.name == chosen.target else each.unused_reason
+            if each.name not in used:
+                item.setText(_NOTE, reason)
+            for place in (_NAME, _NOTE):
+                item.setToolTip(place, tip(_about(table, each)))
+        self.columns.blockSignals(False)
+
+    def _show_shares(self, chosen: Preparation, shares: Floats) -> None:
+        share_of = dict(zip(chosen.columns, shares, strict=True))
+        self.columns.blockSignals(True)
+        for item in self._items():
+            if item.text(_NAME) in share_of:
+                item.setText(_NOTE, f"{share_of[item.text(_NAME)]:.0%}")
+        self.columns.blockSignals(False)
+
+
+def _about(table: Table, column: Column) -> str:
+    lines = [column.name]
+    if column.unused_reason:
+        lines.append(f"Starts unticked: {column.unused_reason}.")
+    if column.missing:
+        lines.append(f"{count(column.missing, 'value')} missing.")
+    for stray in column.strays[:_SHOWN_STRAYS]:
+        lines.append(f"Row {stray + 1:,} is not a number: {table.text(stray, column.name)[:40]}")
+    return "\n".join(lines)

@@ -1,0 +1,253 @@
+"""What the user has open, and every undoable change to it."""
+
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from clusterapp import algorithms
+from clusterapp.arrays import Indices
+from clusterapp.engine.parameters import DISTANCE
+from clusterapp.errors import InputError
+from clusterapp.project.runs import Run, Settings
+from clusterapp.tables.edits import Batch, Edit, SetExcluded, SetNumbers, SetTexts
+from clusterapp.tables.preparation import Preparation, Prepared, prepare
+from clusterapp.tables.table import Table
+
+NO_ROWS = np.empty(0, np.int64)
+
+
+@dataclass(frozen=True)
+class Choices:
+    """All that the user has chosen, apart from the table's cells."""
+
+    preparation: Preparation
+    algorithm: str
+    stated: Mapping[str, Settings]
+    """For each algorithm, the values that the user gave. The rest are suggested."""
+
+    @property
+    def settings(self) -> Settings:
+        return self.stated.get(self.algorithm) or Settings.of(self.algorithm, {})
+
+    def with_settings(self, settings: Settings) -> "Choices":
+        stated = {**self.stated, settings.name: settings}
+        return replace(self, algorithm=settings.name, stated=stated)
+
+    def with_preparation(self, preparation: Preparation) -> "Choices":
+        """Distances and centres mean nothing in another space, so they are suggested anew."""
+        old, new = self.preparation, preparation
+        if (old.columns, old.scale, old.log) == (new.columns, new.scale, new.log):
+            return replace(self, preparation=new)
+        stated = {}
+        for name, settings in self.stated.items():
+            void = [
+                each
+                for each, spec in settings.parameters.specs().items()
+                if spec.unit == DISTANCE
+                or spec.kind == "changes"
+                or (spec.kind == "centers" and old.columns != new.columns)
+            ]
+            stated[name] = settings.changed(**dict.fromkeys(void))
+        return Choices(new, self.algorithm, stated)
+
+
+@dataclass(frozen=True, eq=False)
+class _ReplaceTable(Edit):
+    table: Table
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        return self.table, _ReplaceTable(table)
+
+
+class _Gesture(QUndoCommand):
+    """Holds the way to the other side of one gesture, whichever side the document is on."""
+
+    def __init__(self, document: "Document", text: str) -> None:
+        super().__init__(text)
+        self.edits: list[Edit] = []
+        self.choices = document.choices
+        # If a run still holds that very table, returning to it makes the run current again.
+        self.table = weakref.ref(document.table)
+        self._swap = weakref.WeakMethod(document._swap)
+        self._applied = True
+
+    def undo(self) -> None:
+        self._cross(applied=False)
+
+    def redo(self) -> None:
+        self._cross(applied=True)
+
+    def _cross(self, applied: bool) -> None:
+        if applied != self._applied and (swap := self._swap()):
+            self._applied = applied
+            swap(self)
+
+
+def try_prepare(table: Table, preparation: Preparation) -> Prepared | InputError:
+    try:
+        return prepare(table, preparation)
+    except InputError as error:
+        return error
+
+
+class Document(QObject):
+    opened = Signal()
+    """Another table took the place of the last. Comes before `data_changed`."""
+    data_changed = Signal()
+    settings_changed = Signal()
+    selection_changed = Signal()
+    gesture_ended = Signal()
+    modified_changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.history = QUndoStack(self)
+        self.table = Table.from_numbers({"x": [], "y": []})
+        self.choices = Choices(Preparation(("x", "y")), algorithms.CLUSTERING[0], {})
+        self.prepared: Prepared | None = None
+        self.obstacle = ""
+        """Why nothing is prepared."""
+        self.selection: Indices = NO_ROWS
+        """Table rows, ascending."""
+        self.name = ""
+        """Empty until something is opened."""
+        self.note = ""
+        self.modified = False
+        self._gesture_text: str | None = None
+        self._gesture: _Gesture | None = None
+
+    @property
+    def preparation(self) -> Preparation:
+        return self.choices.preparation
+
+    @property
+    def in_gesture(self) -> bool:
+        return self._gesture_text is not None
+
+    def open(
+        self,
+        name: str,
+        table: Table,
+        choices: Choices,
+        prepared: Prepared | InputError,
+        note: str = "",
+    ) -> None:
+        self.name, self.note, self.table, self.choices = name, note, table, choices
+        self.selection = NO_ROWS
+        self._gesture = None
+        self._take(prepared)
+        self.history.clear()
+        self.opened.emit()
+        self.data_changed.emit()
+        self.settings_changed.emit()
+        self.selection_changed.emit()
+        self.set_modified(False)
+
+    def set_modified(self, modified: bool = True) -> None:
+        self.modified = modified
+        self.modified_changed.emit()
+
+    def select(self, rows: Indices) -> None:
+        self.selection = rows if np.all(rows[1:] > rows[:-1]) else np.unique(rows)
+        self.selection_changed.emit()
+
+    @contextmanager
+    def gesture(self, text: str) -> Iterator[None]:
+        """Changes made inside the block undo together."""
+        if self.in_gesture:
+            yield
+            return
+        self._gesture_text = text
+        try:
+            yield
+        finally:
+            self._gesture_text = self._gesture = None
+            self.gesture_ended.emit()
+
+    def edit(self, edit: Edit, text: str, *, repeats: bool = False) -> None:
+        """Apply `edit`, or raise `InputError` and change nothing.
+
+        `repeats` says that it writes the same cells as the edit before it in this gesture.
+        """
+        table, inverse = edit.apply(self.table)
+        with self.gesture(text):
+            edits = self._recording().edits
+            if not (repeats and edits):
+                edits.insert(0, inverse)
+            if not isinstance(edit, SetNumbers | SetTexts | SetExcluded):
+                self.select(NO_ROWS)
+            self._become(table, self.choices)
+            self.set_modified()
+
+    def set_settings(self, settings: Settings, text: str) -> None:
+        self._choose(self.choices.with_settings(settings), text)
+
+    def set_algorithm(self, name: str) -> None:
+        self._choose(replace(self.choices, algorithm=name), "Choose algorithm")
+
+    def set_preparation(
+        self, preparation: Preparation, prepared: Prepared | InputError | None = None
+    ) -> None:
+        """`prepared` saves preparing a large table in the window's thread."""
+        self._choose(self.choices.with_preparation(preparation), "Prepare columns", prepared)
+
+    def restore(self, run: Run) -> None:
+        """Return to the table and the choices that `run` was made with."""
+        prepared = run.prepared
+        choices = self.choices.with_preparation(prepared.preparation).with_settings(run.settings)
+        with self.gesture("Restore run"):
+            recording = self._recording()
+            if prepared.table is not self.table:
+                recording.edits.insert(0, _ReplaceTable(self.table))
+                self.select(NO_ROWS)
+                self.set_modified()
+            self._become(prepared.table, choices, prepared)
+
+    def _choose(
+        self, choices: Choices, text: str, prepared: Prepared | InputError | None = None
+    ) -> None:
+        if choices != self.choices:
+            with self.gesture(text):
+                self._recording()
+                self._become(self.table, choices, prepared)
+
+    def _recording(self) -> _Gesture:
+        # An undo in the middle of a drag takes the open gesture off the top of the stack.
+        if self._gesture is None or self.history.canRedo():
+            self._gesture = _Gesture(self, self._gesture_text or "")
+            self.history.push(self._gesture)
+        return self._gesture
+
+    def _swap(self, gesture: _Gesture) -> None:
+        table, choices = self.table, gesture.choices
+        if gesture.edits:
+            table, inverse = Batch(tuple(gesture.edits)).apply(table)
+            table = gesture.table() or table
+            gesture.edits, gesture.table = [inverse], weakref.ref(self.table)
+            self.select(NO_ROWS)
+            self.set_modified()
+        gesture.choices = self.choices
+        self._become(table, choices)
+        self.gesture_ended.emit()
+
+    def _become(
+        self, table: Table, choices: Choices, prepared: Prepared | InputError | None = None
+    ) -> None:
+        changes: list[Callable[[], None]] = []
+        if table is not self.table or choices.preparation != self.preparation:
+            self._take(prepared or try_prepare(table, choices.preparation))
+            changes.append(self.data_changed.emit)
+        if choices.settings != self.choices.settings:
+            changes.append(self.settings_changed.emit)
+        self.table, self.choices = table, choices
+        for announce in changes:
+            announce()
+
+    def _take(self, prepared: Prepared | InputError) -> None:
+        self.prepared = prepared if isinstance(prepared, Prepared) else None
+        self.obstacle = "" if self.prepared else str(prepared)

@@ -1,0 +1,1 @@
+"""Choosing, judging and explaining a result, and the history of runs."""

@@ -1,0 +1,76 @@
+"""Colours and icons that follow the light or the dark theme."""
+
+from typing import Literal
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QColor, QPalette, QPen
+from PySide6.QtWidgets import QAbstractButton, QApplication
+
+Tone = Literal["good", "bad", "warning"]
+THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
+
+_Role = QPalette.ColorRole
+# Each pair is for a light and for a dark background.
+_SIGNALS = {
+    "good": ("#11773d", "#5fd38d"),
+    "bad": ("#c0262d", "#ff8080"),
+    "warning": ("#8a5a00", "#f0c060"),
+}
+_PALETTE = {
+    (_Role.Window,): ("#f3f4f6", "#292c31"),
+    (_Role.Base, _Role.ToolTipBase): ("#ffffff", "#1b1d21"),
+    (_Role.AlternateBase,): ("#f6f7f9", "#22252a"),
+    (_Role.Button,): ("#f7f8fa", "#373b42"),
+    (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText): ("#1c2026", "#e6e8eb"),
+    (_Role.PlaceholderText,): ("#626a75", "#9ea5af"),
+    (_Role.Highlight, _Role.Accent): ("#1f6fc4", "#3579c7"),
+    (_Role.HighlightedText,): ("#ffffff", "#ffffff"),
+    (_Role.Link,): ("#1660b0", "#7db8f5"),
+    (_Role.Mid,): ("#c9cdd3", "#4a4f57"),
+}
+_DISABLED = ("#9aa0a8", "#6f757e")
+
+
+def apply_theme(theme: str) -> None:
+    hints = QApplication.styleHints()
+    dark = theme == "dark" or (theme == "system" and hints.colorScheme() == Qt.ColorScheme.Dark)
+    palette = QPalette(QColor(_PALETTE[_Role.Button,][dark]), QColor(_PALETTE[_Role.Window,][dark]))
+    for roles, colors in _PALETTE.items():
+        for role in roles:
+            palette.setColor(role, QColor(colors[dark]))
+    for role in (_Role.WindowText, _Role.Text, _Role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(_DISABLED[dark]))
+    QApplication.setPalette(palette)
+
+
+def signal_color(tone: Tone, background: QColor | None = None) -> QColor:
+    background = background or QApplication.palette().color(_Role.Base)
+    return QColor(_SIGNALS[tone][background.lightness() < 128])
+
+
+def with_alpha(color: QColor | str, alpha: float) -> QColor:
+    translucent = QColor(color)
+    translucent.setAlphaF(alpha)
+    return translucent
+
+
+def pen(color: QColor, width: float, dashed: bool = False) -> QPen:
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    return QPen(color, width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
+def set_icon(target: QAction | QAbstractButton, name: str) -> None:
+    """Give `target` the Material Design icon `name`, drawn again when the theme changes."""
+    import qtawesome
+
+    palette = QApplication.palette()
+    ink = palette.color(_Role.ButtonText)
+    faint = palette.color(QPalette.ColorGroup.Disabled, _Role.ButtonText)
+    target.setProperty("icon_name", name)
+    target.setIcon(qtawesome.icon(f"mdi6.{name}", color=ink, color_disabled=faint))
+
+
+def redraw_icons(root: QObject) -> None:
+    for target in root.findChildren(QObject):
+        if isinstance(target, QAction | QAbstractButton) and (name := target.property("icon_name")):
+            set_icon(target, name)

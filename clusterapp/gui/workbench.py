@@ -1,0 +1,158 @@
+"""The panels of an open table, laid out, with the two modes that rearrange them."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+
+from clusterapp.gui.algorithm_panel import AlgorithmPanel
+from clusterapp.gui.anomalies.feature import AnomaliesFeature
+from clusterapp.gui.classifying.feature import ClassifyingFeature
+from clusterapp.gui.comparison import Comparison, other_algorithms, other_settings
+from clusterapp.gui.data_panel import DataPanel
+from clusterapp.gui.drawer import Drawer
+from clusterapp.gui.exporting import Exporting
+from clusterapp.gui.insight.feature import InsightFeature
+from clusterapp.gui.result_panel import ResultPanel
+from clusterapp.gui.stage import Stage
+from clusterapp.gui.step_panel import StepPanel
+from clusterapp.gui.steps_tab import StepsTab
+from clusterapp.gui.table_tab import TableTab
+from clusterapp.gui.widgets import column, having
+from clusterapp.gui.worker import Worker
+from clusterapp.gui.workspace import Workspace
+from clusterapp.project.runs import Settings
+
+_LEFT_WIDTH, _RIGHT_WIDTH = 300, 290
+_PRESENTING = 1.7
+
+
+def _splitter(name: str, direction: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
+    """Each part comes with its share of any extra room."""
+    splitter = having(QSplitter(direction, childrenCollapsible=False), objectName=name)
+    for place, (part, stretch) in enumerate(parts):
+        splitter.addWidget(part)
+        splitter.setStretchFactor(place, stretch)
+    return splitter
+
+
+class Workbench(QWidget):
+    def __init__(self, window: QWidget, workspace: Workspace) -> None:
+        super().__init__(window)
+        self._workspace = workspace
+        self.presenting = False
+        self.comparison: Comparison | None = None
+        self.stage = Stage(workspace)
+        self.exporting = Exporting(window, workspace, self.stage)
+        self.data = DataPanel(workspace)
+        self.algorithm = AlgorithmPanel(workspace)
+        self.insight = InsightFeature(workspace, self.stage)
+        self.anomalies = AnomaliesFeature(workspace, self.stage)
+        self.classifying = ClassifyingFeature(workspace, self.stage)
+        self.features = self.insight, self.anomalies, self.classifying
+        extras = [panel for feature in self.features for panel in feature.beside_result]
+        self.result = ResultPanel(workspace, self.exporting.table, extras)
+        self.steps = StepPanel(workspace)
+        self.drawer = Drawer(self._tabs())
+        self.side = having(QStackedWidget(), minimumWidth=220)
+        self.side.addWidget(self.result)
+        self.side.addWidget(self.steps)
+
+        down, across = Qt.Orientation.Vertical, Qt.Orientation.Horizontal
+        self.left = _splitter("left", down, (self.data, 2), (self.algorithm, 3))
+        self.left.setMinimumWidth(260)
+        self._top = _splitter("top", across, (self.stage, 1), (self.side, 0))
+        right = _splitter("right", down, (self._top, 1), (self.drawer, 0))
+        self._whole = _splitter("whole", across, (self.left, 0), (right, 1))
+        self.setLayout(column(self._whole))
+        self.reset_layout()
+        for feature in self.features:
+            feature.tab_wanted.connect(self.drawer.open)
+        workspace.player.changed.connect(self._arrange)
+        workspace.document.opened.connect(self.end_comparing)
+
+    def _tabs(self) -> dict[str, Callable[[], QWidget]]:
+        workspace = self._workspace
+        return {
+            "Table": lambda: TableTab(workspace),
+            "Steps": lambda: StepsTab(workspace, self.exporting.steps),
+            **{title: build for each in self.features for title, build in each.tabs.items()},
+        }
+
+    def reset_layout(self) -> None:
+        self.drawer.close_page()
+        self.left.setSizes([310, 340])
+        self._whole.setSizes([_LEFT_WIDTH, 1280 - _LEFT_WIDTH])
+        self._top.setSizes([1280 - _LEFT_WIDTH - _RIGHT_WIDTH, _RIGHT_WIDTH])
+
+    @property
+    def view(self) -> dict[str, Any]:
+        """What a project file keeps of the window."""
+        stage = self.stage
+        return {
+            "axes": list(stage.axes.plotted),
+            "range": stage.canvas.chosen_range,
+            "snap": stage.toolbox.snap,
+            "tab": self.drawer.title,
+        }
+
+    def show_view(self, view: Mapping[str, Any]) -> None:
+        """A file may hold anything here, so what does not fit is passed over."""
+        stage = self.stage
+        match view.get("axes"):
+            case [] | [str()] | [str(), str()] as axes:
+                stage.axes.plot(tuple(axes))
+        match view.get("range"):
+            case [[float(a), float(b)], [float(c), float(d)]] if 0 < min(b - a, d - c) < 1e200:
+                stage.canvas.set_range([[a, b], [c, d]])
+        stage.toolbox.set_snap(view.get("snap") is True)
+        self.drawer.open(str(view.get("tab", "")))
+
+    def compare_algorithms(self) -> None:
+        self._compare(other_algorithms(self._workspace))
+
+    def compare_settings(self) -> None:
+        self._compare(other_settings(self._workspace))
+
+    def end_comparing(self) -> None:
+        comparison, self.comparison = self.comparison, None
+        if comparison is not None:
+            for worker in comparison.findChildren(Worker):
+                worker.cancel()
+            self.stage.views.removeWidget(comparison)
+            comparison.deleteLater()
+            self._arrange()
+
+    def present(self, presenting: bool) -> None:
+        self.presenting = presenting
+        magnification = _PRESENTING if presenting else 1.0
+        self.stage.set_magnification(magnification)
+        self.steps.set_magnification(magnification**0.75)
+        self.side.setMinimumWidth(350 if presenting else 220)
+        self._arrange()
+        if not presenting:
+            self._top.setSizes([self._top.width() - _RIGHT_WIDTH, _RIGHT_WIDTH])
+        self.stage.canvas.setFocus()
+
+    def _compare(self, panes: list[Settings]) -> None:
+        self.end_comparing()
+        self._workspace.player.leave()
+        self.comparison = Comparison(self._workspace, self.stage, panes)
+        self.comparison.ended.connect(self.end_comparing)
+        self.stage.views.addWidget(self.comparison)
+        self.stage.views.setCurrentWidget(self.comparison)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        stepping, comparing = self._workspace.player.engaged, self.comparison is not None
+        if stepping and comparing:
+            self.end_comparing()
+            return
+        self.side.setCurrentWidget(self.steps if stepping else self.result)
+        self.side.setVisible(not comparing and (stepping or not self.presenting))
+        self.left.setVisible(not self.presenting)
+        self.drawer.setVisible(not self.presenting)
+        self.algorithm.setVisible(not comparing)
+        self.stage.playback.setVisible(not comparing)
+        self.stage.redraw()

@@ -1,0 +1,44 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QEvent, QSettings, Qt
+from PySide6.QtWidgets import QApplication
+
+from clusterapp.gui import worker
+from clusterapp.gui.launch import set_up
+from clusterapp.gui.window import MainWindow
+from tests.gui.driver import Driver
+
+
+@pytest.fixture(scope="package")
+def application(qapp):
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    set_up(qapp)
+    yield qapp
+    gc.enable()
+
+
+@pytest.fixture
+def app(application, qtbot, tmp_path, monkeypatch):
+    """A new window with settings of its own. No thread may outlive it."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "ini"))
+    window = MainWindow()
+    window.show()
+    qtbot.waitExposed(window)
+    yield Driver(qtbot, window)
+    window.workspace.document.set_modified(False)
+    window.close()
+    assert not any(thread.isRunning() for thread in worker._threads)
+    window.deleteLater()
+    QApplication.processEvents()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(1)
+
+
+@pytest.fixture
+def ten_points(app):
+    """The threshold example: T = 3 gives rows {1,3,4} {2,6} {5,7,8,9,10}."""
+    app.example("Worked by hand", "Threshold")
+    return app
