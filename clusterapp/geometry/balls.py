@@ -1,5 +1,6 @@
 """Which rows a moving ball holds. Only boxes that its edge cuts, or has crossed, are opened."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,8 +8,15 @@ from numpy.typing import NDArray
 
 from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Labels
+from clusterapp.geometry.cells import RUN_ROWS
 from clusterapp.geometry.compiler import inline, lean_kernel
-from clusterapp.geometry.distance import ALLOWANCE, frozen, squared_distance, squared_limit
+from clusterapp.geometry.distance import (
+    ALLOWANCE,
+    SLACK,
+    frozen,
+    rough_squared_distance,
+    squared_distance,
+)
 from clusterapp.geometry.totals import add_row, no_totals
 from clusterapp.geometry.tree import SIZE, START, STOP, Tree, box_distances, sorted_tree
 
@@ -23,6 +31,14 @@ class Catch(NamedTuple):
     rows: NDArray[np.int8]
     """In the tree's order."""
     totals: Floats
+    due: Floats
+    """For each row, the travel at which the ball's edge may have reached it."""
+    center: Floats
+    """(1, columns)"""
+    ball: Floats
+    """Its radius, and its *travel*: all the moves of its centre and radius, added up."""
+    waiting: NDArray[np.uint32]
+    """Room to list the rows of a leaf."""
 
 
 def empty_catch(tree: Tree) -> Catch:
@@ -30,7 +46,33 @@ def empty_catch(tree: Tree) -> Catch:
         np.full(len(tree.nodes), OUTSIDE, np.int8),
         np.full(len(tree.points), OUTSIDE, np.int8),
         no_totals(1, tree.points.shape[1]),
+        np.zeros(len(tree.points)),
+        np.zeros((1, tree.points.shape[1])),
+        np.zeros(2),
+        np.empty(min(len(tree.points), RUN_ROWS), np.uint32),
     )
+
+
+@inline
+def _test_rows(points: Floats, start: int, stop: int, catch: Catch) -> int:
+    """Test the rows that are due, and count those that come or go."""
+    radius, travel = catch.ball[0], catch.ball[1]
+    count = changed = 0
+    for row in range(start, stop):
+        catch.waiting[np.uint64(count)] = row
+        count += (catch.rows[row] != GONE) & (not catch.due[row] > travel)
+    for index in range(count):
+        row = catch.waiting[index]
+        distance = math.sqrt(rough_squared_distance(points, row, catch.center, 0))
+        margin = abs(distance - radius) - SLACK * (travel + distance + radius)
+        if not margin > 0:
+            distance = math.sqrt(squared_distance(points, row, catch.center, 0))
+        inside, catch.due[row] = distance <= radius, travel + margin
+        if inside != catch.rows[row]:
+            catch.rows[row] = inside
+            add_row(catch.totals, 0, points, row, 1.0 if inside else -1.0)
+            changed += 1
+    return changed
 
 
 @inline
@@ -42,27 +84,27 @@ def sweep(
     Returns the node to go on from, how many rows came or went, and the work done.
     """
     points, nodes, columns = tree.points, tree.nodes, tree.points.shape[1]
-    limit = squared_limit(radius)
+    if node == 0:
+        move = math.sqrt(squared_distance(catch.center, 0, centers, center))
+        catch.ball[1] = (catch.ball[1] + move + abs(radius - catch.ball[0])) * (1 + SLACK)
+        catch.ball[0] = radius
+        for column in range(columns):
+            catch.center[0, column] = centers[center, column]
     changed = work = 0
     while node < len(nodes) and work < ALLOWANCE:
         side = catch.nodes[node]
         if side != GONE:
             near, far = box_distances(tree.boxes, node, centers, center)
-            side = OUTSIDE if near > limit else INSIDE if far <= limit else CUT
+            side = (
+                OUTSIDE if math.sqrt(near) > radius else INSIDE if math.sqrt(far) <= radius else CUT
+            )
             work += 4 * columns + 8
         if side == catch.nodes[node] and side != CUT:
             node += nodes[node, SIZE]
             continue
         catch.nodes[node] = side
         if nodes[node, SIZE] == 1:
-            for row in range(nodes[node, START], nodes[node, STOP]):
-                if catch.rows[row] == GONE:
-                    continue
-                inside = squared_distance(points, row, centers, center) <= limit
-                if inside != catch.rows[row]:
-                    catch.rows[row] = inside
-                    add_row(catch.totals, 0, points, row, 1.0 if inside else -1.0)
-                    changed += 1
+            changed += _test_rows(points, nodes[node, START], nodes[node, STOP], catch)
             work += (nodes[node, STOP] - nodes[node, START]) * (2 * columns + 2)
         node += 1
     return node, changed, work

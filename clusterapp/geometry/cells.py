@@ -15,18 +15,19 @@ from clusterapp.geometry.distance import frozen
 
 Cells = NDArray[np.uint16]
 
-_RUN_ROWS = 1 << 16
+RUN_ROWS = 1 << 16
+"""No run, and so no leaf of a tree, has more rows."""
 _ROUNDS = 4
 _NARROWEST = 1e-300
 
 
 def sort_into_cells(points: Floats) -> tuple[Floats, Labels, list[int]]:
     """A sorted copy, the original number of each row, and the edges of runs that fit the cache."""
-    most = min(_RUN_ROWS, max(256, (1 << 19) // points.shape[1]))
+    most = min(RUN_ROWS, max(256, (1 << 19) // points.shape[1]))
     rows = np.arange(len(points), dtype=np.int32)
     if len(points) <= most:
         return points.copy(), rows, [0, len(points)]
-    ordered, ordered_rows = np.empty(points.shape), np.empty_like(rows)
+    ordered, ordered_rows = pool.touched(np.empty(points.shape)), np.empty_like(rows)
     edges = {0, *_sort(points, rows, ordered, ordered_rows, most)}
     for _ in range(_ROUNDS):
         for start, stop in pairwise(sorted(edges)):
@@ -66,8 +67,11 @@ def _sort(
 
 
 @kernel
-def refine(points: Floats, rows: Labels, cells: Cells, bits: int) -> None:
-    """Sort rows in place into 2**bits cells, and leave their cell numbers in `cells`."""
+def refine(points: Floats, writable: Floats, rows: Labels, cells: Cells, bits: int) -> None:
+    """Sort rows in place into 2**bits cells, and leave their cell numbers in `cells`.
+
+    `points` is a read-only view of `writable`, which saves compiling each piece a second time.
+    """
     count, columns = points.shape
     places = _number(points, _box(points), bits, cells)
     before = 0
@@ -75,9 +79,8 @@ def refine(points: Floats, rows: Labels, cells: Cells, bits: int) -> None:
         places[cell], before = before, before + places[cell]
     ordered, ordered_rows = np.empty((count, columns)), np.empty(count, np.int32)
     _scatter(points, rows, cells, places, ordered, ordered_rows)
-    values, ordered_values = points.reshape(-1), ordered.reshape(-1)
-    for index in range(len(values)):
-        values[index] = ordered_values[index]
+    for index in range(count * columns):
+        writable.flat[index] = ordered.flat[index]
     ordered_cells = np.empty(count, np.uint16)
     for row in range(count):
         places[cells[row]] -= 1

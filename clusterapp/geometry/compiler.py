@@ -1,12 +1,17 @@
 """The decorators that turn functions into compiled code, importing numba only on first use."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, partial
+from threading import Thread
 from typing import Any, TypeVar, cast
 
+from clusterapp.activity import checkpoint
 from clusterapp.geometry import kernel_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_INLINE: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
 
 kernel_cache.note_source(__name__)
 
@@ -14,10 +19,11 @@ kernel_cache.note_source(__name__)
 class Kernel:
     """A numba function."""
 
-    def __init__(self, function: Callable[..., Any], cached: bool, **options: bool) -> None:
+    def __init__(self, function: Callable[..., Any], cached: bool, **options: Any) -> None:
         self.__wrapped__ = function
         self._cached = cached
         self._options = options
+        self._ready = False
         kernel_cache.note_source(function.__module__)
 
     @cached_property
@@ -39,7 +45,24 @@ class Kernel:
         return self._dispatcher._numba_type_
 
     def __call__(self, *arguments: Any) -> Any:
+        if not self._ready:
+            self._wait_until_compiled(arguments)
         return self._dispatcher(*arguments)
+
+    def _wait_until_compiled(self, arguments: tuple[Any, ...]) -> None:
+        """Compiling takes seconds and cannot be stopped, but waiting for another thread can."""
+
+        def compile_for_arguments() -> None:
+            # The call itself will raise any error again, where it belongs.
+            with suppress(Exception):
+                self._dispatcher.compile(tuple(map(self._dispatcher.typeof_pyval, arguments)))
+
+        compiler = Thread(target=compile_for_arguments, name="clusterapp-compiler")
+        compiler.start()
+        while compiler.is_alive():
+            checkpoint()
+            compiler.join(0.02)
+        self._ready = True
 
 
 def _widened(resolve: Callable[..., Any], arguments: Any, keywords: Any) -> Any:
@@ -82,8 +105,13 @@ def lean_kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """A piece of a kernel, which makes no arrays and which Python must not call."""
-    piece = Kernel(function, cached=False, forceinline=True, no_cpython_wrapper=True, _nrt=False)
-    return cast(Function, piece)
+    return cast(Function, Kernel(function, cached=False, **_INLINE))
+
+
+def loose_inline(function: Function) -> Function:
+    """An `inline` piece that may add in any order: for estimates, never to decide a label."""
+    options = _INLINE | {"fastmath": {"reassoc", "contract"}}
+    return cast(Function, Kernel(function, cached=False, **options))
 
 
 def compiling() -> bool:

@@ -1,11 +1,9 @@
 """The distance that decides every label: squares added column by column, in float64."""
 
-import math
-
 import numpy as np
 
 from clusterapp.arrays import Floats
-from clusterapp.geometry.compiler import inline, lean_kernel
+from clusterapp.geometry.compiler import inline, lean_kernel, loose_inline
 
 SLACK = 1e-10
 """A share of a distance, far above its rounding error, that every pruning bound gives away."""
@@ -26,15 +24,14 @@ def squared_distance(points: Floats, row: int, others: Floats, other: int) -> fl
     return total
 
 
-@inline
-def squared_limit(radius: float) -> float:
-    """The largest square whose root is within `radius`, so that a ball holds its boundary."""
-    limit = min(radius * radius, 1e308)
-    while limit > 0 and math.sqrt(limit) > radius:
-        limit = np.nextafter(limit, 0.0)
-    while limit < 1e308 and math.sqrt(np.nextafter(limit, np.inf)) <= radius:
-        limit = np.nextafter(limit, np.inf)
-    return limit
+@loose_inline
+def rough_squared_distance(points: Floats, row: int, others: Floats, other: int) -> float:
+    """Well within `SLACK` of `squared_distance`, and quicker where there are many columns."""
+    total = 0.0
+    for column in range(points.shape[1]):
+        gap = points[row, column] - others[other, column]
+        total += gap * gap
+    return total
 
 
 @lean_kernel

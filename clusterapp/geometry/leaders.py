@@ -1,11 +1,13 @@
 """One pass in which each row joins the nearest leader within a radius, or becomes a leader."""
 
+import math
+
 import numpy as np
 
 from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Labels
 from clusterapp.geometry.compiler import lean_kernel
-from clusterapp.geometry.distance import ALLOWANCE, squared_limit
+from clusterapp.geometry.distance import ALLOWANCE
 from clusterapp.geometry.nearest import append, center_table, nearest_in, search_cost
 
 
@@ -57,12 +59,11 @@ def _lead(
     count: int,
     labels: Labels,
 ) -> tuple[int, int]:
-    limit = squared_limit(radius)
     taken = work = 0
     while taken < len(coming) and count < len(leaders) and work < ALLOWANCE:
         row = coming[taken]
         label, square, _ = nearest_in(table, count, points, row)
-        if square > limit:
+        if math.sqrt(square) > radius:
             append(table, count, points, row)
             leaders[count], label = row, count
             count += 1

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.geometry.compiler import inline, lean_kernel
 from clusterapp.geometry.distance import ALLOWANCE
@@ -72,6 +73,7 @@ class Learner:
         founders = self._members[: self.state["count"], _FOUNDER]
         roots = np.append(self._parents, np.int32(-1))
         while not np.array_equal(higher := roots[roots], roots):
+            checkpoint()
             roots = higher
         labels = np.full(len(roots), -1, np.int32)
         labels[founders] = np.arange(len(founders))

@@ -97,6 +97,13 @@ def sum_chunks(work: Callable[[int, int], Part], total: int, size: int) -> Part:
     return reduce(add, map_chunks(work, total, size))
 
 
+def touched(array: Array) -> Array:
+    """A new array with its memory mapped in, which scattered writes would do in one long stall."""
+    flat = array.reshape(-1)
+    map_chunks(lambda start, stop: flat[start:stop:512].fill(0), flat.size, 1 << 20)
+    return array
+
+
 def copy(array: Array) -> Array:
     """A copy that can be cancelled part of the way."""
     copied = np.empty_like(array)
@@ -106,6 +113,17 @@ def copy(array: Array) -> Array:
         chunk_size(2 * array[:1].size),
     )
     return copied
+
+
+def take(array: Array, indices: np.ndarray) -> Array:
+    """`array[indices]`, which can be cancelled part of the way."""
+    taken = np.empty_like(array, shape=(len(indices), *array.shape[1:]))
+    map_chunks(
+        lambda start, stop: array.take(indices[start:stop], 0, taken[start:stop], "clip"),
+        len(indices),
+        chunk_size(2 * array[:1].size + 8),
+    )
+    return taken
 
 
 @cache

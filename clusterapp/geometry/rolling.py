@@ -6,11 +6,12 @@ import numpy as np
 
 from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Labels
-from clusterapp.geometry.balls import INSIDE, Catch, empty_catch, remove, sweep
+from clusterapp.geometry import pool
+from clusterapp.geometry.balls import GONE, INSIDE, Catch, empty_catch, remove, sweep
 from clusterapp.geometry.compiler import inline, lean_kernel
-from clusterapp.geometry.distance import ALLOWANCE
+from clusterapp.geometry.distance import ALLOWANCE, frozen
 from clusterapp.geometry.totals import mean_at
-from clusterapp.geometry.tree import Tree, sorted_tree
+from clusterapp.geometry.tree import TREE_COLUMNS, Tree, flat_tree, sorted_tree
 
 
 class Rule(NamedTuple):
@@ -25,6 +26,7 @@ class Rule(NamedTuple):
 
 _STARTING, _LOOKING, _LOOKING_BACK, _ENDING = range(4)
 _REMAINING = -2
+_BUILD_WORK = 1 << 18
 
 CENTER, HELD, SEEN = range(3)
 """Rows of `Roller.places`: the ball's centre now, when it took its held group, and last move."""
@@ -38,7 +40,9 @@ _STATE = np.dtype(
         *((name, "i8") for name in ("stages", "clusters", "removed", "all_moves")),
         *((name, "i8") for name in ("moves", "oscillations", "seen_oscillations", "seen_rows")),
         *((name, "f8") for name in ("radius", "held_radius", "seen_radius")),
+        *((name, "i8") for name in ("work", "replant_below")),
         ("settled", "?"),
+        ("replant", "?"),
     ],
     align=True,
 )
@@ -47,12 +51,15 @@ _STATE = np.dtype(
 class Roller:
     def __init__(self, points: Floats, order: Labels, rule: Rule) -> None:
         self._points, self._order, self._rule = points, order, rule
-        self._tree = sorted_tree(points)
+        # With many columns, sorting is put off until the search has proved long.
+        unsorted = points.shape[1] > TREE_COLUMNS
+        self._tree = flat_tree(points) if unsorted else sorted_tree(points)
         self._catch = empty_catch(self._tree)
         self._labels = np.full(len(points), _REMAINING, np.int32)
         self._records = np.empty((64, 3 + 2 * points.shape[1]))
         self._state = np.zeros(1, _STATE)
         self.state = self._state[0]
+        self.state["replant_below"] = len(points) // (1 if unsorted else 2)
         self.places = np.empty((3, points.shape[1]))
 
     @property
@@ -65,22 +72,28 @@ class Roller:
         return bool(self.state["phase"] == _STARTING)
 
     @property
-    def ending(self) -> bool:
-        """Whether the last move ended its stage."""
-        return bool(self.state["phase"] == _ENDING)
-
-    @property
     def records(self) -> Floats:
         return self._records[: self.state["stages"]]
 
     def advance(self, budget: int) -> None:
         """Make up to `budget` moves and removals."""
+        if self.between_stages and self.state["replant"]:
+            self._replant()
         if self.state["stages"] == len(self._records):
             self._records = np.vstack([self._records, np.empty_like(self._records)])
         state = self._catch, self._state, self.places, self._labels, self._records
         while _roll(budget, self._points, self._order, self._rule, self._tree, *state):
             checkpoint()
             budget = 1
+
+    def _replant(self) -> None:
+        """Make a tree of the remaining rows alone."""
+        remaining = np.flatnonzero(self._catch.rows != GONE)
+        tree = sorted_tree(frozen(pool.take(self._tree.points, remaining)))
+        self._tree = tree._replace(rows=pool.take(self._tree.rows[remaining], tree.rows))
+        self._catch = empty_catch(self._tree)
+        self.state["work"] = self.state["replant"] = 0
+        self.state["replant_below"] = len(remaining) // 2
 
     def row_labels(self) -> Labels:
         """The clusters so far, with the held group as the next."""
@@ -167,7 +180,11 @@ def _roll(
             _record(state, rows, places, records)
             state.clusters += rows >= rule.n_min
             state.phase = _STARTING
-            if state.removed == len(points) or state.stages == len(records):
+            remaining = len(points) - state.removed
+            # A new tree pays once most rows have gone and searching has cost more than building.
+            build_work = _BUILD_WORK + remaining * (8 * points.shape[1] + 100)
+            state.replant = remaining < state.replant_below and state.work > build_work
+            if remaining == 0 or state.stages == len(records) or state.replant:
                 return False
             budget -= 1
             continue
@@ -176,6 +193,7 @@ def _roll(
         ball = (CENTER, state.radius) if state.phase == _LOOKING else (HELD, state.held_radius)
         state.node, changed, spent = sweep(tree, catch, places, ball[0], ball[1], state.node)
         state.changed += changed
+        state.work += spent
         work += spent + 200
         if state.node < len(tree.nodes):
             return True

@@ -5,20 +5,18 @@ from clusterapp.geometry.filtering import TreePartition
 from clusterapp.geometry.margins import MarginPartition
 from clusterapp.geometry.partition import Partition
 from clusterapp.geometry.screening import ScreenedPartition
-from clusterapp.geometry.tree import Tree, flat_tree, sorted_tree
+from clusterapp.geometry.tree import TREE_COLUMNS, Tree, flat_tree, sorted_tree
 
 _SCREEN_VALUES = 20_000
 _BLOCK_ROWS = 256
 _BLOCK_COLUMNS = 12
 _TREE_ROWS = 20_000
-_TREE_COLUMNS = 4
-"""With more columns, boxes overlap too much to repay the sorting."""
 
 
 def partition_of(points: Floats) -> Partition:
-    if len(points) >= _TREE_ROWS and points.shape[1] <= _TREE_COLUMNS:
+    if len(points) >= _TREE_ROWS and points.shape[1] <= TREE_COLUMNS:
         return TreePartition(sorted_tree(points))
-    if points.shape[1] > _TREE_COLUMNS and points.size >= _SCREEN_VALUES:
+    if points.shape[1] > TREE_COLUMNS and points.size >= _SCREEN_VALUES:
         return ScreenedPartition(points)
     return MarginPartition(points)
 

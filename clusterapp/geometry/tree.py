@@ -15,6 +15,9 @@ Nodes = NDArray[np.uint32]
 START, STOP, SIZE, DEPTH = range(4)
 """The fields of a node: its rows, how many nodes its subtree has (1: a leaf), and its depth."""
 
+TREE_COLUMNS = 4
+"""With more columns, boxes overlap too much to repay the sorting in most searches."""
+
 _MAX_DEPTH = 64
 _LEAF_ROWS = 32
 _FLAT_ROWS = 256
@@ -39,10 +42,12 @@ def sorted_tree(points: Floats, leaf_rows: int | None = None) -> Tree:
     if len(points) <= 2 * _FLAT_ROWS:
         return flat_tree(points)
     ordered, rows, edges = sort_into_cells(points)
+    leaf_rows = leaf_rows or _LEAF_ROWS * min(max(points.shape[1] // 2, 1), 8)
 
     def grow(root: int, _: int) -> Nodes:
         start, stop = edges[root], edges[root + 1]
-        nodes = _grow(ordered[start:stop], rows[start:stop], leaf_rows or _LEAF_ROWS)
+        run = ordered[start:stop]
+        nodes = _grow(frozen(run), run, rows[start:stop], leaf_rows)
         nodes[:, :SIZE] += start
         return nodes
 
@@ -123,7 +128,7 @@ def _fit_boxes(points: Floats, nodes: Nodes, boxes: Floats, first: int, last: in
 
 
 @kernel
-def _grow(points: Floats, rows: Labels, leaf_rows: int) -> Nodes:
+def _grow(points: Floats, writable: Floats, rows: Labels, leaf_rows: int) -> Nodes:
     """Sort the rows in place and return one tree over them.
 
     A node is halved where the top bit of its rows' cell numbers changes. One whose rows share a
@@ -148,7 +153,9 @@ def _grow(points: Floats, rows: Labels, leaf_rows: int) -> Nodes:
             bits = 2
             while bits < _CELL_BITS and leaf_rows << bits < 8 * (stop - start):
                 bits += 1
-            refine(points[start:stop], rows[start:stop], cells[start:stop], bits)
+            refine(
+                points[start:stop], writable[start:stop], rows[start:stop], cells[start:stop], bits
+            )
         if cells[start] != cells[stop - 1]:
             middle = _first_of_upper_half(cells, start, stop)
             waiting[top + 1, 0], waiting[top + 1, 1], waiting[top + 1, 2] = middle, stop, depth + 1

@@ -70,6 +70,6 @@ def as_if_large():
         patch.setattr(search, "_BLOCK_ROWS", 5)
         patch.setattr(tree, "_FLAT_ROWS", 4)
         patch.setattr(tree, "_LEAF_ROWS", 3)
-        patch.setattr(cells, "_RUN_ROWS", 40)
+        patch.setattr(cells, "RUN_ROWS", 40)
         patch.setattr(pool, "_CHUNK_WORK", 500)
         yield

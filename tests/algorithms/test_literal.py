@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from clusterapp.errors import ParameterError
+from clusterapp.geometry import rolling
+from clusterapp.geometry.tree import sorted_tree
 from tests.algorithms import literal
 from tests.algorithms.samples import as_if_large, run
 
@@ -151,3 +153,14 @@ def test_maximin_fails_early_only_if_it_would_pass_the_limit(mu):
     assert run("maximin", points, **given, max_clusters=clusters).n_clusters == clusters > 300
     with pytest.raises(ParameterError, match="Raise mu"):
         run("maximin", points, **given, max_clusters=clusters - 1)
+
+
+def test_balls_keep_their_labels_when_the_tree_is_rebuilt(monkeypatch):
+    built = []
+    monkeypatch.setattr(rolling, "sorted_tree", lambda p: built.append(len(p)) or sorted_tree(p))
+    points = np.random.default_rng(0).integers(0, 5, (5_000, 6)).astype(float)
+    values = {"r_min": 1, "r_max": 3, "n_min": 20, "n_max": 60, "delta": 1, "max_oscillations": 2}
+    result = run("pulsar", points, **values)
+    assert len(built) > 1
+    assert_array_equal(result.labels, literal.pulsar(points, **values))
+    assert_array_equal(result.predict(points), result.labels)

@@ -68,3 +68,15 @@ def test_a_frozen_bundle_finds_its_cache_from_any_folder(launch, tmp_path):
         "21 compiled",
         "21 cached",
     ]
+
+
+def test_a_run_can_be_stopped_while_its_kernel_compiles(launch):
+    prelude = """
+import caller, contextlib
+from clusterapp.activity import Activity, Cancelled
+with contextlib.suppress(Cancelled), Activity(cancelled=True).current():
+    caller.whole(10)
+print("stopped", caller.whole._ready)
+sys.exit()
+"""
+    assert launch(prelude) == "stopped False"
