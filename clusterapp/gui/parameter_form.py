@@ -5,13 +5,15 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtWidgets import QLayout, QToolButton, QWidget
 
 from clusterapp.engine.parameters import DISTANCE, Parameters, Spec
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.gui.fields import FIELDS
 from clusterapp.gui.theme import set_icon
 from clusterapp.gui.widgets import STRETCH, Text, column, having, row, tip
+
+_SHORT_CHOICE = 21
 
 
 class _Entry(QWidget):
@@ -27,13 +29,14 @@ class _Entry(QWidget):
         self.unit = Text(muted=True, size=0.9, wrap=False)
         self.error = Text()
         self.error.hide()
+        head: QLayout
         if spec.numeric:
             self.field.setFixedWidth(170 if len(spec.blank) > 10 else 96)
             head = row((label, 1), self.unit, self.field, spacing=4)
-        elif spec.kind == "choice":
+        elif spec.kind == "choice" and max(map(len, spec.choices.values())) <= _SHORT_CHOICE:
             head = row((label, 2), (self.field, 4))
         else:
-            head = column(label, self.field, spacing=2)  # type: ignore[assignment]
+            head = column(label, self.field, spacing=2)
         self.setLayout(column(head, self.error, Text(spec.help, muted=True, size=0.88), spacing=1))
         self.setToolTip(tip(f"{name}: {spec.allowed}"))
 

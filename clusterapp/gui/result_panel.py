@@ -99,7 +99,7 @@ class ResultPanel(QWidget):
         session = self._workspace.session
         self._scorer.cancel()
         self.headline.say("Working…" if session.busy else "No result yet")
-        self.reason.say("Press Run to find clusters." * (session.can_run and not session.busy))
+        self.reason.say("Press Run." * (session.can_run and not session.busy))
         self.clusters.fill([], 0, lambda *_: Cell(""))
         for part in (self.measures, self.notes, self.means_title, self.means):
             part.hide()
@@ -149,6 +149,11 @@ class ResultPanel(QWidget):
             )
 
     def _score(self, run: Run) -> None:
+        self._scorer.cancel()
+        self._scored = not self._workspace.document.in_gesture
+        if run.settings.algorithm.supervised:
+            self.measures.hide()
+            return
         quality = f"J = {number(run.result.sse)}"
 
         def scored(value: float) -> None:
@@ -157,8 +162,6 @@ class ResultPanel(QWidget):
             self.measures.say(quality + f"    silhouette {about} {value:.2f}" * known)
 
         self.measures.say(quality)
-        self._scorer.cancel()
-        self._scored = not self._workspace.document.in_gesture
         if self._scored:
             points, labels = run.prepared.points, run.result.labels
             self._scorer.start(lambda: quick_silhouette(points, labels, _EXACT_ROWS), scored)

@@ -37,6 +37,8 @@ class Stage(QWidget):
         self.canvas.describe = self._describe
         self.layer_makers: list[Callable[[Scene], Layer | None]] = []
         """Each may add drawing to the main canvas. Call `redraw` when one has something new."""
+        self.scene_changers: list[Callable[[Scene], Scene]] = []
+        """Each may alter the main canvas's scene before the layers are made."""
         self.fit_action = action(
             self, "&Fit to Points", self.fit, "Ctrl+0", "F", icon="fit-to-page-outline"
         )
@@ -59,6 +61,7 @@ class Stage(QWidget):
         self._base = Scene(self.axes.cloud)
         self._sources: tuple[object, ...] = ()
         self._fit_due = False
+        self._subject: object = None
         self._magnification = 1.0
         # A live run is stale for a moment on every move of a drag; saying so would only flicker.
         self._grace = QTimer(self, singleShot=True, interval=_STALE_GRACE_MILLISECONDS)
@@ -103,11 +106,18 @@ class Stage(QWidget):
         scene = self.dressed(self._base)
         handles = handles_of(self._workspace.settings, cloud, scene.figure, drawn=step is None)
         scene = replace(scene, handles=handles, faded=self._shows_stale())
+        for change in self.scene_changers:
+            scene = change(scene)
         layers = filter(None, (make(scene) for make in self.layer_makers))
         self.canvas.show_scene(replace(scene, layers=(*scene.layers, *layers)), glide)
         if self._fit_due and cloud.prepared is self._workspace.document.prepared:
             self._fit_due = False
             self.fit()
+        # Each algorithm's circles get their room once; an edit of a radius must not zoom.
+        subject = session.run and session.run.settings.name, player.step is None
+        if subject != self._subject:
+            self._subject = subject
+            self.canvas.refit()
 
     def _compose(self) -> Scene:
         session, player, cloud = self._workspace.session, self._workspace.player, self.axes.cloud
@@ -149,7 +159,6 @@ class Stage(QWidget):
         self._grace.stop()
         self._overdue = False
         self.redraw()
-        self.canvas.refit()
 
     def _opened(self) -> None:
         self._fit_due = True

@@ -8,13 +8,12 @@ from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from clusterapp.engine.trace import Trace
-from clusterapp.gui.plots import Plot, pg
+from clusterapp.gui.plots import Plot
 from clusterapp.gui.theme import with_alpha
-from clusterapp.gui.widgets import STRETCH, Text, column
+from clusterapp.gui.widgets import STRETCH, Text, column, having
 from clusterapp.gui.workspace import Workspace
 from clusterapp.palette import color_of
 
-_MOST_CURVES = 2
 _MOST_DOTS = 80
 
 
@@ -28,11 +27,14 @@ class StepPanel(QWidget):
         self.rule = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.rule.setAccessibleName("The rule")
         self.coarse = Text(muted=True, size=0.88)
-        self.plots: list[Plot] = []
-        self._charts = column()
+        self.plot = having(
+            Plot(), minimumHeight=90, maximumHeight=240, accessibleName="The run's curve"
+        )
+        self.plot.axes[0].whole_numbers = True
+        self.plot.axes[0].setLabel("step")
         self.leave = QPushButton("Back to the Result")
         self.leave.clicked.connect(self._player.leave)
-        parts = self.title, self.rule, self.coarse, (self._charts, 20), STRETCH, self.leave
+        parts = self.title, self.rule, self.coarse, (self.plot, 20), STRETCH, self.leave
         self.setLayout(column(*parts, margin=6))
         self._player.changed.connect(self._refresh)
 
@@ -54,10 +56,12 @@ class StepPanel(QWidget):
             self._trace = player.trace
             self._curves = _curves(player.trace)
             self.coarse.say("The run is long, so a step stands for many." * player.trace.is_coarse)
-            self._set_up_plots()
-        for plot, values in zip(self.plots, self._curves.values(), strict=False):
+            self._set_up_plot(len(player.trace))
+        items = self.plot.listDataItems()
+        for line, latest, values in zip(
+            items[::2], items[1::2], self._curves.values(), strict=True
+        ):
             so_far = values[:, values[0] <= player.index + 1]
-            line, latest = plot.listDataItems()
             line.setData(*so_far)
             latest.setData(*so_far[:, -1:])
 
@@ -74,34 +78,26 @@ class StepPanel(QWidget):
         )
         return f"<table cellspacing='0' cellpadding='3' width='100%'>{rows}</table>"
 
-    def _set_up_plots(self) -> None:
-        while len(self.plots) < len(self._curves):
-            plot = Plot()
-            plot.setMinimumHeight(70)
-            plot.setMaximumHeight(190)
-            plot.axes[0].whole_numbers = True
-            plot.axes[0].setLabel("step")
-            self.plots.append(plot)
-            self._charts.addWidget(plot)
-        for place, plot in enumerate(self.plots):
-            plot.setVisible(place < len(self._curves))
-        for plot, (name, values) in zip(self.plots, self._curves.items(), strict=False):
-            color = color_of(0)
-            dots = {"symbol": "o", "symbolSize": 4} if values.shape[1] <= _MOST_DOTS else {}
-            plot.clear()
-            plot.setAccessibleName(f"{name} at each step")
-            plot.axes[1].setLabel(html.escape(name))
-            plot.plot(
-                pen=pg.mkPen(color), symbolBrush=color, symbolPen=None, **{"symbol": None} | dots
-            )
+    def _set_up_plot(self, n_steps: int) -> None:
+        plot = self.plot
+        plot.clear()
+        plot.setVisible(bool(self._curves))
+        if not self._curves:
+            return
+        names = []
+        for place, (name, values) in enumerate(self._curves.items()):
+            color = color_of(5 * place)
+            dot = "o" if values.shape[1] <= _MOST_DOTS else None
+            plot.plot(pen=color, symbol=dot, symbolSize=4, symbolBrush=color, symbolPen=None)
             plot.plot(
                 symbol="o", symbolSize=11, symbolBrush=with_alpha(color, 0.6), symbolPen=color
             )
-            plot.setRange(
-                xRange=(1, max(2, len(self._trace or ()))),
-                yRange=(values[1].min(), values[1].max()),
-                padding=0.08,
-            )
+            names.append(f"<span style='color: {color}'>●</span> {html.escape(name)}")
+        heights = np.concatenate([values[1] for values in self._curves.values()])
+        plot.axes[1].whole_numbers = bool((heights % 1 == 0).all())
+        plot.axes[1].setLabel(" &nbsp;".join(names))
+        ranges = {"xRange": (1, max(2, n_steps)), "yRange": (heights.min(), heights.max())}
+        plot.setRange(**ranges, padding=0.08)
 
 
 def _curves(trace: Trace) -> dict[str, np.ndarray]:
@@ -110,4 +106,4 @@ def _curves(trace: Trace) -> dict[str, np.ndarray]:
     for index in range(len(trace)):
         for name, value in trace.outline(index).curve.items():
             found.setdefault(name, []).append((index + 1, value))
-    return {name: np.array(pairs, float).T for name, pairs in list(found.items())[:_MOST_CURVES]}
+    return {name: np.array(pairs, float).T for name, pairs in found.items()}

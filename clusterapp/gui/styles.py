@@ -6,6 +6,7 @@ import numpy as np
 
 from clusterapp.analysis.compare import keep_styles
 from clusterapp.engine.trace import Trace
+from clusterapp.gui.classifying.colors import with_class_looks
 from clusterapp.palette import color_of
 from clusterapp.project.runs import Run
 
@@ -26,7 +27,9 @@ def colors_of(run: Run | None, styles: Styles) -> tuple[str, ...]:
 
 def restyled(run: Run, previous: Run | None) -> Run:
     """`run` with the styles of the clusters in `previous` that its own stand in for."""
-    if previous is None or run.settings.algorithm.supervised:
+    if run.settings.algorithm.supervised:
+        return with_class_looks(run, previous)
+    if previous is None:
         return run
     old, new = previous.prepared, run.prepared
     if old.preparation.columns == new.preparation.columns:

@@ -71,6 +71,8 @@ class TableModel(QAbstractTableModel):
         return flags if index.column() == CLUSTER else flags | Qt.ItemFlag.ItemIsEditable
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role == Role.TextAlignmentRole and side == Qt.Orientation.Horizontal and section:
+            return RIGHT if self.table.columns[section - 1].kind == "number" else None
         if role != Role.DisplayRole:
             return None
         if side == Qt.Orientation.Horizontal:

@@ -21,11 +21,15 @@ from clusterapp.tables.edits import MoveRows
 from clusterapp.wording import count
 
 _ALL, _SELECTED, _OUTSIDE = "all", "selected", -1
+_COMMANDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 _LISTED_CLUSTERS = 200
 
 
-def pasted_cells(text: str) -> list[list[str]]:
-    """Cells from a spreadsheet, or coordinates as a textbook prints them."""
+def pasted_cells(text: str, pairs: bool) -> list[list[str]]:
+    """Cells from a spreadsheet, or coordinates as a textbook prints them.
+
+    `pairs` says that whole points are expected, so that `1,2` is two numbers and not one.
+    """
     if "\t" in text:
         return [cells for cells in csv.reader(io.StringIO(text, None), "excel-tab") if any(cells)]
     lines = re.findall(r"\(([-+−\d\s.,;e]*[,; ][-+−\d\s.,;e]*)\)", text)
@@ -35,8 +39,7 @@ def pasted_cells(text: str) -> list[list[str]]:
     if not all(re.fullmatch(r"[-+−\d\s.,;eE]+", line) for line in lines):
         return [[line] for line in lines]
     spaced = any(re.search(r"[\s;]", line) for line in lines)
-    # A lone comma between digits is a decimal one, unless the numbers have points too.
-    gap = r"\s*;\s*|,?\s+" if spaced or not re.search(r"\.|,.*,", text) else ","
+    gap = r"\s*;\s*|,?\s+" if spaced or not (pairs or re.search(r"\.|,.*,", text)) else ","
     return [re.split(gap, line) for line in lines]
 
 
@@ -45,7 +48,8 @@ class _View(QTableView):
         # Letters and paging keys are the window's shortcuts everywhere but here.
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
             paging = event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
-            if paging or event.text().isalpha():
+            letter = event.text().isalpha() and not event.modifiers() & _COMMANDING
+            if paging or letter:
                 event.accept()
         return super().event(event)
 
@@ -96,14 +100,18 @@ class TableTab(QWidget):
         soon(self, self._refresh, self.search.textChanged, wait=200)
 
     def paste(self) -> None:
-        if cells := pasted_cells(QApplication.clipboard().text()):
-            at = self.view.currentIndex()
-            if self.view.hasFocus() and at.isValid():
-                self.model.write(at.row(), at.column(), cells, "Paste")
-            else:
-                self._arranged = ()
-                self._catch_up(None)
-                self.model.write(self.model.table.n_rows, 0, cells, "Paste")
+        """At the current cell if the table has the focus, and otherwise as new rows."""
+        at = self.view.currentIndex()
+        in_place = self.view.hasFocus() and at.isValid()
+        appending = not in_place or not len(self.model.table_rows(np.array([at.row()])))
+        if not (cells := pasted_cells(QApplication.clipboard().text(), pairs=appending)):
+            return
+        if in_place:
+            self.model.write(at.row(), at.column(), cells, "Paste")
+        else:
+            self._arranged = ()
+            self._catch_up(None)
+            self.model.write(self.model.table.n_rows, 0, cells, "Paste")
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from clusterapp.gui.algorithm_panel import AlgorithmPanel
@@ -25,6 +25,7 @@ from clusterapp.gui.workspace import Workspace
 from clusterapp.project.runs import Settings
 
 _LEFT_WIDTH, _RIGHT_WIDTH = 300, 290
+_LISTED_COLUMNS = 10
 _PRESENTING = 1.7
 
 
@@ -71,6 +72,7 @@ class Workbench(QWidget):
             feature.tab_wanted.connect(self.drawer.open)
         workspace.player.changed.connect(self._arrange)
         workspace.document.opened.connect(self.end_comparing)
+        workspace.document.opened.connect(lambda: QTimer.singleShot(0, self, self._share_left))
 
     def _tabs(self) -> dict[str, Callable[[], QWidget]]:
         workspace = self._workspace
@@ -134,6 +136,15 @@ class Workbench(QWidget):
         if not presenting:
             self._top.setSizes([self._top.width() - _RIGHT_WIDTH, _RIGHT_WIDTH])
         self.stage.canvas.setFocus()
+
+    def _share_left(self) -> None:
+        """A short list of columns leaves the room to the parameters."""
+        listed = self.data.columns
+        rows = min(len(self._workspace.document.table.columns), _LISTED_COLUMNS)
+        wanted = (
+            (rows + 2) * max(listed.sizeHintForRow(0), 14) + self.data.height() - listed.height()
+        )
+        self.left.setSizes([wanted, self.left.height() - wanted])
 
     def _compare(self, panes: list[Settings]) -> None:
         self.end_comparing()

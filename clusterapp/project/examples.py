@@ -22,7 +22,7 @@ _FOLDER = files("clusterapp.resources") / "examples"
 
 @dataclass(frozen=True, kw_only=True)
 class Example:
-    """An entry of `examples.toml`. Its table comes from `points`, `generate` or `file`."""
+    """An entry of a TOML file. Its table comes from `points`, `generate` or `file`."""
 
     title: str
     note: str
@@ -60,8 +60,11 @@ class Example:
 
 @cache
 def examples() -> tuple[Example, ...]:
-    listed = tomllib.loads((_FOLDER / "examples.toml").read_text("utf-8"))
-    sets = listed["points"]
-    return tuple(
-        Example(**entry | {"points": sets.get(entry.get("points"))}) for entry in listed["example"]
-    )
+    found = []
+    for file in sorted(_FOLDER.iterdir(), key=lambda file: file.name):
+        if file.name.endswith(".toml"):
+            listed = tomllib.loads(file.read_text("utf-8"))
+            for entry in listed["example"]:
+                points = listed["points"][entry["points"]] if "points" in entry else None
+                found.append(Example(**entry | {"points": points}))
+    return tuple(sorted(found, key=lambda example: not example.group))

@@ -69,7 +69,8 @@ def test_a_dropped_gzipped_file_opens(app, tmp_path):
     QApplication.sendEvent(app.window, QDropEvent(QPointF(9, 9), *details))
     app.settle()
     assert app.groups() == [[1, 2], [3, 4]]
-    assert [column_item(app, name).text(1) for name in ("id", "one")] == ["identifier", "constant"]
+    assert "identifier" in column_item(app, "id").text(1)
+    assert "constant" in column_item(app, "one").text(1)
 
 
 def test_a_bad_file_leaves_the_work_open(ten_points, tmp_path):
@@ -193,5 +194,5 @@ def test_closing_mid_run_leaves_no_thread(noise):
 
 
 def test_an_unwritable_export_is_explained(ten_points, tmp_path):
-    ten_points.choosing(tmp_path / "no folder" / "out.csv", ten_points.bench.result.export.click)
-    assert "out.csv" in ten_points.dismiss()
+    ten_points.choosing(tmp_path / "out.ods", ten_points.bench.result.export.click)
+    assert "out.ods" in ten_points.dismiss()

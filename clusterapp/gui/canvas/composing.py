@@ -1,12 +1,14 @@
 """Puts the points as they are now together with a run, which may be a little older."""
 
 import html
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from clusterapp.arrays import Floats, Labels
 from clusterapp.engine.runner import last_step
+from clusterapp.engine.shapes import Circle
 from clusterapp.engine.steps import Step
 from clusterapp.engine.trace import Trace
 from clusterapp.gui.canvas.plane import Cloud
@@ -18,6 +20,7 @@ from clusterapp.tables.preparation import Prepared
 
 _MOST_TRACED = 30_000
 _LONGEST_TRAIL = 60
+_MOST_FRAMED = 40
 _TIP_COLUMNS = 14
 _TIP_CHARACTERS = 50
 
@@ -25,14 +28,36 @@ _TIP_CHARACTERS = 50
 def run_scene(cloud: Cloud, run: Run | None) -> Scene:
     if run is None:
         return Scene(cloud)
-    return step_scene(cloud, run.prepared, last_step(run.result), styles_of(run), run)
+    step = last_step(run.result)
+    scene = step_scene(cloud, run.prepared, step, styles_of(run), run)
+    if run.settings.algorithm.supervised:
+        # The mean of a class plays no part in a vote.
+        return replace(scene, figure=None)
+    return replace(scene, room=_room(scene, [step]))
 
 
 def traced_scene(cloud: Cloud, run: Run, trace: Trace, index: int, styles: Styles) -> Scene:
     scene = step_scene(cloud, run.prepared, trace[index], styles, run)
     if scene.figure is None:
         return scene
-    return replace(scene, figure=replace(scene.figure, trails=_trails(trace, index)))
+    figure = replace(scene.figure, trails=_trails(trace, index))
+    if run.settings.algorithm.supervised:
+        figure = replace(figure, centers=figure.centers[:0], trails=())
+    steps = map(trace.outline, range(0, len(trace), 1 + len(trace) // _MOST_FRAMED))
+    return replace(scene, figure=figure, room=_room(scene, steps))
+
+
+def _room(scene: Scene, steps: Iterable[Step]) -> Floats | None:
+    """The box round the circles of these steps, where the points are few."""
+    if scene.figure is None or not scene.cloud.plane.is_whole or len(scene.cloud.rows) > 1000:
+        return None
+    shapes = (shape for step in steps for shape in step.shapes[:_MOST_FRAMED])
+    if not (circles := [shape for shape in shapes if isinstance(shape, Circle)]):
+        return None
+    plane = scene.figure.plane
+    centers = plane.project(np.array([circle.at for circle in circles]))
+    radii = np.array([[circle.radius] for circle in circles]) * plane.unit
+    return np.array([(centers - radii).min(axis=0), (centers + radii).max(axis=0)])
 
 
 def step_scene(

@@ -7,6 +7,7 @@ from clusterapp.gui.canvas.scene import Viewport
 from clusterapp.gui.theme import with_alpha
 
 _SIDES = ((1, -1), (1, 1), (-1, -1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
+_MOST_COVERED = 0.15
 _FONT_PIXELS = 12
 
 
@@ -35,7 +36,9 @@ class Lettering:
             font.setBold(not quiet)
             metrics = QFontMetricsF(font)
             width = metrics.horizontalAdvance(text) + (2 if quiet else 7)
-            box = self._place(at, width, metrics.height() - 2 * quiet, gap)
+            box, covered = self._place(at, width, metrics.height() - 2 * quiet, gap, quiet)
+            if quiet and covered > _MOST_COVERED:
+                continue
             self._taken.append(box)
             if not quiet:
                 painter.setPen(Qt.PenStyle.NoPen)
@@ -45,17 +48,25 @@ class Lettering:
             painter.setPen(color)
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
 
-    def _place(self, at: QPointF, width: float, height: float, gap: float) -> QRectF:
+    def _place(
+        self, at: QPointF, width: float, height: float, gap: float, close: bool
+    ) -> tuple[QRectF, float]:
+        """The freest box about `at`, and the share of it that is covered."""
+        radius = gap + width + height + 12 * self._view.size
+        around = QRectF(at.x() - radius, at.y() - radius, 2 * radius, 2 * radius)
+        near = list(filter(around.intersects, self._taken))
+        extras = (2,) if close else (2, 10 * self._view.size)
         best, least = QRectF(), float("inf")
-        for dx, dy in _SIDES if gap else ((0, 0), *_SIDES):
-            reach = (gap + 2) * (0.72 if dx and dy else 1.0)
+        places = [(gap + more, side) for more in extras for side in _SIDES]
+        for away, (dx, dy) in places if gap else [(0, (0, 0)), *places]:
+            reach = away * (0.72 if dx and dy else 1.0)
             box = QRectF(0, 0, width, height)
             box.moveCenter(at + QPointF(dx * (reach + width / 2), dy * (reach + height / 2)))
-            covered = [box & other for other in self._taken if box.intersects(other)]
+            covered = [box & other for other in filter(box.intersects, near)]
             cost = sum(part.width() * part.height() for part in covered)
             cost += 0 if self._view.rect.contains(box) else 2 * width * height
             if cost < least:
                 best, least = box, cost
             if not cost:
                 break
-        return best
+        return best, least / (width * height)

@@ -8,7 +8,7 @@ from clusterapp.arrays import Floats
 from clusterapp.engine.shapes import Circle, Marker, Role, Segment
 from clusterapp.gui.canvas.lettering import Lettering
 from clusterapp.gui.canvas.markers import marker
-from clusterapp.gui.canvas.points import PointPainter, marker_radius, row_numbers
+from clusterapp.gui.canvas.points import FEW, PointPainter, marker_radius, row_numbers
 from clusterapp.gui.canvas.scene import Figure, Scene, Viewport
 from clusterapp.gui.theme import pen, signal_color, with_alpha
 from clusterapp.palette import UNCLUSTERED
@@ -34,13 +34,16 @@ def paint_scene(
     if figure is not None:
         drawing.trails(figure)
         drawing.segments(figure)
-        drawing.centers(figure, crowded=len(shaped) > 60 or not len(shaped))
+        drawing.centers(figure, crowded=len(shaped) > FEW or not len(shaped))
         drawing.markers(figure)
     drawing.handles()
     radius = marker_radius(len(shaped), view)
     for at, text in row_numbers(view, scene, shaped):
+        ringed = any((at - ring).manhattanLength() < 8 for ring in drawing.rings)
         drawing.texts.avoid(at, radius * 0.8)
-        drawing.texts.add(at, text, with_alpha(view.ink, 0.7), radius + 1, quiet=True)
+        drawing.texts.add(
+            at, text, with_alpha(view.ink, 0.7), radius + 1 + 7 * view.size * ringed, quiet=True
+        )
     drawing.texts.write(painter)
     drawing.layers(beneath=False)
 
@@ -49,6 +52,7 @@ class _Drawing:
     def __init__(self, painter: QPainter, view: Viewport, scene: Scene) -> None:
         self.painter, self.view, self.scene = painter, view, scene
         self.texts = Lettering(view)
+        self.rings: list[QPointF] = []
 
     def layers(self, beneath: bool) -> None:
         for layer in self.scene.layers:
@@ -138,7 +142,8 @@ class _Drawing:
                     self.painter.setPen(pen(color, 2.4 * self.view.size))
                     self.painter.setBrush(Qt.BrushStyle.NoBrush)
                     self.painter.drawEllipse(at, radius, radius)
-                    self.texts.avoid(at, radius * 0.8)
+                    self.texts.avoid(at, radius * 0.75)
+                    self.rings.append(at)
                 self.texts.add(at, shape.text, color, radius + 1)
 
     def handles(self) -> None:
@@ -161,7 +166,7 @@ class _Drawing:
             self.painter.setBrush(with_alpha(self.view.paper, 0.35))
             self.painter.drawPath(marker(3, 9 * size).translated(at))
             text = f"start {place}" if len(starts) > 1 else "start"
-            self.texts.add(at, text, ink, 11 * size, quiet=True)
+            self.texts.add(at, text, ink, 12 * size)
 
     def _badge(self, at: QPointF, radius: float, color: QColor, text: str) -> None:
         self.painter.setPen(pen(self.view.ink, 1.2 * self.view.size))
@@ -182,7 +187,8 @@ class _Drawing:
         self.painter.setPen(pen(self.view.ink, 1.3 * self.view.size))
         for arm in (QPointF(radius * 0.5, 0), QPointF(0, radius * 0.5)):
             self.painter.drawLine(at - arm, at + arm)
-        self.texts.avoid(at, radius * 0.8)
+        self.texts.avoid(at, radius * 0.75)
+        self.rings.append(at)
         self.texts.add(at, f"z{cluster + 1}", color, radius + 1)
 
     def _ellipse(self, at: QPointF, radius: float, unit: Floats) -> Floats:

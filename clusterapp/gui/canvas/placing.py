@@ -60,7 +60,7 @@ class Placing:
             if plane.log[axis]:
                 values[name] = np.array([significant(v, _DIGITS_ON_LOG_AXIS) for v in values[name]])
             else:
-                values[name] = np.array([round(v, decimals) for v in values[name].tolist()])
+                values[name] = np.array([round(v, decimals) + 0.0 for v in values[name].tolist()])
         return values
 
     def shifted(self, points: Indices, grabbed: int, shift: Floats) -> dict[str, Floats]:

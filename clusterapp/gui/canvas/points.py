@@ -13,14 +13,15 @@ from clusterapp.gui.theme import pen
 from clusterapp.palette import UNCLUSTERED
 
 MOST_SHAPES = 1000
-_MOST_NUMBERED = 60
+FEW = 40
+"""Up to this many points in view are numbered."""
 # Up to so many points in view: the side of a sprite, and the opacity of a lone point.
 _DOTS = ((6_000, 7, 0.85), (25_000, 5, 0.75), (150_000, 3, 0.6), (600_000, 2, 0.5))
 _FINEST_DOT = 1, 0.55
 
 
 def marker_radius(visible: int, view: Viewport) -> float:
-    return view.size * (5.5 if visible <= _MOST_NUMBERED else 4.0 if visible <= 400 else 3.2)
+    return view.size * (5.5 if visible <= FEW else 4.0 if visible <= 400 else 3.2)
 
 
 class _Raster:
@@ -69,10 +70,10 @@ class PointPainter:
         cloud, chosen = scene.cloud, scene.selected
         any_chosen = chosen is not None and len(chosen) > 0
         labels = np.full(len(cloud.rows), -1, np.int32) if scene.labels is None else scene.labels
-        look = (*view.corner, *view.scale, view.width, view.height, view.size, ratio, scene.colors)
+        look = (*view.corner, *view.scale, view.rect, view.size, view.paper, ratio, scene.colors)
         many = len(labels) > MOST_SHAPES
-        if many and not self._points.is_of((cloud, scene.labels), look):
-            self._points.draw(cloud.xy, labels, scene.styles, scene.colors, view, ratio)
+        if many and not self._points.is_of((cloud, scene.labels, scene.hollow), look):
+            self._points.draw(cloud.xy, *_paled(scene, labels, view), view, ratio)
         image = self._points.image if many else None
         shaped = np.empty(0, np.int64) if image else cloud.within(*view.bounds)
         radius = marker_radius(MOST_SHAPES if image else len(shaped), view)
@@ -98,6 +99,17 @@ class PointPainter:
         return shaped
 
 
+def _paled(scene: Scene, labels: Labels, view: Viewport) -> tuple[Labels, Styles, tuple[str, ...]]:
+    """Labels, styles and colours in which hollow points have a paler copy of their cluster."""
+    if scene.hollow is None:
+        return labels, scene.styles, scene.colors
+    paper = np.array(bytearray.fromhex(view.paper.name()[1:]))
+    mixed = (0.45 * np.array(bytearray.fromhex(each[1:])) + 0.55 * paper for each in scene.colors)
+    pale = tuple("#" + each.astype(np.uint8).tobytes().hex() for each in mixed)
+    shifted = labels + (scene.hollow & (labels >= 0)) * np.int32(len(scene.colors))
+    return shifted, scene.styles * 2, scene.colors + pale
+
+
 def _paint_shapes(
     painter: QPainter,
     view: Viewport,
@@ -107,22 +119,24 @@ def _paint_shapes(
     radius: float,
     outline: QPen | None = None,
 ) -> None:
-    painter.setPen(outline or pen(view.paper, 0.7))
     radius += 1 if outline else 0
     points = points[np.argsort(labels[points], kind="stable")]
     pixels = view.to_pixels(scene.cloud.xy[:, points].T).tolist()
+    hollows = [False] * len(points) if scene.hollow is None else scene.hollow[points].tolist()
     drawing = None
-    for (x, y), label in zip(pixels, labels[points].tolist(), strict=True):
-        if label != drawing:
-            drawing = label
+    for (x, y), label, hollow in zip(pixels, labels[points].tolist(), hollows, strict=True):
+        if (label, hollow) != drawing:
+            drawing = label, hollow
             shape = marker(scene.styles[label] if label >= 0 else 0, radius)
-            painter.setBrush(QColor(scene.colors[label] if label >= 0 else UNCLUSTERED))
+            color = QColor(scene.colors[label] if label >= 0 else UNCLUSTERED)
+            painter.setPen(outline or (pen(color, 1.6) if hollow else pen(view.paper, 0.7)))
+            painter.setBrush(view.paper if hollow else color)
         painter.drawPath(shape.translated(x, y))
 
 
 def row_numbers(view: Viewport, scene: Scene, shaped: Indices) -> list[tuple[QPointF, str]]:
     """Where few points are in view, the number of each; coinciding rows share one label."""
-    if len(shaped) > _MOST_NUMBERED:
+    if len(shaped) > FEW:
         return []
     numbers: dict[tuple[float, float], list[str]] = {}
     for point in shaped:

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.arrays import Floats, Indices, Labels, Mask
 from clusterapp.engine.shapes import Circle, Shape
 from clusterapp.gui.canvas.cells import Borders, cell_borders
 from clusterapp.gui.canvas.plane import Cloud, Plane
@@ -129,6 +129,10 @@ class Scene:
     styles: Styles = ()
     colors: tuple[str, ...] = ()
     figure: Figure | None = None
+    hollow: Mask | None = None
+    """The points to draw as outlines, or paler where they are too small for that."""
+    room: Floats | None = None
+    """The lowest and the highest corner of what is worth seeing besides the points."""
     faded: bool = False
     selected: Indices | None = None
     """Points, not table rows."""

@@ -11,10 +11,9 @@ from PySide6.QtGui import QFocusEvent, QFont, QMouseEvent, QPainter, QPalette
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from clusterapp.arrays import Floats
-from clusterapp.engine.shapes import Circle
 from clusterapp.gui.canvas.painting import paint_scene
 from clusterapp.gui.canvas.plane import Cloud, Plane
-from clusterapp.gui.canvas.points import PointPainter
+from clusterapp.gui.canvas.points import FEW, PointPainter
 from clusterapp.gui.canvas.scene import Figure, Handles, Layer, Scene, Viewport
 from clusterapp.gui.plots import Plot, pg
 
@@ -107,6 +106,10 @@ class Canvas(Plot):
         """The x and y ranges, if the user chose them."""
         return None if self._fitted else np.array(self.box.viewRange(), float).tolist()
 
+    @property
+    def gliding(self) -> bool:
+        return self._glide.state() == QVariantAnimation.State.Running
+
     def show_scene(self, scene: Scene, glide_milliseconds: int = 0) -> None:
         self._glide.stop()
         self._glide_start = self.shown.figure
@@ -132,17 +135,20 @@ class Canvas(Plot):
 
     def fit(self) -> None:
         """Bring every point into view, and as much of the circles as leaves them room."""
-        xy, figure = self.shown.cloud.xy, self.shown.figure
+        xy = self.shown.cloud.xy
         if not xy.shape[1]:
             self.set_range([_BLANK_RANGE, _BLANK_RANGE], fitted=True)
             return
         low, high = xy.min(axis=1), xy.max(axis=1)
         lone = np.maximum(np.abs(high) * 1e-9, self.shown.cloud.plane.unit)
         span = np.where(high > low, high - low, 0 if (high > low).any() and self._aspect else lone)
-        margin = span * (0.12 if xy.shape[1] <= 60 else 0.05)
-        if figure is not None and figure.plane.is_whole and xy.shape[1] <= 60:
-            radii = [shape.radius for shape in figure.shapes if isinstance(shape, Circle)]
-            margin = np.clip(max(radii, default=0) * figure.plane.unit, margin, 0.3 * span)
+        margin = span * (0.09 if xy.shape[1] <= FEW else 0.05)
+        if (room := self.shown.room) is not None:
+            spare = 0.4 * (span / self.shown.cloud.plane.unit).max() * self.shown.cloud.plane.unit
+            low, high = (
+                np.clip(room[0] + 0.7 * margin, low - spare, low),
+                np.clip(room[1] - 0.7 * margin, high, high + spare),
+            )
         margin = np.where(margin > 0, margin, margin.max() * 1e-3)
         self.set_range(np.column_stack([low - margin, high + margin]).tolist(), fitted=True)
 
@@ -187,8 +193,7 @@ class Canvas(Plot):
 
     def paint_contents(self, painter: QPainter) -> None:
         scene = self.shown
-        gliding = self._glide.state() == QVariantAnimation.State.Running
-        if gliding and scene.figure is not None and self._glide_start is not None:
+        if self.gliding and scene.figure is not None and self._glide_start is not None:
             figure = scene.figure.gliding_from(self._glide_start, self._glide.currentValue())
             scene = replace(scene, figure=figure)
         if self.sketch is not None:
@@ -268,7 +273,7 @@ class Canvas(Plot):
     def _frame(self, plane: Plane) -> None:
         """Set up the axes. Equal scales keep a circle round, and a projection undistorted."""
         equal = plane.is_whole or not plane.columns
-        aspect = float(plane.unit[0] / plane.unit[1]) if equal else None
+        aspect = float(plane.unit[1] / plane.unit[0]) if equal else None
         if aspect != self._aspect:
             self._aspect = aspect
             self.box.setAspectLocked(aspect is not None, aspect or 1)

@@ -1,0 +1,34 @@
+import pytest
+
+from clusterapp.project.examples import examples
+from clusterapp.project.generators import GENERATORS, generate
+from clusterapp.project.runs import execute
+from clusterapp.tables.preparation import prepare
+
+
+def result_of(title, **changes):
+    project = next(each for each in examples() if each.title.startswith(title)).project()
+    prepared = prepare(project.table, project.preparation)
+    return execute(prepared, project.settings.changed(**changes)).result
+
+
+@pytest.mark.parametrize("example", examples(), ids=lambda example: example.title)
+def test_every_example_runs(example):
+    assert result_of(example.title).n_clusters >= 1
+
+
+def test_the_notes_say_what_happens():
+    for title in ("Threshold: tight", "Maximin: counts", "ISODATA: corrects", "Pulsar: groups"):
+        assert result_of(title).n_clusters == 4
+    assert result_of("Threshold: the order").n_clusters == 1
+    assert result_of("Threshold: the order", order="reverse").n_clusters == 2
+    assert "cycle" in result_of("ISODATA: splits and merges").stopped
+    assert result_of("ISODATA: splits and merges", split_sd=0.9).converged
+    assert 1 in result_of("Maximin: outliers").sizes
+
+
+@pytest.mark.parametrize("shape", GENERATORS)
+def test_a_generator_obeys_its_size_and_seed(shape):
+    assert generate(shape, 1).n_rows == 1
+    assert generate(shape, 77, seed=3).cells.equals(generate(shape, 77, seed=3).cells)
+    assert not generate(shape, 77, seed=3).cells.equals(generate(shape, 77, seed=4).cells)
