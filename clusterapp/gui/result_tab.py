@@ -63,7 +63,10 @@ class ResultTab(QWidget, Generic[Value]):
         self.value: Value | None = None
         self._asked: Result | None = None
         self._outcome: tuple[Value] | InputError | None = None
-        self._pages = QStackedLayout(self)
+        self.controls = row()
+        """Above `body`, and there even while `notice` is."""
+        self._pages = QStackedLayout()
+        self.setLayout(column(self.controls, (self._pages, 1), spacing=4))
         self._pages.addWidget(self.notice)
         self._pages.addWidget(self.body)
         # Most values arrive at once, and a notice in between would only flicker.
@@ -73,6 +76,9 @@ class ResultTab(QWidget, Generic[Value]):
         document = workspace.document
         soon(self, self.refresh, workspace.session.state_changed, document.gesture_ended, wait=20)
         soon(self, self._mark, document.selection_changed, wait=20)
+
+    def offer(self, run: Run) -> None:
+        """Fit `controls` to `run`. Called often, before all that follows."""
 
     def obstacle(self, run: Run) -> str:
         """Why this view has nothing to show for `run`, and what to do; empty if it has."""
@@ -106,7 +112,9 @@ class ResultTab(QWidget, Generic[Value]):
                 self._asked = self._outcome = None
         if run is None:
             self._explain_absence()
-        elif obstacle := self.obstacle(run):
+            return
+        self.offer(run)
+        if obstacle := self.obstacle(run):
             self._tell(obstacle)
         elif isinstance(self._outcome, InputError):
             self._tell(str(self._outcome), tone="bad")
@@ -124,6 +132,8 @@ class ResultTab(QWidget, Generic[Value]):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
+        if self.run is None:
+            self._pages.setCurrentWidget(self.notice)
         self._mark()
 
     def hideEvent(self, event: QHideEvent) -> None:
