@@ -3,9 +3,7 @@
 import io
 import re
 import zipfile
-from pathlib import Path
 
-from clusterapp import activity
 from clusterapp.errors import InputError
 from clusterapp.tables import limits
 
@@ -14,11 +12,10 @@ _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)([\s/][
 _ODS_REPEAT = re.compile(rb"-repeated=[\"']([0-9]{1,18})")
 
 
-def checked_content(path: Path) -> bytes:
+def checked_content(content: bytes) -> bytes:
     """The bytes to give the reader, which trusts them: it would try to hold a sheet of any size."""
-    limits.check_size(unpacked=path.stat().st_size)
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
+    if content.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
             limits.check_size(unpacked=sum(entry.file_size for entry in archive.infolist()))
             if "content.xml" in archive.namelist():
                 return _ods_without_indentation(archive)
@@ -27,7 +24,7 @@ def checked_content(path: Path) -> bytes:
                 raise InputError("The file is a zip archive, not a workbook. Unpack it first.")
             for name in sheets:
                 _check_extent(archive, name)
-    return path.read_bytes()
+    return content
 
 
 def _check_extent(archive: zipfile.ZipFile, name: str) -> None:
@@ -36,7 +33,6 @@ def _check_extent(archive: zipfile.ZipFile, name: str) -> None:
     with archive.open(name) as sheet:
         rest = b""
         while chunk := sheet.read(_CHUNK):
-            activity.checkpoint()
             # Up to column Z, a sheet is within the limits whatever its length.
             for letters in set(re.findall(rb'c r="([A-Z]{2,3})\d+"[^>/]*>', rest + chunk)):
                 column = sum((letter - 64) * 26**i for i, letter in enumerate(letters[::-1]))
@@ -56,7 +52,6 @@ def _ods_without_indentation(archive: zipfile.ZipFile) -> bytes:
         with archive.open("content.xml") as old, copy.open("content.xml", "w") as new:
             rest, extent = b"", _OdsExtent()
             while chunk := old.read(_CHUNK):
-                activity.checkpoint()
                 text = rest + chunk
                 end = max(text.rfind(b">"), 0)
                 extent.check(text[: end + 1])

@@ -55,6 +55,9 @@ class TextBlocks:
             lines += chunk.count(line_end)
             unpacked += len(chunk)
             limits.check_size(lines - 1, columns, unpacked)
+            # What has shrunk a hundredfold for this long is taken to go on so.
+            if unpacked > max(limits.MAX_BYTES // 16, 100 * self._file.tell()):
+                limits.check_size(unpacked=int(unpacked / self.fraction))
         self._file.seek(position)
 
     def __iter__(self) -> Iterator[bytes]:

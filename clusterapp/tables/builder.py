@@ -12,7 +12,7 @@ from clusterapp.arrays import Mask
 from clusterapp.errors import InputError
 from clusterapp.tables import body as rows
 from clusterapp.tables.body import Body
-from clusterapp.tables.columns import ColumnReader, stray_notes, unused_reason
+from clusterapp.tables.columns import ColumnReader, column_notes, unused_reason
 from clusterapp.tables.layout import Layout
 from clusterapp.tables.source import Kind, ReadOptions, Source
 from clusterapp.tables.table import Column, Table
@@ -68,7 +68,7 @@ class TableBuilder:
 
         notes = [*source.notes, *(layout.notes if first_batch else ()), *body.notes]
         excluded = self._doubtful_rows(body, columns, notes, whole=first_batch and at_end)
-        notes += stray_notes(cells, columns, body.lines)
+        notes += column_notes(cells, columns, body.lines)
         source = replace(
             source,
             dialect=replace(source.dialect, decimal=self._reader.common_mark),

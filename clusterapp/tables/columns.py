@@ -115,9 +115,11 @@ def _with_decimal_commas(texts: pl.Series) -> pl.Series:
 def _read_column(texts: pl.Series, decimal: str, kind: Kind | None) -> Column:
     if kind == "text":
         return Column(texts.name, "text", missing=int(missing_mask(texts).sum()))
-    values, strays = parse_numbers(texts, decimal)
+    units: set[str] = set()
+    values, strays = parse_numbers(texts, decimal, units)
     missing = int(np.count_nonzero(np.isnan(values)))
-    column = Column(texts.name, "number", values, missing, strays, decimal=decimal)
+    mixed = f"mixed units ({', '.join(sorted(units)[:5])})" if len(units) > 1 else ""
+    column = Column(texts.name, "number", values, missing, strays, mixed, decimal=decimal)
     if kind == "number" or (_mostly_numbers(texts, column) and not _long_codes(texts, column)):
         return column
     reason = ""
@@ -142,7 +144,7 @@ def _long_codes(texts: pl.Series, column: Column) -> bool:
     return _named_like_identifier(column.name) or texts.str.contains("^0[0-9]").any()
 
 
-def stray_notes(cells: pl.DataFrame, columns: list[Column], lines: Indices) -> list[str]:
+def column_notes(cells: pl.DataFrame, columns: list[Column], lines: Indices) -> list[str]:
     notes = [
         f"Column {column.name!r} has {count(len(column.strays), 'cell')} with no usable number, "
         f"taken as missing: {cells[column.name][int(column.strays[0])][:30]!r} "
@@ -152,7 +154,11 @@ def stray_notes(cells: pl.DataFrame, columns: list[Column], lines: Indices) -> l
     ]
     if len(notes) > 6:
         notes[5:] = [f"{len(notes) - 5:,} more columns have such cells."]
-    return notes
+    return notes + [
+        f"Column {column.name!r} has {column.unused_reason}. Its numbers are not converted."
+        for column in columns
+        if column.kind == "number" and column.unused_reason
+    ]
 
 
 def unused_reason(column: Column, n_rows: int, names: list[str]) -> str:
@@ -160,6 +166,8 @@ def unused_reason(column: Column, n_rows: int, names: list[str]) -> str:
     values = column.values
     if values is None:
         return "empty" if column.missing == n_rows else column.unused_reason or "text"
+    if column.unused_reason:
+        return column.unused_reason
     if 2 * column.missing > len(values):
         return "mostly empty"
     if _CLASS.fullmatch(column.name):

@@ -1,5 +1,10 @@
 """The largest table that is opened whole."""
 
+import sys
+from contextlib import suppress
+
+import numpy as np
+
 from clusterapp.errors import InputError
 
 MAX_ROWS = 20_000_000
@@ -7,6 +12,8 @@ MAX_COLUMNS = 5_000
 MAX_CELLS = 250_000_000
 MAX_SHEET_CELLS = 40_000_000
 MAX_BYTES = 2 * 2**30
+MAX_READER_MEMORY = 8 * 2**30
+_SPARE_MEMORY = 256 * 2**20
 
 
 class TooLarge(InputError):
@@ -23,3 +30,19 @@ def check_size(rows: int = 0, columns: int = 0, unpacked: int = 0, *, sheet: boo
     ):
         if size > limit:
             raise TooLarge(f"The table is over the limit of {wording}. Open a part of it.")
+
+
+def check_memory(needed: int) -> None:
+    """Raise MemoryError now if `needed` more bytes cannot be had. polars would abort instead."""
+    np.empty(needed + _SPARE_MEMORY, np.uint8)  # Never written to, so it costs no time.
+
+
+def cap_memory() -> None:
+    """For a reader's own process: a few bytes of a workbook can ask for any amount."""
+    if sys.platform != "win32":
+        import resource
+
+        ceiling = resource.getrlimit(resource.RLIMIT_DATA)[0]
+        if ceiling == resource.RLIM_INFINITY or ceiling > MAX_READER_MEMORY:
+            with suppress(ValueError, OSError):  # macOS may refuse.
+                resource.setrlimit(resource.RLIMIT_DATA, (MAX_READER_MEMORY, MAX_READER_MEMORY))

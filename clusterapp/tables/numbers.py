@@ -15,6 +15,7 @@ MISSING_MARKS = (
 )
 _MISSING = frozenset(MISSING_MARKS)
 UNIT = r"(?:[%‰\p{Sc}]|(?:US|R|A|C)\$|USD|EUR|GBP|CHF|RUB|руб\.?|р\.)"
+_SAME_UNIT = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "RUB": "₽", "руб": "₽", "р": "₽"}
 _GAP = "[ \u00a0\u202f\u2009'’]"
 _MAYBE_NUMBER = rf"^(?:[-+−–‒(\s]|{UNIT})*[.,]?[0-9](?:[-+−–‒)0-9.,eE'’\s]|{UNIT})*$"
 _SLICE = 50_000  # Rows between two chances to cancel.
@@ -76,8 +77,13 @@ def _plain_numbers(texts: pl.Series, decimal: str) -> Floats:
     return np.where(dotted, np.nan, values) if dotted.any() else values
 
 
-def parse_numbers(texts: pl.Series, decimal: str) -> tuple[Floats, Indices]:
-    """The values (NaN where there is none), and the rows that hold words or infinities."""
+def parse_numbers(
+    texts: pl.Series, decimal: str, units: set[str] | None = None
+) -> tuple[Floats, Indices]:
+    """The values (NaN where there is none), and the rows that hold words or infinities.
+
+    The currency and percent signs that were passed over are added to `units`.
+    """
     values = _plain_numbers(texts, decimal)
     finite = np.isfinite(values)
     if finite.all():
@@ -96,6 +102,9 @@ def parse_numbers(texts: pl.Series, decimal: str) -> tuple[Floats, Indices]:
             frame = bare(rest.filter(likely)).to_frame("text")
             found = frame.select(_number_of(decimal)).to_series().to_numpy()
             values[rows[likely.to_numpy()]] = np.where(np.isfinite(found), found, np.nan)
+            if units is not None:
+                signs = rest.filter(likely).str.extract(UNIT, 0).drop_nulls().unique()
+                units.update(_SAME_UNIT.get(sign.rstrip("."), sign) for sign in signs)
         strays.append(rows[np.isnan(values[rows]) & ~missing_mask(rest)])
     return values, np.concatenate(strays)
 

@@ -14,7 +14,7 @@ from clusterapp.errors import InputError
 from clusterapp.tables import limits
 from clusterapp.tables.body import column_names
 from clusterapp.tables.builder import finished
-from clusterapp.tables.columns import ColumnReader, stray_notes
+from clusterapp.tables.columns import ColumnReader, column_notes
 from clusterapp.tables.source import Kind, ReadOptions, Source
 from clusterapp.tables.table import Column, Table
 
@@ -86,7 +86,7 @@ class ParquetFile:
             found[name] if name == header else replace(found[name], header=header)
             for name, header in self._headers.items()
         ]
-        source = replace(self._source, notes=tuple(stray_notes(cells, columns, lines)))
+        source = replace(self._source, notes=tuple(column_notes(cells, columns, lines)))
         return finished(cells, columns, source, self._options.kinds, np.zeros(cells.height, bool))
 
 

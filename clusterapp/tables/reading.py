@@ -66,7 +66,7 @@ def _opened(path: Path, options: ReadOptions) -> Iterator[Table | TextFile | Par
             file: IO[bytes] = raw if raw.seekable() else io.BytesIO(raw.read())
             magic = file.read(4)
             if magic in _WORKBOOK_MAGIC:
-                yield read_workbook(path, options)
+                yield read_workbook(file, path, options)
             elif options.sheet is not None:
                 raise InputError(f"{path.name} is not a workbook, so it has no sheets.")
             elif magic == b"PAR1":

@@ -1,12 +1,9 @@
 """Reading xlsx, xls and ods."""
 
-import threading
-import zipfile
-from collections.abc import Callable
-from concurrent.futures import Future, wait
+import io
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import IO, TYPE_CHECKING, Literal
 
 import polars as pl
 
@@ -16,6 +13,7 @@ from clusterapp.tables import limits
 from clusterapp.tables.archives import checked_content
 from clusterapp.tables.builder import TableBuilder
 from clusterapp.tables.decimals import EITHER, AmbiguousNumbers
+from clusterapp.tables.isolation import ReaderFailed, isolated
 from clusterapp.tables.layout import HEAD_ROWS, find_layout
 from clusterapp.tables.numbers import number_texts
 from clusterapp.tables.source import ReadOptions, Source
@@ -24,24 +22,34 @@ from clusterapp.tables.table import Table
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
-T = TypeVar("T")
 _MAY_GROUP_BY_POINTS = r"[0-9],[0-9]|\.[0-9]{3}\.[0-9]{3}|\.[0-9]{2}0$"
-_DAMAGED = "The file is damaged, protected by a password, or not a workbook"
+_DAMAGED = (
+    "The file is damaged, protected by a password, or not a workbook. Save it again as xlsx or CSV."
+)
 
 
-def read_workbook(path: Path, options: ReadOptions) -> Table:
+def read_workbook(file: IO[bytes], path: Path, options: ReadOptions) -> Table:
+    activity.report(None, "Reading the workbook")
+    limits.check_size(unpacked=file.seek(0, io.SEEK_END))
+    file.seek(0)
+    try:
+        return isolated(_read, file.read(), path, replace(options, kinds=dict(options.kinds)))
+    except ReaderFailed as error:
+        raise InputError(_DAMAGED) from error
+
+
+def _read(content: bytes, path: Path, options: ReadOptions) -> Table:
     import fastexcel
 
-    activity.report(None, "Reading the workbook")
+    limits.cap_memory()
     try:
-        content = checked_content(path)
-        book = _cancellable(lambda: fastexcel.read_excel(content))
+        book = fastexcel.read_excel(checked_content(content))
         source = Source(path, "workbook", sheets=tuple(book.sheet_names))
         if options.sheet is not None:
             return _read_sheet(book, replace(source, sheet=_named(source, options.sheet)), options)
         return _first_real_table(book, source, options)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, RuntimeError) as error:
-        raise InputError(f"{_DAMAGED}. Save it again as xlsx or CSV.") from error
+    except fastexcel.FastExcelError as error:
+        raise InputError(_DAMAGED) from error
 
 
 def _named(source: Source, wanted: str) -> str:
@@ -82,17 +90,17 @@ def _first_real_table(book: "ExcelReader", source: Source, options: ReadOptions)
 def _read_sheet(book: "ExcelReader", source: Source, options: ReadOptions) -> Table:
     def load(dtype: Literal["string", "float", "boolean"]) -> pl.DataFrame:
         sheet = book.load_sheet(source.sheet or 0, header_row=None, skip_rows=0, dtypes=dtype)
-        limits.check_size(sheet.height, sheet.width)
+        limits.check_size(sheet.height, sheet.width, sheet=True)
         return sheet.to_polars()
 
     # As text, numbers come rounded to nine decimals; as numbers, 007 comes as 7.
-    texts, numbers = _cancellable(lambda: load("string")), _cancellable(lambda: load("float"))
+    texts, numbers = load("string"), load("float")
     columns = [_exact(text, number) for text, number in zip(texts, numbers, strict=True)]
     if options.decimal or any(
         column.str.contains(_MAY_GROUP_BY_POINTS).any() for column in columns
     ):
         # Only true numbers have a truth value. A further zero tells their 1.234 from a typed one.
-        truths = _cancellable(lambda: load("boolean"))
+        truths = load("boolean")
         columns = [
             (column + "0").zip_with(truth.is_not_null() & column.str.contains(EITHER), column)
             for column, truth in zip(columns, truths, strict=True)
@@ -110,7 +118,6 @@ def _read_sheet(book: "ExcelReader", source: Source, options: ReadOptions) -> Ta
 
 
 def _exact(texts: pl.Series, numbers: pl.Series) -> pl.Series:
-    activity.checkpoint()
     rounded = texts.cast(pl.Float64, strict=False)
     noisy = texts.str.contains(r"^-?[1-9][0-9]{6,}\.[0-9]{1,8}[1-9]$")
     inexact = (rounded.is_finite() & ((rounded != numbers) | noisy)).fill_null(False)
@@ -119,21 +126,3 @@ def _exact(texts: pl.Series, numbers: pl.Series) -> pl.Series:
     if len(times) and (times == "00:00:00").all():
         return texts.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}")
     return texts
-
-
-def _cancellable(call: Callable[[], T]) -> T:
-    """Run a library call that cannot be stopped, and walk away from it on a cancel."""
-    future: Future[T] = Future()
-
-    def work() -> None:
-        try:
-            future.set_result(call())
-        except BaseException as error:  # A panic in Rust is no Exception.
-            future.set_exception(error if isinstance(error, Exception) else RuntimeError(error))
-
-    thread = threading.Thread(target=work, daemon=True)
-    thread.start()
-    while not wait([future], timeout=0.03).done:
-        activity.checkpoint()
-    thread.join()
-    return future.result()

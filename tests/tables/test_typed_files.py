@@ -10,6 +10,7 @@ import xlsxwriter
 
 from clusterapp.errors import InputError
 from clusterapp.tables import limits, parquet, xlsx_writer
+from clusterapp.tables.archives import checked_content
 from clusterapp.tables.edits import SetNumbers
 from clusterapp.tables.reading import ReadOptions, read_batches, read_table
 from clusterapp.tables.table import Table
@@ -73,7 +74,7 @@ def test_a_workbook_that_unpacks_huge_is_refused(tmp_path, monkeypatch):
         archive.writestr("xl/padding.xml", bytes(2**20))
     monkeypatch.setattr(limits, "MAX_BYTES", 2**20)
     with pytest.raises(limits.TooLarge, match="unpacked"):
-        read_table(path)
+        checked_content(path.read_bytes())
 
 
 def test_xlsx_export_keeps_text_as_text(read, tmp_path):

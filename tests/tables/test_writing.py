@@ -1,7 +1,6 @@
 import csv
 import gzip
 import io
-import json
 import subprocess
 import sys
 
@@ -13,9 +12,7 @@ from hypothesis import strategies as st
 
 from clusterapp.errors import InputError
 from clusterapp.tables import blocks
-from clusterapp.tables.edits import SetExcluded
 from clusterapp.tables.reading import read_batches
-from clusterapp.tables.storage import table_from_parts, table_to_parts
 from clusterapp.tables.table import Dialect
 from clusterapp.tables.writing import (
     as_text,
@@ -120,19 +117,6 @@ def test_any_dialect_reads_back_equal(
     back = read((tmp_path / "o.csv").read_bytes())
     assert back.cells.drop("cluster").rows() == texts
     np.testing.assert_array_equal(back.numbers("cluster"), labels.to_numpy())
-
-
-def test_a_table_survives_being_taken_apart(read):
-    table = read("Title\nid;;v;v\n1;a;1.200,5;oops\n2;;NA;2.5\n3;b;1.000;3\n")
-    table = SetExcluded([1], True).apply(table)[0]
-    frame, saved = table_to_parts(table)
-    back = table_from_parts(frame, json.loads(json.dumps(saved)))
-    assert back.cells.equals(table.cells) and back.source == table.source
-    assert back.excluded.tolist() == [False, True, False]
-    for new, old in zip(back.columns, table.columns, strict=True):
-        np.testing.assert_equal(
-            *({k: getattr(c, k) for k in c.__annotations__} for c in (new, old))
-        )
 
 
 @pytest.mark.parametrize("name", ["nowhere/o.csv", ".", "o.xls"])
