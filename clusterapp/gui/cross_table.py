@@ -1,7 +1,7 @@
 """Two groupings of the same rows against each other. Choosing cells selects their rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -43,7 +43,7 @@ class CrossGrid(PickGrid):
         super().__init__(workspace.document, name, Behavior.SelectItems, widest=150)
         self._workspace = workspace
         self._shown: tuple[Run, Crossing] | None = None
-        self._selected = np.zeros((0, 0), np.int64)
+        self._selected: Indices = np.zeros((0, 0), np.int64)
         self.setAlternatingRowColors(False)
         self.picked.connect(self._select)
 
@@ -73,9 +73,10 @@ class CrossGrid(PickGrid):
             text = part_of(self._selected[row, place - 1], rows) if rows else "·"
             return Cell(text, None, told, shade(-share), is_number=True)
 
-        headers = [Cell(top.text, top.icon, top.tooltip, is_number=True) for top in tops]
+        # Set to the right, a name would stand nearer to the next marker than to its own.
+        headers = [replace(top, is_number=top.icon is None) for top in tops]
         self.fill([corner, *headers], len(sides), cell)
-        room = self.fontMetrics().horizontalAdvance(f"{counts.max(initial=0):,}" * 2 + " of ") + 14
+        room = self.fontMetrics().horizontalAdvance(f"{counts.max(initial=0):,}" * 2 + " of ") + 16
         for place in range(1, len(tops) + 1):
             self.setColumnWidth(place, max(self.columnWidth(place), room))
 

@@ -1,12 +1,12 @@
 """A grid whose cells stand for rows of the table: it selects them, and shows the selection."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QBrush, QColor, QPainter
+from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from clusterapp.arrays import Mask
 from clusterapp.gui.document import Document
@@ -14,9 +14,10 @@ from clusterapp.gui.grid import Cell, Grid, Index
 from clusterapp.gui.theme import pen, with_alpha
 from clusterapp.project.runs import Run
 
-Behavior = Grid.SelectionBehavior
+Behavior = QAbstractItemView.SelectionBehavior
 
 _ABOVE, _BELOW = "#e0700f", "#2384d0"
+_PADDING = 3
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,10 @@ class _Painter(QStyledItemDelegate):
         super().__init__(grid)
         self._grid = grid
 
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        option.backgroundBrush = QBrush()
+
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         grid, place = self._grid, (index.row(), index.column())
         cell, marked = grid.cell(*place), grid.marked(*place)
@@ -60,12 +65,15 @@ class _Painter(QStyledItemDelegate):
         painter.save()
         if marked and cell.background is None:
             painter.fillRect(box, with_alpha(accent, 0.25))
+        if cell.background is not None:
+            painter.fillRect(box, cell.background)
+        option.rect = option.rect.adjusted(_PADDING, 0, -_PADDING, 0)
         super().paint(painter, option, index)
         if marked and cell.background is not None:
             painter.setPen(pen(option.palette.text().color(), 1))
             painter.drawRect(box.adjusted(0, 0, -1, -1))
         if isinstance(cell, Bar):
-            room = box.adjusted(option.fontMetrics.horizontalAdvance("−0.000") + 4, 6, -10, -6)
+            room = box.adjusted(option.fontMetrics.horizontalAdvance("−0.000") + 8, 6, -10, -6)
             painter.fillRect(room, with_alpha(option.palette.text().color(), 0.08))
             room.setWidth(room.width() * min(max(cell.share, 0), 1))
             painter.fillRect(room, QColor(cell.color))
@@ -90,10 +98,15 @@ class PickGrid(Grid):
         self.setVerticalScrollMode(Grid.ScrollMode.ScrollPerPixel)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.selectionModel().selectionChanged.connect(self._changed)
-        self._model.modelAboutToBeReset.connect(lambda: self.mark(lambda row, column: False))
 
     def cell(self, row: int, column: int) -> Cell:
         return self._model.cell(row, column)
+
+    def fill(
+        self, headers: Sequence[str | Cell], size: int, cell: Callable[[int, int], Cell]
+    ) -> None:
+        self.mark(lambda row, column: False)
+        super().fill(headers, size, cell)
 
     def chosen_cells(self) -> Mask:
         """(rows, columns)"""

@@ -97,9 +97,13 @@ class ResultTab(QWidget, Generic[Value]):
 
     def recompute(self) -> None:
         """Ask for the value again, as after a change of the view's own controls."""
+        self.forget()
+        self.refresh()
+
+    def forget(self) -> None:
+        """Drop the value, as `offer` must if it changes what is asked for."""
         self.worker.cancel()
         self._asked = self._outcome = None
-        self.refresh()
 
     def refresh(self) -> None:
         if not self.isVisible():

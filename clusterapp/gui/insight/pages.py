@@ -1,0 +1,46 @@
+"""Several views in one tab, chosen from a list at its side."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStackedWidget, QWidget
+
+from clusterapp.gui.widgets import row
+from clusterapp.gui.workspace import Workspace
+
+Views = Mapping[str, Callable[[Workspace], QWidget]]
+
+
+class Pages(QWidget):
+    """The drawer is wide and low, so the list takes width, not height."""
+
+    def __init__(self, workspace: Workspace, name: str, views: Views) -> None:
+        super().__init__()
+        self._workspace, self._views = workspace, views
+        self._built: dict[str, QWidget] = {}
+        self.list = QListWidget()
+        self.list.setAccessibleName(name)
+        self.list.setFrameShape(QFrame.Shape.NoFrame)
+        self.list.viewport().setAutoFillBackground(False)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        metrics = self.fontMetrics()
+        self.list.setFixedWidth(max(metrics.horizontalAdvance("Agreement") + 26, 90))
+        for title in views:
+            QListWidgetItem(title, self.list).setSizeHint(QSize(0, metrics.height() + 12))
+        self._stack = QStackedWidget()
+        self.setLayout(row(self.list, (self._stack, 1), margin=4))
+        self.list.currentTextChanged.connect(self._turn)
+        self.list.setCurrentRow(0)
+
+    @property
+    def view(self) -> QWidget:
+        return self._built[self.list.currentItem().text()]
+
+    def open(self, title: str) -> None:
+        self.list.setCurrentRow(list(self._views).index(title))
+
+    def _turn(self, title: str) -> None:
+        if title not in self._built:
+            self._built[title] = self._views[title](self._workspace)
+            self._stack.addWidget(self._built[title])
+        self._stack.setCurrentWidget(self._built[title])

@@ -1,0 +1,178 @@
+"""What each cluster is like: in words, as a heat map, and against the others."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from clusterapp.analysis.profiles import CenterDistances, Profiles, center_distances
+from clusterapp.gui.grid import Cell
+from clusterapp.gui.insight.cluster_view import ClusterView, numeric
+from clusterapp.gui.pick_grid import Bar, Behavior, shade
+from clusterapp.gui.result_panel import cluster_cell
+from clusterapp.gui.workspace import Workspace
+from clusterapp.project.runs import Run
+from clusterapp.project.summary import cluster_name, profiles_of
+from clusterapp.wording import number
+
+_DEEPEST_SDS = 2
+_PARTS = "Between", "Within", "Total"
+
+
+class _ProfileView(ClusterView[Profiles]):
+    def __init__(self, workspace: Workspace, name: str, by: Behavior = Behavior.SelectRows) -> None:
+        super().__init__(workspace, "Describing the clusters", name, by)
+
+    def job(self, run: Run) -> Callable[[], Profiles]:
+        return lambda: profiles_of(run)
+
+
+class Sentences(_ProfileView):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "What sets each cluster apart")
+        self.grid.horizontalHeader().setStretchLastSection(True)
+        self.grid.setWordWrap(True)
+        self.remark.hide()
+
+    def present(self, run: Run, value: Profiles) -> None:
+        sentence, rows = lru_cache(200)(value.sentence), len(run.result.labels)
+
+        def cell(cluster: int, place: int) -> Cell:
+            share = value.sizes[cluster] / rows
+            return Cell(sentence(cluster)) if place else numeric(f"{share:.1%}")
+
+        self.list_clusters(run, [numeric("Share"), "What sets it apart"], cell)
+        self.grid.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().lineSpacing() + 6)
+
+
+def _mean_and_spread(mean: float, spread: float, overall_spread: float) -> str:
+    """To about a hundredth of the column's own spread."""
+    places = 1 - math.floor(math.log10(overall_spread / 2 or 1))
+    form = f"z,.{max(places, 0)}f" if -12 < places < 9 else "z.5g"
+    return f"{mean:{form}} ± {spread:{form}}"
+
+
+def _most_telling(profiles: Profiles) -> list[int]:
+    return np.argsort(-profiles.explained, kind="stable").tolist()
+
+
+class HeatMap(_ProfileView):
+    """Clusters go across, after the column's name and all rows together."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Means and spreads", Behavior.SelectColumns)
+        self.grid.setAlternatingRowColors(False)
+        self.remark.show_text(
+            "Mean ± standard deviation. Orange is above the overall mean and blue below it."
+            " The most telling columns come first."
+        )
+
+    def present(self, run: Run, value: Profiles) -> None:
+        order = _most_telling(value)
+
+        def cell(line: int, place: int) -> Cell:
+            cluster = place - 2
+            if line == 0:
+                overall = numeric(f"{value.sizes.sum():,}") if place else Cell("Rows")
+                return overall if cluster < 0 else self.size_cell(run, cluster)
+            at = order[line - 1]
+            scale = value.overall_spread[at]
+            if place == 0:
+                return Cell(value.columns[at])
+            if place == 1:
+                return numeric(_mean_and_spread(value.overall_mean[at], scale, scale))
+            mean, gap = value.means[cluster, at], value.deviations[cluster, at]
+            told = (
+                f"{value.columns[at]} in {cluster_name(run, cluster)}: mean {number(mean)},"
+                f" {abs(gap):.1f} SD {'above' if gap > 0 else 'below'} the overall mean"
+            )
+            text = _mean_and_spread(mean, value.spreads[cluster, at], scale)
+            return Cell(text, None, told, shade(gap / _DEEPEST_SDS), is_number=True)
+
+        self.selected = np.zeros_like(value.sizes)
+        self.grid.fill(
+            ["Column", numeric("All"), *cluster_headings(run, range(len(value.sizes)))],
+            len(order) + 1,
+            cell,
+        )
+        line = self.fontMetrics().height()
+        self.grid.verticalHeader().setDefaultSectionSize(2 * line if len(order) < 6 else line + 7)
+
+    def pick(self, run: Run) -> None:
+        selection = self.grid.selectionModel().selection()
+        spans = map(selection.at, range(selection.count()))
+        clusters = [at - 2 for span in spans for at in range(max(span.left(), 2), span.right() + 1)]
+        self.workspace.select_clusters(run, clusters)
+
+    def mark(self, run: Run, value: Profiles, whole: np.ndarray) -> None:
+        self.grid.mark(lambda _, place: place > 1 and bool(whole[place - 2]))
+
+
+def cluster_headings(run: Run, clusters: range) -> list[Cell]:
+    """Markers are drawn only for the first, since thousands would take seconds."""
+    return [cluster_cell(run, c) if c < 200 else Cell(cluster_name(run, c)) for c in clusters]
+
+
+class Variance(_ProfileView):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Variance between and within clusters")
+        self.grid.viewport().unsetCursor()
+        self.grid.setSelectionMode(self.grid.SelectionMode.NoSelection)
+        self.remark.show_text(
+            "A column whose variance lies mostly between the clusters drives the clustering."
+        )
+
+    def present(self, run: Run, value: Profiles) -> None:
+        order, explained = _most_telling(value), value.explained
+
+        def cell(line: int, place: int) -> Cell:
+            at = order[line]
+            if place == 1:
+                return Bar(f"{explained[at]:.0%}", share=explained[at])
+            parts = value.between[at], value.within[at], value.between[at] + value.within[at]
+            return numeric(number(parts[place - 2])) if place else Cell(value.columns[at])
+
+        parts = (numeric(each, "Variance, in the column's units squared") for each in _PARTS)
+        self.grid.fill(["Column", "Share between clusters", *parts], len(order), cell)
+        for place, width in enumerate((300, 100, 100, 100), 1):
+            self.grid.setColumnWidth(place, max(width, self.grid.columnWidth(place)))
+
+    def show_selection(self, run: Run, value: Profiles) -> None:
+        """These lines are columns, so they stand for no rows."""
+
+
+class Distances(ClusterView[CenterDistances]):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Measuring between centres", "Distances between centres")
+
+    def obstacle(self, run: Run) -> str:
+        return "Distances need at least two clusters." * (run.result.n_clusters < 2)
+
+    def job(self, run: Run) -> Callable[[], CenterDistances]:
+        return lambda: center_distances(run.result.centers, run.result.sizes)
+
+    def present(self, run: Run, value: CenterDistances) -> None:
+        total, matrix = run.result.n_clusters, value.matrix
+        whole = len(value.clusters) == total
+        nearest, farthest = value.nearest_distance.min(), matrix.max()
+
+        def cell(cluster: int, place: int) -> Cell:
+            if place == 0:
+                return cluster_cell(run, int(value.nearest[cluster]))
+            if not whole:
+                return numeric(number(value.nearest_distance[cluster]))
+            if place - 1 == cluster:
+                return numeric("·")
+            distance = matrix[cluster, place - 1]
+            closeness = (farthest - distance) / (farthest - nearest or 1)
+            text = number(float(f"{distance:.3g}"))
+            return Cell(text, None, number(distance), shade(-0.8 * closeness), is_number=True)
+
+        headers = cluster_headings(run, range(total)) if whole else [numeric("Distance")]
+        self.list_clusters(run, ["Nearest", *headers], cell)
+        unit = run.prepared.transform.unit
+        self.remark.show_text(
+            f"Distances between centres{f', in {unit}' * bool(unit)}."
+            + " The deeper the blue, the nearer." * whole
+        )

@@ -1,0 +1,126 @@
+"""Whether to trust the result: the verdict, the scores behind it, and stability."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea
+
+from clusterapp.analysis.scores import (
+    Silhouette,
+    calinski_harabasz,
+    davies_bouldin,
+    silhouette_summary,
+)
+from clusterapp.analysis.stability import Stability, stability
+from clusterapp.analysis.verdict import Verdict, verdict
+from clusterapp.gui.grid import Cell
+from clusterapp.gui.insight.cluster_view import ClusterView, figure
+from clusterapp.gui.insight.silhouette_plot import SilhouettePlot
+from clusterapp.gui.pick_grid import Bar, selected_points
+from clusterapp.gui.result_tab import ResultTab
+from clusterapp.gui.theme import Tone
+from clusterapp.gui.widgets import STRETCH, Line, Text, column, panel, row
+from clusterapp.gui.workspace import Workspace
+from clusterapp.project.runs import Run, problem_of
+from clusterapp.project.summary import cluster_color
+
+_TONES: dict[str, Tone] = {"clear": "good", "weak": "warning", "none": "bad"}
+_ADVICE = {
+    "weak": "Treat the borders as a convenience, and check the stability.",
+    "none": "Slices can still be useful segments. For real groups, try a sweep or other columns.",
+}
+_SCORES = {
+    "Silhouette": "higher is better, up to 1",
+    "Calinski–Harabasz": "higher is better",
+    "Davies–Bouldin": "lower is better",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class _Judged:
+    verdict: Verdict
+    silhouette: Silhouette
+    calinski_harabasz: float
+    davies_bouldin: float
+
+
+class Judgement(ResultTab[_Judged]):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Judging the clusters")
+        self.headline, self.reason = Text(bold=True, size=1.3), Text()
+        self.advice = Text(muted=True)
+        self.scores = {name: Text(bold=True, wrap=False) for name in _SCORES}
+        listed = QGridLayout()
+        listed.setHorizontalSpacing(12)
+        listed.setVerticalSpacing(2)
+        listed.setColumnStretch(2, 1)
+        for line, (name, reading) in enumerate(_SCORES.items()):
+            parts = Text(name, wrap=False), self.scores[name], Line(reading, muted=True)
+            for place, part in enumerate(parts):
+                listed.addWidget(part, line, place)
+        words = QScrollArea(widgetResizable=True)
+        words.setAccessibleName("Verdict")
+        words.setFrameShape(QFrame.Shape.NoFrame)
+        said = self.headline, self.reason, self.advice
+        words.setWidget(panel(column(*said, STRETCH, listed, margin=4)))
+        self.plot, self.basis = SilhouettePlot(workspace), Line(muted=True)
+        self.body.setLayout(row((words, 4), (column((self.plot, 1), self.basis, spacing=3), 5)))
+
+    def job(self, run: Run) -> Callable[[], _Judged]:
+        given = run.prepared.points, run.result.labels
+        return lambda: _Judged(
+            verdict(*given),
+            silhouette_summary(*given),
+            calinski_harabasz(*given),
+            davies_bouldin(*given),
+        )
+
+    def present(self, run: Run, value: _Judged) -> None:
+        summary = value.silhouette
+        self.headline.say(value.verdict.headline, _TONES[value.verdict.level])
+        self.reason.say(value.verdict.reason)
+        if run.settings.algorithm.supervised:
+            self.advice.say("The classes are judged here as if they were clusters.")
+        else:
+            self.advice.say(_ADVICE.get(value.verdict.level, "") * (run.result.n_clusters > 1))
+        figures = (
+            "≈ " * summary.sampled + figure(summary.mean),
+            figure(value.calinski_harabasz, ",.1f"),
+            figure(value.davies_bouldin),
+        )
+        for label, text in zip(self.scores.values(), figures, strict=True):
+            label.say(text)
+        for part in (self.plot, self.basis):
+            part.setVisible(len(summary.rows) > 0)
+        self.basis.show_text(f"{summary.basis.capitalize()}. The dashed line is the mean.")
+
+    def show_selection(self, run: Run, value: _Judged) -> None:
+        selected = selected_points(self.workspace.document, run)
+        self.plot.show_silhouette(run, value.silhouette, selected)
+
+
+class Steadiness(ClusterView[Stability]):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Clustering resamples", "Stability of each cluster")
+
+    def obstacle(self, run: Run) -> str:
+        if run.settings.algorithm.supervised:
+            return "Classes are given, not found, so they have no stability. See their accuracy."
+        return super().obstacle(run)
+
+    def job(self, run: Run) -> Callable[[], Stability]:
+        return lambda: stability(run.settings.algorithm, problem_of(run.prepared), run.result)
+
+    def present(self, run: Run, value: Stability) -> None:
+        def cell(cluster: int, place: int) -> Cell:
+            if place:
+                return Cell(value.word(cluster))
+            overlap = value.jaccard[cluster]
+            share = overlap if overlap > 0 else 0
+            return Bar(figure(overlap), share=share, color=cluster_color(run, cluster))
+
+        told = "The mean Jaccard overlap of the cluster with its best match in each resample"
+        self.list_clusters(run, [Cell("Overlap when clustered again", None, told), "Reading"], cell)
+        self.grid.setColumnWidth(2, 360)
+        self.grid.setColumnWidth(3, 110)
+        self.remark.show_text(value.text)

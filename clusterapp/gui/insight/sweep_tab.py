@@ -1,0 +1,259 @@
+"""The count, the silhouette and J against one parameter. A click loads that run."""
+
+from dataclasses import dataclass, field, replace
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
+
+from clusterapp.analysis.sweep import (
+    Sweep,
+    SweepRow,
+    default_values,
+    parse_values,
+    sweep,
+    sweepable,
+)
+from clusterapp.engine.parameters import DISTANCE, Spec
+from clusterapp.errors import InputError
+from clusterapp.gui.fields import NumberField
+from clusterapp.gui.insight.sweep_plot import SweepPlot
+from clusterapp.gui.insight.varying import unpinned
+from clusterapp.gui.result_tab import Notice
+from clusterapp.gui.widgets import Choice, Line, column, label_for, panel, row, soon, tip
+from clusterapp.gui.worker import Worker
+from clusterapp.gui.workspace import Workspace
+from clusterapp.project.runs import Settings, engine_parameters, problem_of
+from clusterapp.tables.preparation import Prepared
+from clusterapp.wording import count, number
+
+_MEASURES = {"Clusters": "n_clusters", "Silhouette": "silhouette", "J, sum of squares": "sse"}
+_MOST_WHOLE_STEPS = 40
+_POLL_MILLISECONDS = 100
+_BEST = "The best silhouette, after penalties for left-out rows, tiny clusters and one giant one."
+
+
+@dataclass(eq=False)
+class _Trial:
+    """One sweep. Its worker only ever appends to the lists."""
+
+    prepared: Prepared
+    shown: Settings
+    """What the form showed when it began."""
+    given: Settings
+    name: str
+    values: list[float]
+    rows: list[SweepRow] = field(default_factory=list)
+
+    def work(self) -> None:
+        algorithm, problem = self.shown.algorithm, problem_of(self.prepared)
+        if not self.values:
+            around = engine_parameters(self.prepared, unpinned(self.shown, self.name))
+            self.values.extend(default_values(algorithm, problem, around, self.name))
+        given = engine_parameters(self.prepared, self.given)
+        sweep(algorithm, problem, given, self.name, self.values, self.rows.append)
+
+    def settings_of(self, row: SweepRow) -> Settings:
+        parameters = self.given.parameters
+        names = {name for name, spec in parameters.specs().items() if spec.numeric}
+        found = {name: getattr(row.parameters, name) for name in (*names, *parameters.missing)}
+        return self.given.changed(**found)
+
+    def holds_for(self, prepared: Prepared | None, settings: Settings) -> bool:
+        """Loading a point, or setting the swept parameter by hand, leaves a sweep true."""
+        mine = self.prepared
+        if prepared is None or prepared.table is not mine.table:
+            return False
+        if prepared.preparation != mine.preparation or settings.name != self.shown.name:
+            return False
+        known = (self.shown, *(self.settings_of(row) for row in self.rows if not row.error))
+        return any(self._rest(each) == self._rest(settings) for each in known)
+
+    def _rest(self, settings: Settings) -> dict[str, object]:
+        return {**vars(settings.parameters), self.name: None}
+
+
+def _range(spec: Spec, name: str, first: object, last: object) -> list[float]:
+    low, high = (spec.clean(name, end) for end in (first, last))
+    if spec.kind == "integer":
+        return parse_values(name, spec, f"{low}:{high}:{(high - low) // _MOST_WHOLE_STEPS + 1}")
+    return parse_values(name, spec, f"{low}:{high}")
+
+
+class SweepTab(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.trial: _Trial | None = None
+        self._error = ""
+        self._due = False
+        """Opening the tab starts a sweep; after that, only Live restarts it unasked."""
+        self._algorithm = ""
+        self._typed_for: tuple[object, ...] = ()
+        """The parameter and the space for which the user gave the range."""
+        self.worker = Worker(self, "Sweeping")
+        self.parameter = Choice("Parameter to vary")
+        self.parameter.setMinimumWidth(170)
+        bound = Spec(label="", help="", kind="number")
+        self.ends = [_End(replace(bound, label=label)) for label in ("From", "To")]
+        self.state, self.again, self.best = Line(muted=True), QPushButton(), QPushButton()
+        self.best.setToolTip(tip(_BEST))
+        self.plots = {title: SweepPlot(title, measure) for title, measure in _MEASURES.items()}
+        self.notice = Notice()
+        self._charts = panel(row(*self.plots.values(), spacing=4))
+        self._pages = QStackedLayout()
+        self._pages.addWidget(self.notice)
+        self._pages.addWidget(self._charts)
+        first, last = self.ends
+        controls = row(
+            label_for(self.parameter, "Vary"), self.parameter,
+            label_for(first, "from"), first, label_for(last, "to"), last,
+            (self.state, 1), self.again, self.best,
+        )  # fmt: skip
+        self.setLayout(column(controls, (self._pages, 1), margin=4, spacing=4))
+
+        self._clock = QTimer(self, interval=_POLL_MILLISECONDS)
+        self._clock.timeout.connect(self._show)
+        self.worker.busy_changed.connect(self._busy_changed)
+        self.parameter.activated.connect(self.start)
+        self.again.clicked.connect(lambda: self.worker.stop() if self.worker.busy else self.start())
+        self.best.clicked.connect(lambda: self._load(self._best()))
+        for end in self.ends:
+            end.edited.connect(self._range_edited)
+        for plot in self.plots.values():
+            plot.chosen.connect(self._load)
+        soon(self, self._follow, workspace.session.state_changed, workspace.document.gesture_ended)
+
+    def start(self) -> None:
+        document, shown = self._workspace.document, self._workspace.session.settings
+        if document.prepared is None or self._obstacle():
+            return
+        name, self._error = self.parameter.value, ""
+        spec = shown.parameters.specs()[name]
+        # What the user left to be suggested follows the main parameter, as in a single run.
+        given = document.choices.settings if name == shown.algorithm.main_parameter else shown
+        trial = self.trial = _Trial(document.prepared, shown, unpinned(given, name), name, [])
+        ends = [end.value for end in self.ends]
+        try:
+            if self._typed_for == self._subject() and None not in ends:
+                trial.values = _range(spec, name, *ends)
+        except InputError as error:
+            self.worker.cancel()
+            self._failed(error)
+        else:
+            self.worker.start(trial.work, lambda _: None, self._failed)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._due = True
+        self._follow()
+
+    def _subject(self) -> tuple[object, ...]:
+        document = self._workspace.document
+        return document.name, document.preparation, document.choices.algorithm, self.parameter.value
+
+    def _obstacle(self) -> str:
+        session, document = self._workspace.session, self._workspace.document
+        if session.settings.algorithm.supervised:
+            return "A sweep varies a clustering. Choose a clustering algorithm on the left."
+        if document.obstacle or session.suggestions.error:
+            return document.obstacle or str(session.suggestions.error)
+        return "This is updated when you let go." * (document.in_gesture and self.trial is None)
+
+    def _follow(self) -> None:
+        session, document = self._workspace.session, self._workspace.document
+        settings = session.settings
+        if self.trial is not None and not self.trial.holds_for(document.prepared, settings):
+            self.trial = None
+            self.worker.cancel()
+        if not self.isVisible():
+            return
+        specs, names = settings.parameters.specs(), sweepable(settings.algorithm)
+        labels = {name: f"{specs[name].label} {specs[name].symbol}".strip() for name in names}
+        same = self._algorithm == settings.name
+        self.parameter.offer(labels, self.parameter.value if same else names[0])
+        self._algorithm = settings.name
+        if not session.suggestions.worker.busy:
+            if self.trial is None and (self._due or session.live):
+                self.start()
+            self._due = False
+        self._show()
+
+    def _range_edited(self) -> None:
+        self._typed_for = self._subject()
+        self.start()
+
+    def _failed(self, error: InputError) -> None:
+        self._error = str(error)
+        self._show()
+
+    def _busy_changed(self) -> None:
+        self._clock.start() if self.worker.busy else self._clock.stop()
+        self._show()
+
+    def _best(self) -> SweepRow | None:
+        trial = self.trial
+        return None if trial is None else Sweep(trial.name, tuple(trial.rows)).best
+
+    def _show(self) -> None:
+        trial, busy, obstacle = self.trial, self.worker.busy, self._obstacle()
+        for control in (self.parameter, *self.ends):
+            control.setEnabled(not obstacle)
+        if obstacle or trial is None or self._error or not trial.values:
+            if obstacle or (trial and self._error):
+                self.notice.say(obstacle or self._error, tone=None if obstacle else "bad")
+            elif busy or self._workspace.session.suggestions.worker.busy:
+                self.notice.say("Choosing a range…")
+            else:
+                self.notice.say("Try a range of values, and compare the runs.", "Sweep", self.start)
+            self._pages.setCurrentWidget(self.notice)
+            self.state.show_text("")
+            self.again.hide()
+            self.best.hide()
+        elif self.isVisible():
+            self._pages.setCurrentWidget(self._charts)
+            self._plot(trial, busy)
+
+    def _plot(self, trial: _Trial, busy: bool) -> None:
+        spec, rows, best = trial.shown.parameters.specs()[trial.name], trial.rows[:], self._best()
+        symbol, whole = spec.symbol or trial.name, spec.kind == "integer"
+        unit = trial.prepared.transform.unit if spec.unit == DISTANCE else spec.unit
+        now = getattr(self._workspace.session.settings.parameters, trial.name)
+        for plot in self.plots.values():
+            plot.set_axis(symbol, symbol + f" ({unit})" * bool(unit), whole, trial.values)
+            plot.show_rows(rows, best, now)
+        if self._typed_for != self._subject() or None in (end.value for end in self.ends):
+            for end, value in zip(self.ends, (trial.values[0], trial.values[-1]), strict=True):
+                end.show_value(value)
+        for end in self.ends:
+            end.vary(spec)
+        unfinished = len(rows) < len(trial.values)
+        if unfinished:
+            state = f"{'Run' if busy else 'Stopped at run'} {len(rows) + 1} of {len(trial.values)}"
+        elif failed := [row.error for row in rows if row.error]:
+            state = f"{count(len(failed), 'value')} failed: {failed[0]}"
+        else:
+            state = "Click a point to load its run."
+        self.state.show_text(f"  {state}")
+        self.again.setText("Stop" if busy else "Sweep Again")
+        self.again.setVisible(unfinished)
+        self.best.setVisible(best is not None and not busy)
+        if best is not None:
+            self.best.setText(f"★ Load the Best: {symbol} = {number(best.value)}")
+
+    def _load(self, row: SweepRow | None) -> None:
+        if row is not None and row.error:
+            self._workspace.told.emit(row.error)
+        elif row is not None and self.trial is not None:
+            self._workspace.document.set_settings(self.trial.settings_of(row), "Load swept run")
+            self._workspace.session.request_run()
+
+
+class _End(NumberField):
+    """One end of the range, which steps as the swept parameter does."""
+
+    def __init__(self, spec: Spec) -> None:
+        super().__init__(spec)
+        self.setFixedWidth(84)
+
+    def vary(self, spec: Spec) -> None:
+        self._spec = spec
