@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -24,7 +25,8 @@ from clusterapp.project.runs import Run, Settings, execute
 from clusterapp.wording import count, number
 
 _FIRST_PANES = 4
-_MOST_PANES = 9
+_MOST_PANES = 8
+_MOST_ACROSS = 4
 _FACTORS = (0.6, 1, 1.4, 2)
 
 
@@ -42,6 +44,7 @@ class Pane(QWidget):
         self._error: InputError | None = None
         self.worker = Worker(self, "Comparing")
         self.canvas = Canvas()
+        self.canvas.axes[1].setWidth(56)
         self.canvas.hand = stage.toolbox
         self.canvas.describe = lambda scene, point: describe_point(scene, point, self.run)
         self.choice = Choice("Algorithm", algorithm_titles(algorithms.CLUSTERING))
@@ -58,10 +61,9 @@ class Pane(QWidget):
         )
         self._field_slot = row()
         self.field: NumberField | None = None
-        head = row(
-            (self.choice, 1), self.symbol, self._field_slot, *map(button, commands), spacing=3
-        )
-        self.setLayout(column(head, (self.canvas, 1), self.outcome, spacing=2))
+        head = row((self.choice, 1), self.symbol, self._field_slot)
+        foot = row((self.outcome, 1), *map(button, commands), spacing=0)
+        self.setLayout(column(head, (self.canvas, 1), foot, spacing=2))
         self._preparation = workspace.document.preparation
         stage.points_changed.connect(self.redraw)
         workspace.document.data_changed.connect(self._data_changed)
@@ -82,7 +84,9 @@ class Pane(QWidget):
         self._rerun()
 
     def redraw(self) -> None:
-        self.canvas.show_scene(self._stage.dressed(run_scene(self._stage.axes.cloud, self.run)))
+        scene = run_scene(self._stage.axes.cloud, self.run)
+        # Room for one pane's circles would give it a view unlike the others'.
+        self.canvas.show_scene(self._stage.dressed(replace(scene, room=None)))
 
     def _change(self, values: Mapping[str, Any]) -> None:
         self.settings = self.settings.changed(**values)
@@ -201,14 +205,19 @@ class Comparison(QWidget):
     def _lay_out(self) -> None:
         while self._grid.takeAt(0):
             pass
-        across = math.ceil(math.sqrt(len(self.panes)))
-        for place in range(3):
+        across = max(range(1, _MOST_ACROSS + 1), key=self._plot_side)
+        for place in range(_MOST_PANES):
             self._grid.setColumnStretch(place, int(place < across))
             self._grid.setRowStretch(place, int(place * across < len(self.panes)))
         for place, pane in enumerate(self.panes):
             self._grid.addWidget(pane, place // across, place % across)
             pane.canvas.fit()
         self.add.setEnabled(len(self.panes) < _MOST_PANES)
+
+    def _plot_side(self, across: int) -> float:
+        """The shorter side of a plot, with so many panes in a row."""
+        room, down = self._stage.window().size(), math.ceil(len(self.panes) / across) or 1
+        return min(room.width() / across - 50, (room.height() - 220) / down - 90)
 
     def _link(self, leader: Canvas) -> None:
         for pane in self.panes:

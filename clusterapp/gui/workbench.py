@@ -162,8 +162,7 @@ class Workbench(QWidget):
             return
         self.side.setCurrentWidget(self.steps if stepping else self.result)
         self.side.setVisible(not comparing and (stepping or not self.presenting))
-        self.left.setVisible(not self.presenting)
+        self.left.setVisible(not (self.presenting or comparing))
         self.drawer.setVisible(not self.presenting)
-        self.algorithm.setVisible(not comparing)
         self.stage.playback.setVisible(not comparing)
         self.stage.redraw()

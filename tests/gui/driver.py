@@ -15,6 +15,21 @@ PLAIN = Qt.KeyboardModifier.NoModifier
 PATIENCE = 180_000  # Kernels may have to be compiled first.
 
 
+def answer_file_dialog(path):
+    """Returns a timer that waits for a file dialog, types `path` into it, and stops."""
+
+    def answer():
+        dialog = QApplication.activeModalWidget()
+        if isinstance(dialog, QFileDialog):
+            timer.stop()
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            QTimer.singleShot(0, dialog, dialog.accept)
+
+    timer = QTimer(interval=5, timeout=answer)
+    timer.start()
+    return timer
+
+
 class Driver:
     def __init__(self, qtbot, window):
         self.qtbot, self.window = qtbot, window
@@ -56,17 +71,7 @@ class Driver:
 
     def choosing(self, path, act):
         """Do `act`, and type `path` into the file dialog that it opens."""
-
-        def answer():
-            dialog = QApplication.activeModalWidget()
-            if not isinstance(dialog, QFileDialog):
-                return
-            timer.stop()
-            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-            QTimer.singleShot(0, dialog, dialog.accept)
-
-        timer = QTimer(interval=5, timeout=answer)
-        timer.start()
+        timer = answer_file_dialog(path)
         act()
         self.until(lambda: not timer.isActive())
         self.settle()

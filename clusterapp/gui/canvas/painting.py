@@ -15,6 +15,7 @@ from clusterapp.palette import UNCLUSTERED
 
 _MOST_CENTERS = 1500
 _MOST_NUMBERED_CENTERS = 30
+_LEAST_NUMBERED_SIDE = 300
 _MOST_CIRCLES = 300
 _LARGEST_RADIUS = 1e5
 _GRIP_TURN = 0.9
@@ -116,7 +117,8 @@ class _Drawing:
         shown = np.flatnonzero(inside)
         if len(shown) > _MOST_CENTERS:
             return
-        numbered = len(shown) <= _MOST_NUMBERED_CENTERS
+        roomy = min(self.view.width, self.view.height) > _LEAST_NUMBERED_SIDE or not crowded
+        numbered = roomy and len(shown) <= _MOST_NUMBERED_CENTERS
         radius = self.view.size * (9 if numbered else 4 if len(shown) < 200 else 2.5)
         font = self.painter.font()
         font.setBold(True)
@@ -125,8 +127,10 @@ class _Drawing:
         for cluster in shown.tolist():
             at, color = QPointF(*pixels[cluster]), self._cluster_color(cluster)
             if not numbered:
-                self.painter.setPen(pen(self.view.ink, 1.3 * self.view.size))
-                self.painter.setBrush(self.view.paper)
+                self.painter.setPen(pen(self.view.paper, 4 * self.view.size))
+                self.painter.drawEllipse(at, radius, radius)
+                self.painter.setPen(pen(self.view.ink, 1.8 * self.view.size))
+                self.painter.setBrush(color)
                 self.painter.drawEllipse(at, radius, radius)
             elif crowded:
                 self._badge(at, radius, color, str(cluster + 1))
