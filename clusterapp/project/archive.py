@@ -10,10 +10,14 @@ import numpy as np
 import polars as pl
 
 from clusterapp.activity import checkpoint
+from clusterapp.tables.limits import check_memory, check_size
+from clusterapp.tables.parquet_pages import unpacked_sizes
 
 Value = TypeVar("Value")
 
 _LARGEST_JSON = 64 << 20
+_ROW_BYTES = 40
+"""A number and its text. The count of cells has a limit of its own."""
 
 
 def typed(value: Any, kind: type[Value]) -> Value:
@@ -33,6 +37,7 @@ class Archive:
         methods = {member.compress_type for member in file.infolist()}
         require(methods <= {ZIP_STORED, ZIP_DEFLATED}, "it is packed by an unknown method")
         self._file = file
+        self._inflated = 0
 
     def write_json(self, name: str, value: Any) -> None:
         text = json.dumps(value, indent=1, default=np.generic.item)
@@ -74,10 +79,20 @@ class Archive:
 
     def read_frame(self, name: str, schema: dict[str, Any], rows: int) -> pl.DataFrame:
         checkpoint()
-        lazy = pl.scan_parquet(self._read(name))
+        content = self._read(name)
+        unpacked = sum(unpacked_sizes(content))
+        # Only what is out of all proportion adds up, so that whatever was saved here opens.
+        self._inflated += max(unpacked - _ROW_BYTES * rows - 10 * len(content), 0)
+        check_size(unpacked=self._inflated)
+        check_memory(2 * unpacked, cells=2 * rows)
+        lazy = pl.scan_parquet(content)
         require(lazy.collect_schema() == pl.Schema(schema), f"{name} has the wrong columns")
         require(lazy.select(pl.len()).collect().item() == rows, f"{name} has the wrong length")
-        return lazy.collect().rechunk()
+        frame = lazy.collect().rechunk()
+        # One long text can stand for every row, and would be spelled out on export.
+        for texts in frame.select(pl.selectors.string()):
+            check_size(unpacked=int(texts.str.len_bytes().cast(pl.Int64).sum()))
+        return frame
 
     def _read(self, name: str) -> bytes:
         # Asking for the stated size keeps a member that lies about it from unpacking further.

@@ -78,7 +78,7 @@ class TextBlocks:
         stream = gzip.GzipFile(fileobj=self._file, mode="rb") if self._zipped else self._file
         while chunk := stream.read(self._block_bytes):
             activity.checkpoint()
-            yield chunk
+            yield chunk + stream.readline(self._block_bytes // 64)  # Not up to half a character.
 
     def _decoded(self) -> Iterator[bytes]:
         decoder, first, chunks = None, True, self._chunks()
@@ -86,7 +86,7 @@ class TextBlocks:
             for chunk in chunks:
                 if self.encoding is None and (not chunk.isascii() or b"\0" in chunk):
                     chunk += next(chunks, b"")  # The telling letters may be at the very end.
-                    self.encoding = _detect_encoding(chunk, len(chunk) >= 2 * self._block_bytes)
+                    self.encoding = _encoding_of(chunk)
                 if self.encoding is not None:
                     if self.encoding == "utf-16":
                         big = chunk.startswith(codecs.BOM_UTF16_BE)
@@ -121,28 +121,28 @@ class TextBlocks:
         return b'"'.join(parts)
 
 
-def _detect_encoding(data: bytes, cut_short: bool) -> str:
+def _encoding_of(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    if b"\0" in data:
-        sample, candidates = data[: 2**16], ["utf_16", "utf_16_le", "utf_16_be"]
-        if len(data) > len(sample):
-            sample = sample[: sample.rfind(b"\0") // 2 * 2]  # Not in the middle of a character.
-    else:
-        data = data.rstrip(bytes(range(128, 256))) if cut_short else data
-        # The library needs prose to judge by: digits would drown the few words that tell.
-        lines = islice((line for line in data.splitlines() if not line.isascii()), 20_000)
-        words = (word for line in lines for word in _WORD.findall(line) if max(word) >= 0xC0)
-        sample = b"".join(word + b" " for word in islice(words, 300))
-        if not sample:
-            return "cp1252"  # There are signs such as € or °, but no letters.
-        sample, candidates = sample * (1 + 200 // len(sample)), ["utf_8", "cp1251", "cp1252"]
+    sample, candidates = _evidence(data)
     matches = from_bytes(sample, cp_isolation=candidates, threshold=10, preemptive_behaviour=False)
     if not matches:
         raise InputError(_NOT_TEXT)
-    # Valid UTF-8 is no accident, and Cyrillic read as Latin never ties.
-    best = min(matches, key=lambda m: (m.encoding != "utf_8", m.chaos, m.encoding == "cp1251"))
-    return codecs.lookup(best.encoding).name
+    # Valid UTF-8 is no accident, whatever its letters look like.
+    return codecs.lookup(min(matches, key=lambda m: (m.encoding != "utf_8", m.chaos)).encoding).name
+
+
+def _evidence(data: bytes) -> tuple[bytes, list[str]]:
+    """The library judges prose: a table's digits would drown the few words that tell."""
+    if b"\0" in data:
+        end = data.rfind(b"\0", 0, 2**16) // 2 * 2 if len(data) > 2**16 else None
+        return data[:end], ["utf_16", "utf_16_le", "utf_16_be"]
+    lines = islice((line for line in data.splitlines() if not line.isascii()), 20_000)
+    words = (word for line in lines for word in _WORD.findall(line) if max(word) >= 0xC0)
+    prose = b" ".join(islice(words, 300)) + b" "
+    # Signs such as € and ° are no letters, and alone they are Western.
+    candidates = ["utf_8", "cp1252", "cp1251"] if prose.strip() else ["cp1252"]
+    return prose * (1 + 200 // len(prose)), candidates
 
 
 def _last_record_end(text: bytes) -> int:

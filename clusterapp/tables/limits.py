@@ -13,6 +13,7 @@ MAX_CELLS = 250_000_000
 MAX_SHEET_CELLS = 40_000_000
 MAX_BYTES = 2 * 2**30
 MAX_READER_MEMORY = 8 * 2**30
+_CELL_BYTES = 32
 _SPARE_MEMORY = 256 * 2**20
 
 
@@ -32,9 +33,10 @@ def check_size(rows: int = 0, columns: int = 0, unpacked: int = 0, *, sheet: boo
             raise TooLarge(f"The table is over the limit of {wording}. Open a part of it.")
 
 
-def check_memory(needed: int) -> None:
-    """Raise MemoryError now if `needed` more bytes cannot be had. polars would abort instead."""
-    np.empty(needed + _SPARE_MEMORY, np.uint8)  # Never written to, so it costs no time.
+def check_memory(size: int = 0, cells: int = 0) -> None:
+    """Raise MemoryError now if there is no room for these. polars would abort instead."""
+    # Never written to, so it costs no time.
+    np.empty(size + _CELL_BYTES * cells + _SPARE_MEMORY, np.uint8)
 
 
 def cap_memory() -> None:

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import mmap
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from clusterapp.tables import limits
 from clusterapp.tables.body import column_names
 from clusterapp.tables.builder import finished
 from clusterapp.tables.columns import ColumnReader, column_notes
+from clusterapp.tables.parquet_pages import unpacked_sizes
 from clusterapp.tables.source import Kind, ReadOptions, Source
 from clusterapp.tables.table import Column, Table
 
@@ -24,6 +26,10 @@ _BATCH_CELLS = 2_000_000
 class ParquetFile:
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self._options = options
+        with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as view:
+            self._group_sizes = unpacked_sizes(view)
+        limits.check_size(unpacked=max(self._group_sizes, default=0))
+        limits.check_memory()
         self._scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
         schema = self._scan.collect_schema()
         limits.check_size(columns=len(schema))
@@ -46,7 +52,8 @@ class ParquetFile:
 
     def table(self) -> Table:
         height = min(self._height, self._options.max_rows or self._height)
-        limits.check_size(height, len(self._headers))
+        unpacked = sum(self._group_sizes) * height // self._height
+        limits.check_size(height, len(self._headers), unpacked)
         frames, texts, size = [], [], 0
         for frame in self._frames(height):
             texts.append(_as_cells(frame))
@@ -57,6 +64,7 @@ class ParquetFile:
                 .item()
             )
             limits.check_size(unpacked=size)
+        limits.check_memory(cells=height * len(self._headers))
         return self._table(pl.concat(frames), pl.concat(texts), 0)
 
     def batches(self) -> Iterator[Table]:
@@ -69,6 +77,7 @@ class ParquetFile:
         step = _BATCH_CELLS // max(len(self._headers), 8)
         for start in range(0, height, step):
             activity.report(start / height, "Reading the file")
+            limits.check_memory(2 * max(self._group_sizes, default=0))
             frame = self._scan.slice(start, min(step, height - start)).collect()
             frame.columns = list(self._headers)
             yield frame

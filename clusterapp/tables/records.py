@@ -40,6 +40,7 @@ def split_records(text: str, separator: str) -> Iterator[Record]:
 
 def split_block(block: bytes, separator: str, width: int) -> pl.DataFrame:
     """A row for each record, blank ones too, in at least `width` columns named "0", "1"..."""
+    limits.check_memory(cells=len(block))
     if separator == " ":
         block = _single_spaced(block)
     if b'"' in block and not _is_strict(block, separator):

@@ -24,6 +24,7 @@ _HEAD_CELLS = 30_000
 class TextFile:
     def __init__(self, file: IO[bytes], path: Path | None, options: ReadOptions) -> None:
         self._path, self._options = path, options
+        limits.check_memory()
         self._text = blocks.TextBlocks(file, options.encoding, blocks.BLOCK_BYTES)
         self._blocks = iter(self._text)
         first = b""
@@ -66,6 +67,7 @@ class TextFile:
             if wanted is not None and height > self._layout.start + 2 * wanted + HEAD_ROWS:
                 at_end = False
                 break
+        limits.check_memory(cells=height * width)
         grid = pl.concat(grids, how="diagonal")
         activity.report(0.7, "Reading the numbers")
         table = self._builder.build(grid, self._source(), at_end=at_end)

@@ -1,0 +1,92 @@
+"""How much a Parquet file unpacks to. polars does not tell, and believes each page's header."""
+
+import mmap
+from typing import Any
+
+from clusterapp import activity
+from clusterapp.errors import InputError
+
+# Field numbers in the format's Thrift structures.
+_ROW_GROUPS, _CHUNKS, _METADATA = 4, 1, 3
+_CHUNK_PACKED, _FIRST_PAGE, _DICTIONARY = 7, 9, 11
+_PAGE_UNPACKED, _PAGE_PACKED = 2, 3
+
+
+class DamagedParquet(InputError):
+    """The footer or a page's header makes no sense."""
+
+
+def unpacked_sizes(content: bytes | mmap.mmap) -> list[int]:
+    """The bytes of each row group's pages, once they are decompressed."""
+    try:
+        start = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
+        groups = _Thrift(content, start).struct()[_ROW_GROUPS]
+        return [sum(_chunk_size(content, c[_METADATA]) for c in g[_CHUNKS]) for g in groups]
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        raise DamagedParquet("The Parquet data is damaged, cut short or encrypted.") from error
+
+
+def _chunk_size(content: bytes | mmap.mmap, chunk: Any) -> int:
+    pages = _Thrift(content, chunk.get(_DICTIONARY) or chunk[_FIRST_PAGE])
+    end, size = pages.position + chunk[_CHUNK_PACKED], 0
+    if not pages.position <= end <= len(content):
+        raise ValueError
+    while pages.position < end:
+        header = pages.struct()
+        if min(header[_PAGE_UNPACKED], header[_PAGE_PACKED]) < 0:
+            raise ValueError
+        size += header[_PAGE_UNPACKED]
+        pages.position += header[_PAGE_PACKED]
+    return size
+
+
+class _Thrift:
+    """Reads the compact protocol, keeping only whole numbers, lists and structures."""
+
+    def __init__(self, content: bytes | mmap.mmap, position: int) -> None:
+        if position < 0:
+            raise ValueError
+        self._content, self.position = content, position
+
+    def struct(self) -> dict[int, Any]:
+        activity.checkpoint()
+        fields, number = {}, 0
+        while head := self._byte():
+            number = number + (head >> 4) if head >> 4 else self._signed()
+            fields[number] = None if head & 15 in (1, 2) else self._value(head & 15)
+        return fields
+
+    def _value(self, kind: int) -> Any:
+        match kind:
+            case 1 | 2 | 3:
+                return self._byte()
+            case 4 | 5 | 6:
+                return self._signed()
+            case 7 | 8:
+                length = 8 if kind == 7 else self._unsigned()
+                self.position += length
+                return self._content[self.position - 1]  # It raises past the end.
+            case 9 | 10:
+                head = self._byte()
+                length = self._unsigned() if head >> 4 == 15 else head >> 4
+                return [self._value(head & 15) for _ in range(length)]
+            case 12:
+                return self.struct()
+        raise ValueError
+
+    def _byte(self) -> int:
+        self.position += 1
+        return self._content[self.position - 1]
+
+    def _unsigned(self) -> int:
+        value = 0
+        for shift in range(0, 70, 7):
+            byte = self._byte()
+            value |= (byte & 127) << shift
+            if byte < 128:
+                return value
+        raise ValueError
+
+    def _signed(self) -> int:
+        value = self._unsigned()
+        return value >> 1 ^ -(value & 1)
