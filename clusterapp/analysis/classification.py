@@ -17,6 +17,8 @@ from clusterapp.errors import InputError
 from clusterapp.geometry.voting import Neighbourhood, Voters, Winners
 from clusterapp.wording import count
 
+_COARSE_STEP = 4
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classifier:
@@ -108,6 +110,39 @@ class Classifier:
     def neighbourhood(self, point: Any) -> Neighbourhood:
         """The rows that vote on one point, and their vote."""
         return self._voters.neighbourhood(self._checked([point])[0], self.k)
+
+    def neighbourhood_of_row(self, row: int) -> Neighbourhood:
+        """The rows behind `predicted[row]`."""
+        without = row if self.codes[row] >= 0 and len(self._voters.rows) > 1 else None
+        return self._voters.neighbourhood(self.points[row], self.k, without)
+
+    def regions(
+        self, first: Floats, across: Floats, down: Floats, width: int, height: int
+    ) -> Labels:
+        """(height, width) the code voted at `first + column * across + row * down`.
+
+        A coarse grid is voted on first, and then only the cells near a change of class, so an
+        island that falls between the coarse places can be missed.
+        """
+
+        def voted(rows: Indices, columns: Indices) -> Labels:
+            places = first + columns[:, None] * across + rows[:, None] * down
+            return self.vote(places, shares=False)[0]
+
+        step = _COARSE_STEP
+        rows, columns = np.mgrid[0:height:step, 0:width:step]
+        codes = voted(rows.ravel(), columns.ravel()).reshape(rows.shape)
+        while step > 1:
+            step //= 2
+            below = np.pad(codes, ((0, 1), (0, 1)), mode="edge")
+            mixed = (codes != below[1:, :-1]) | (codes != below[:-1, 1:]) | (codes != below[1:, 1:])
+            shape = np.s_[: -(-height // step), : -(-width // step)]
+            codes, unsure = (a.repeat(2, axis=0).repeat(2, axis=1)[shape] for a in (codes, mixed))
+            unsure[::2, ::2] = False
+            rows, columns = np.nonzero(unsure)
+            if len(rows):
+                codes[rows, columns] = voted(rows * step, columns * step)
+        return np.ascontiguousarray(codes)
 
     @cached_property
     def _voters(self) -> Voters:

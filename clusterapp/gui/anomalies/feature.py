@@ -1,7 +1,49 @@
 """What this package adds to the window."""
 
+from PySide6.QtWidgets import QWidget
+
+from clusterapp.gui.anomalies.findings import Findings
+from clusterapp.gui.anomalies.marks import Marks
 from clusterapp.gui.feature import Feature
+from clusterapp.gui.stage import Stage
+from clusterapp.gui.widgets import Text, action, soon
+from clusterapp.gui.workspace import Workspace
+from clusterapp.wording import count
+
+_TITLE = "Anomalies"
 
 
 class AnomaliesFeature(Feature):
-    pass
+    def __init__(self, workspace: Workspace, stage: Stage) -> None:
+        super().__init__(workspace, stage)
+        self.findings = Findings(self, workspace)
+        self.marks = Marks(workspace, self.findings)
+        stage.layer_makers.append(self.marks.layer)
+        self.findings.changed.connect(stage.redraw)
+        self.note = Text(muted=True)
+        self._keep = action(stage, "&Mark and Export Anomalies", self._set_kept, checkable=True)
+        find = action(stage, "Find &Anomalies", lambda: self.tab_wanted.emit(_TITLE))
+        self.commands = [find, self._keep]
+        self.beside_result = [self.note]
+        self.tabs = {_TITLE: self._tab}
+        signals = workspace.anomalies_changed, workspace.session.state_changed
+        soon(self, self._refresh, self.findings.changed, *signals)
+        self._refresh()
+
+    def _tab(self) -> QWidget:
+        from clusterapp.gui.anomalies.tab import AnomaliesTab
+
+        return AnomaliesTab(self.workspace, self.findings)
+
+    def _set_kept(self, kept: bool) -> None:
+        self.findings.choose(self.workspace.fence, kept)
+
+    def _refresh(self) -> None:
+        kept, session = self.workspace.marks_anomalies, self.workspace.session
+        self._keep.setChecked(kept)
+        found = self.findings.of(session.current)
+        if kept and found is not None:
+            marked = count(len(found.ranked), "anomaly", "anomalies")
+            self.note.say(f"{marked} marked. Exports add anomaly and anomaly_score.")
+        elif not (kept and session.live and (session.busy or self.findings.worker.busy)):
+            self.note.say("")

@@ -1,0 +1,81 @@
+"""The anomalies of the run on show, kept up with the fence while someone looks at them."""
+
+from threading import Lock
+
+from PySide6.QtCore import QObject, Signal
+
+from clusterapp.activity import checkpoint
+from clusterapp.analysis.anomalies import Anomalies, anomalies
+from clusterapp.gui.worker import Worker
+from clusterapp.gui.workspace import Workspace
+from clusterapp.project.runs import Run
+
+
+class Scorer:
+    """Lets the list and the marks, each in its own thread, share one computation."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._lock = Lock()
+        self._last: Anomalies | None = None
+
+    def at(self, fence: float) -> Anomalies:
+        with self._lock:
+            checkpoint()
+            if self._last is None:
+                self._last = anomalies(self.run.prepared.points, self.run.result, fence)
+            elif self._last.fence != fence:
+                self._last = self._last.with_fence(fence)
+            _ = self._last.ranked  # Sorted here, and not in the window's thread.
+            return self._last
+
+
+class Findings(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self._workspace, self._session = workspace, workspace.session
+        self.worker = Worker(self, "Finding anomalies")
+        self.shown: tuple[Run, Anomalies] | None = None
+        """During a drag it may be a run behind; compare before acting on it."""
+        self._listed = False
+        self._scorer: Scorer | None = None
+        self._asked: tuple[Scorer, float] | None = None
+        self._session.run_changed.connect(self._refresh)
+        workspace.anomalies_changed.connect(self._refresh)
+
+    def set_listed(self, listed: bool) -> None:
+        """Whether the list is in sight."""
+        self._listed = listed
+        self._refresh()
+
+    def choose(self, fence: float, kept: bool) -> None:
+        """As the user's own change. A project holds the fence only while the marks are kept."""
+        if kept or self._workspace.marks_anomalies:
+            self._workspace.document.set_modified()
+        self._workspace.set_anomalies(fence, kept)
+
+    def scorer(self, run: Run) -> Scorer:
+        if self._scorer is None or self._scorer.run.result is not run.result:
+            self._scorer = Scorer(run)
+        return self._scorer
+
+    def of(self, run: Run | None) -> Anomalies | None:
+        shown = self.shown
+        return shown[1] if shown and run and shown[0].result is run.result else None
+
+    def _refresh(self) -> None:
+        run, fence = self._session.run, self._workspace.fence
+        if run is None or not (self._listed or self._workspace.marks_anomalies):
+            self.worker.cancel()
+            self._scorer = self._asked = None
+            if self.shown is not None:
+                self._take(None)
+        elif self._asked != ((scorer := self.scorer(run)), fence):
+            self._asked = scorer, fence
+            self.worker.start(lambda: (run, scorer.at(fence)), self._take, patient=True)
+
+    def _take(self, shown: tuple[Run, Anomalies] | None) -> None:
+        self.shown = shown
+        self.changed.emit()

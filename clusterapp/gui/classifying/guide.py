@@ -1,0 +1,38 @@
+"""Beside the result: how to get classes while there are none, and then how to read the plot."""
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from clusterapp.gui.classifying.known import KnownClasses
+from clusterapp.gui.classifying.sources import usable_clustering
+from clusterapp.gui.widgets import Text, column, soon
+from clusterapp.gui.workspace import Workspace
+from clusterapp.wording import count
+
+
+class Guide(QWidget):
+    def __init__(self, workspace: Workspace, classes: KnownClasses, adopt: QAction) -> None:
+        super().__init__()
+        self._workspace, self._classes = workspace, classes
+        self.words = Text()
+        self.paint = QPushButton("Paint Classes")
+        self.adopt = QPushButton()
+        self.adopt.clicked.connect(adopt.trigger)
+        self.setLayout(column(self.words, self.paint, self.adopt, spacing=4))
+        self.hide()
+        soon(self, self._refresh, classes.changed, workspace.session.state_changed)
+
+    def _refresh(self) -> None:
+        known, session = self._classes.known, self._workspace.session
+        self.setVisible(known is not None and known.n_unknown > 0)
+        if known is None:
+            return
+        run = None if known.names else usable_clustering(session)
+        self.paint.setVisible(not known.names)
+        self.adopt.setVisible(run is not None)
+        if run is not None:
+            self.adopt.setText(f"Use the {count(run.result.n_clusters, 'Cluster')} as Classes")
+        if known.names:
+            self.words.say(f"Hollow or pale: {count(known.n_unknown, 'row')} without a class.")
+        else:
+            self.words.say("Choose a column under Data ▸ Classes, on the left, or:")

@@ -1,0 +1,95 @@
+"""The classes that the table holds now, which may be ahead of the run on show."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from clusterapp.arrays import Labels, Mask
+from clusterapp.geometry.voting import MAX_CLASSES
+from clusterapp.gui.canvas.scene import Scene
+from clusterapp.gui.classifying.colors import class_looks
+from clusterapp.gui.classifying.sources import is_classifying
+from clusterapp.gui.session import is_quick
+from clusterapp.gui.styles import Styles
+from clusterapp.gui.worker import Worker
+from clusterapp.gui.workspace import Workspace
+from clusterapp.palette import color_of
+from clusterapp.tables.preparation import Prepared
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    prepared: Prepared
+    codes: Labels
+    names: tuple[str, ...]
+    unknown: Mask
+    n_unknown: int
+
+    @classmethod
+    def of(cls, prepared: Prepared) -> "Known":
+        classes = prepared.classes
+        if classes is None or len(classes[1]) > MAX_CLASSES:
+            classes = np.full(len(prepared.rows), -1, np.int32), ()
+        unknown = classes[0] < 0
+        return cls(prepared, *classes, unknown, int(np.count_nonzero(unknown)))
+
+
+class KnownClasses(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self._workspace, self._document = workspace, workspace.document
+        self._worker = Worker(self, "")
+        self.known: Known | None = None
+        """None unless the algorithm learns from classes."""
+        self._document.data_changed.connect(self._refresh)
+        self._document.settings_changed.connect(self._refresh)
+
+    def looks(self, names: tuple[str, ...]) -> tuple[Styles, tuple[str, ...]]:
+        """The styles and colours that the next run will give these classes."""
+        styles, chosen = class_looks(names, self._workspace.session.run)
+        return styles, tuple(chosen.get(code) or color_of(s) for code, s in enumerate(styles))
+
+    def dress(self, scene: Scene) -> Scene:
+        """Hollow points for rows without a class, and paint as soon as it is on."""
+        session, player, known = self._workspace.session, self._workspace.player, self.known
+        run = player.run or session.run
+        voted = run is not None and run.settings.algorithm.supervised
+        if session.frame is not None and known is not None and player.step is None:
+            scene = replace(scene, figure=None)
+        if known is None or known.prepared is not scene.cloud.prepared or not known.names:
+            return scene
+        scene = replace(scene, hollow=known.unknown if known.n_unknown else None)
+        if player.step is not None or session.current is not None:
+            return scene
+        # Votes stay while the next are on their way, or every stroke would make them blink.
+        held = run.prepared.classes if run and voted and not scene.faded else None
+        votes = scene.labels if session.frame is None and held else None
+        styles, colors = self.looks(known.names)
+        labels = known.codes if votes is None or not held else _filled(known, votes, held[1])
+        return replace(scene, labels=labels, styles=styles, colors=colors, faded=False)
+
+    def _refresh(self) -> None:
+        prepared = self._document.prepared if is_classifying(self._document) else None
+        if prepared is (self.known and self.known.prepared):
+            self._worker.cancel()
+        elif prepared is None or is_quick(prepared):
+            self._worker.cancel()
+            self._take(None if prepared is None else Known.of(prepared))
+        else:
+            self._worker.start(lambda: Known.of(prepared), self._take)
+
+    def _take(self, known: Known | None) -> None:
+        self.known = known
+        self.changed.emit()
+
+
+def _filled(known: Known, votes: Labels, voted_names: tuple[str, ...]) -> Labels:
+    """The known classes, with older votes for the rest."""
+    if not known.n_unknown:
+        return known.codes
+    code_of = {name: code for code, name in enumerate(known.names)}
+    recoded = np.array([*(code_of.get(name, -1) for name in voted_names), -1], np.int32)
+    return np.where(known.unknown, recoded[votes], known.codes)

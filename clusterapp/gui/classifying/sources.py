@@ -1,0 +1,99 @@
+"""Where classes come from: a column, the brush, or a clustering."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from clusterapp import algorithms
+from clusterapp.arrays import Indices
+from clusterapp.gui.document import Document
+from clusterapp.gui.session import Session
+from clusterapp.project.runs import Run
+from clusterapp.project.summary import cluster_names
+from clusterapp.tables.columns import _CLASS as CLASS_NAME
+from clusterapp.tables.edits import AddColumn, Cells, SetCells
+from clusterapp.tables.numbers import missing_mask
+from clusterapp.tables.table import Table
+
+_NEW_COLUMN = "class"
+_SAMPLED_ROWS = 2000
+_SAMPLED_COLUMNS = 200
+_MOST_OBVIOUS_CLASSES = 30
+
+
+def is_classifying(document: Document) -> bool:
+    return document.choices.settings.algorithm.supervised
+
+
+def obvious_class_column(table: Table, features: tuple[str, ...]) -> str | None:
+    """The one spare column named like a class, or else the one that holds a few repeated words."""
+    used = set(features)
+    spare = [c for c in table.columns if c.name not in used and c.missing < table.n_rows]
+    fitting = [c.name for c in spare if CLASS_NAME.fullmatch(c.name)]
+    if len(fitting) != 1:
+        texts = fitting or [c.name for c in spare if c.kind == "text"][:_SAMPLED_COLUMNS]
+        fitting = [name for name in texts if _names_groups(table.cells.get_column(name))]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _names_groups(texts: pl.Series) -> bool:
+    present = texts.drop_nulls() if texts.null_count() else texts
+    sample = present.gather_every(1 + len(present) // _SAMPLED_ROWS)
+    known = sample.filter(~missing_mask(sample))
+    return 2 <= known.n_unique() <= min(_MOST_OBVIOUS_CLASSES, len(known) // 2)
+
+
+def set_class_column(document: Document, name: str) -> None:
+    """`name` is no feature, so the points stay as they are."""
+    preparation, prepared = replace(document.preparation, target=name), document.prepared
+    document.set_preparation(preparation, prepared and replace(prepared, preparation=preparation))
+
+
+def give_class(document: Document, rows: Indices, name: str) -> None:
+    """An empty `name` takes the class away. Without a class column, a new one is made."""
+    if document.preparation.target is None and not name:
+        return
+    with document.gesture("Give a class" if name else "Remove the class"):
+        target = document.preparation.target or _add_class_column(document)
+        held = document.table.cells.get_column(target).gather(rows).fill_null("")
+        if len(rows := rows[(held != name).to_numpy()]):
+            _write(document, target, rows, [name], np.zeros(len(rows), np.int32))
+
+
+def usable_clustering(session: Session) -> Run | None:
+    """The clustering on show. Choosing k-NN makes it stale, but its rows are still these."""
+    run, document = session.run, session.document
+    if run is None or run.settings.algorithm.supervised or not run.result.n_clusters:
+        return None
+    still_true = is_classifying(document) and run.prepared.table is document.table
+    return run if still_true or run is session.current else None
+
+
+def adopt_clusters(document: Document, run: Run) -> str:
+    """Put the clusters' names in a new class column, and turn to k-NN. Returns its name."""
+    clustered = run.result.labels >= 0
+    with document.gesture("Use clusters as classes"):
+        target = _add_class_column(document)
+        rows, labels = run.prepared.rows[clustered], run.result.labels[clustered]
+        _write(document, target, rows, cluster_names(run), labels)
+        document.set_algorithm(algorithms.CLASSIFYING[0])
+    return target
+
+
+def _add_class_column(document: Document) -> str:
+    document.edit(AddColumn(_NEW_COLUMN), "")
+    set_class_column(document, name := document.table.names[-1])
+    return name
+
+
+def _write(
+    document: Document, target: str, rows: Indices, names: list[str], codes: np.ndarray
+) -> None:
+    few = Cells.of_texts(document.table.column(target), names)
+    values = None if few.values is None else few.values[codes]
+    cells = Cells(few.texts.gather(codes), values, few.stray[codes])
+    # Only `SetTexts` keeps the selection, and it takes a Python string for every row.
+    selection = document.selection
+    document.edit(SetCells(rows, {target: cells}), "")
+    document.select(selection)

@@ -1,0 +1,100 @@
+"""How well the classes can be told apart: the accuracy of each k, and what is confused."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QPushButton
+
+from clusterapp import algorithms
+from clusterapp.analysis.classification import Classifier
+from clusterapp.arrays import Indices
+from clusterapp.gui.classifying.accuracy import AccuracyCurve
+from clusterapp.gui.classifying.sources import is_classifying
+from clusterapp.gui.cross_table import CrossGrid, Crossing
+from clusterapp.gui.result_panel import cluster_cell
+from clusterapp.gui.result_tab import ResultTab
+from clusterapp.gui.widgets import Line, Text, column, having, row
+from clusterapp.gui.workspace import Workspace
+from clusterapp.project.runs import Run
+from clusterapp.project.summary import classifier_of
+from clusterapp.wording import count
+
+
+@dataclass(frozen=True, eq=False)
+class Marking:
+    classifier: Classifier
+    crossing: Crossing
+    mistakes: Indices
+    warning: str
+
+    @classmethod
+    def of(cls, run: Run) -> "Marking":
+        knn = classifier_of(run)
+        known = np.flatnonzero(knn.codes >= 0)
+        actual, voted = knn.codes[known], knn.predicted[known]
+        return cls(knn, Crossing.of(actual, voted, known), known[actual != voted], knn.warning)
+
+
+class ClassesTab(ResultTab[Marking]):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace, "Comparing the votes with the classes")
+        self.score = Line(bold=True)
+        self.best = having(QPushButton("Best k"), toolTip="Let leave-one-out choose k")
+        self.curve = AccuracyCurve()
+        self.mistakes = QPushButton()
+        self.matrix = CrossGrid(workspace, "Confusion matrix")
+        self.warning = Text()
+        key = Line("Known class down, vote across. Click to select.", muted=True)
+        left = column(row((self.score, 1), self.best), (self.curve, 1), spacing=3)
+        right = column(row((key, 1), self.mistakes), (self.matrix, 1), spacing=3)
+        halves = row((left, 1), (right, 1), spacing=10)
+        self.body.setLayout(column((halves, 1), self.warning, margin=4, spacing=3))
+        self.curve.chosen.connect(self._set_k)
+        self.best.clicked.connect(lambda: self._set_k(None))
+        self.mistakes.clicked.connect(self._select_mistakes)
+
+    def refresh(self) -> None:
+        document = self.workspace.document
+        if is_classifying(document):
+            super().refresh()
+        else:
+            self._tell(
+                "Rows that have a class can vote on the rest. The classes may come from a column,"
+                " from the brush, or from the clusters.",
+                "Classify by Nearest Neighbours",
+                partial(document.set_algorithm, algorithms.CLASSIFYING[0]),
+            )
+
+    def obstacle(self, run: Run) -> str:
+        if np.isnan(run.result.details["accuracies"]).any():
+            return "Only one row has a class, so there is no accuracy to measure."
+        return ""
+
+    def job(self, run: Run) -> Callable[[], Marking]:
+        return partial(Marking.of, run)
+
+    def present(self, run: Run, value: Marking) -> None:
+        knn, wrong = value.classifier, len(value.mistakes)
+        self.score.show_text(f"k = {knn.k:,}: {knn.accuracy:.1%} right by leave-one-out")
+        self.best.setEnabled(run.settings.parameters.as_dict()["k"] is not None)
+        self.curve.show_curve(knn.ks, knn.accuracies, knn.k)
+        self.mistakes.setText(f"Select {count(wrong, 'Mistake')}" if wrong else "No Mistakes")
+        self.mistakes.setEnabled(wrong > 0)
+        named = partial(cluster_cell, run)
+        self.matrix.show_crossing(run, value.crossing, named, named, "Known class")
+        self.warning.say(value.warning, "warning")
+
+    def show_selection(self, run: Run, value: Marking) -> None:
+        self.matrix.show_selection()
+
+    def _set_k(self, k: int | None) -> None:
+        session = self.workspace.session
+        self.workspace.set_parameters({"k": k}, "Set k")
+        if not session.live and session.current is None:
+            session.request_run()
+
+    def _select_mistakes(self) -> None:
+        if self.run is not None and self.value is not None:
+            self.workspace.select_points(self.run, self.value.mistakes)
