@@ -4,6 +4,7 @@ import weakref
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -30,7 +31,7 @@ class Choices:
     stated: Mapping[str, Settings]
     """For each algorithm, the values that the user gave. The rest are suggested."""
 
-    @property
+    @cached_property
     def settings(self) -> Settings:
         return self.stated.get(self.algorithm) or Settings.of(self.algorithm, {})
 

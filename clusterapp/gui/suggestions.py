@@ -24,6 +24,7 @@ class Suggestions(QObject):
         super().__init__(parent)
         self._document = document
         self._known: dict[tuple[Any, ...], dict[str, Any]] = {}
+        self._latest: tuple[Settings, dict[str, Any], Settings] | None = None
         self._rows = 0
         self._sought: tuple[Any, ...] | None = None
         self.error: InputError | None = None
@@ -34,10 +35,14 @@ class Suggestions(QObject):
         """The stated settings, with the suggestions that are ready."""
         stated = self._document.choices.settings
         known = self._known.get(self._key(), {})
-        try:
-            return stated.changed(**{n: known[n] for n in stated.parameters.missing if n in known})
-        except ParameterError:
-            return stated
+        filling = {name: known[name] for name in stated.parameters.missing if name in known}
+        # Every panel asks on every move of a drag, and validating is the slow part.
+        if self._latest is None or self._latest[:2] != (stated, filling):
+            try:
+                self._latest = stated, filling, stated.changed(**filling)
+            except ParameterError:
+                self._latest = stated, filling, stated
+        return self._latest[2]
 
     def forget(self) -> None:
         self._known.clear()
