@@ -240,7 +240,7 @@ class _History:
         if self._cycle is None:
             return f"{stopped}, before two in a row changed nothing. Raise iterations to go on."
         return (
-            f"{stopped}. Splits and merges alternate in a cycle: the centres after iteration"
+            f"{stopped}. Splits are undone again and again, in a cycle: the centres after iteration"
             f" {self._cycle[1]:,} repeat those after iteration {self._cycle[0]:,}. Raise split_sd"
             " or lower merge_distance."
         )

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Labels
-from clusterapp.geometry.cells import RUN_ROWS
 from clusterapp.geometry.compiler import inline, lean_kernel
 from clusterapp.geometry.distance import (
     ALLOWANCE,
@@ -18,7 +17,7 @@ from clusterapp.geometry.distance import (
     squared_distance,
 )
 from clusterapp.geometry.totals import add_row, no_totals
-from clusterapp.geometry.tree import SIZE, START, STOP, Tree, box_distances, sorted_tree
+from clusterapp.geometry.tree import RUN_ROWS, SIZE, START, STOP, Tree, box_distances, sorted_tree
 
 OUTSIDE, INSIDE, GONE, CUT = range(4)
 """Where a row or a node is. Only a node can be cut by the ball's edge."""

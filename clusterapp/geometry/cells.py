@@ -15,26 +15,28 @@ from clusterapp.geometry.distance import frozen
 
 Cells = NDArray[np.uint16]
 
-RUN_ROWS = 1 << 16
-"""No run, and so no leaf of a tree, has more rows."""
 _ROUNDS = 4
 _NARROWEST = 1e-300
 
 
-def sort_into_cells(points: Floats) -> tuple[Floats, Labels, list[int]]:
-    """A sorted copy, the original number of each row, and the edges of runs that fit the cache."""
-    most = min(RUN_ROWS, max(256, (1 << 19) // points.shape[1]))
+def sort_into_cells(points: Floats, cell_rows: int, most: int) -> tuple[Floats, Labels, list[int]]:
+    """A sorted copy, the original number of each row, and the edges of its runs.
+
+    A run is a cell, meant to hold `cell_rows`. One with more than `most` is divided again.
+    """
     rows = np.arange(len(points), dtype=np.int32)
     if len(points) <= most:
         return points.copy(), rows, [0, len(points)]
     ordered, ordered_rows = pool.touched(np.empty(points.shape)), np.empty_like(rows)
-    edges = {0, *_sort(points, rows, ordered, ordered_rows, most)}
+    edges = {0, *_sort(points, rows, ordered, ordered_rows, cell_rows)}
     for _ in range(_ROUNDS):
         for start, stop in pairwise(sorted(edges)):
             if stop - start > most:
                 run = slice(start, stop)
                 copies = pool.copy(ordered[run]), pool.copy(ordered_rows[run])
-                ends = _sort(frozen(copies[0]), copies[1], ordered[run], ordered_rows[run], most)
+                ends = _sort(
+                    frozen(copies[0]), copies[1], ordered[run], ordered_rows[run], cell_rows
+                )
                 # Rows that no grid parts are equal, and may be cut anywhere.
                 edges.update(start + ends if len(ends) > 1 else range(start, stop, most))
     cuts = [cut for span in pairwise(sorted(edges)) for cut in range(*span, most)]
@@ -42,11 +44,11 @@ def sort_into_cells(points: Floats) -> tuple[Floats, Labels, list[int]]:
 
 
 def _sort(
-    points: Floats, rows: Labels, ordered: Floats, ordered_rows: Labels, most: int
+    points: Floats, rows: Labels, ordered: Floats, ordered_rows: Labels, cell_rows: int
 ) -> Indices:
-    """Sort on all threads into cells of a quarter of `most` rows. Returns where each one ends."""
+    """Sort on all threads, and return where each cell ends."""
     count, size = len(points), pool.chunk_size(2 * points.shape[1] + 12)
-    bits = min(10, (4 * count // most).bit_length())
+    bits = min(10, (count // cell_rows).bit_length())
     boxes = np.vstack(pool.map_chunks(lambda start, stop: _box(points[start:stop]), count, size))
     box = np.column_stack([boxes.min(axis=0)[::2], boxes.max(axis=0)[1::2]]).reshape(1, -1)
     cells = np.empty(count, np.uint16)
@@ -60,7 +62,8 @@ def _sort(
 
     def move_chunk(start: int, stop: int) -> None:
         run = slice(start, stop)
-        _scatter(points[run], rows[run], cells[run], places[start // size], ordered, ordered_rows)
+        own = places[start // size]
+        _scatter(points[run], rows[run], cells[run], own, ordered, ordered_rows)
 
     pool.map_chunks(move_chunk, count, size)
     return np.unique(ends[ends > 0])
@@ -81,12 +84,15 @@ def refine(points: Floats, writable: Floats, rows: Labels, cells: Cells, bits: i
     _scatter(points, rows, cells, places, ordered, ordered_rows)
     for index in range(count * columns):
         writable.flat[index] = ordered.flat[index]
-    ordered_cells = np.empty(count, np.uint16)
+    # Each cell's number goes on its first row, and is then carried forward.
     for row in range(count):
-        places[cells[row]] -= 1
-        ordered_cells[places[cells[row]]] = cells[row]
+        rows[row], cells[row] = ordered_rows[row], 0
+    for cell in range(1, len(places)):
+        if places[cell - 1] < count:
+            cells[places[cell - 1]] = cell
+    current = cells[0]
     for row in range(count):
-        rows[row], cells[row] = ordered_rows[row], ordered_cells[row]
+        cells[row] = current = max(current, cells[row])
 
 
 @inline

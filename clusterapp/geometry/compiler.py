@@ -109,7 +109,7 @@ def inline(function: Function) -> Function:
 
 
 def loose_inline(function: Function) -> Function:
-    """An `inline` piece that may add in any order: for estimates, never to decide a label."""
+    """An `inline` piece that may add in any order, so that its sums are only estimates."""
     options = _INLINE | {"fastmath": {"reassoc", "contract"}}
     return cast(Function, Kernel(function, cached=False, **options))
 

@@ -1,28 +1,31 @@
 """Each row's distance to the nearest of a growing set of centres."""
 
+import math
+
 import numpy as np
 
 from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.geometry import pool
-from clusterapp.geometry.compiler import lean_kernel
+from clusterapp.geometry.compiler import inline, lean_kernel, loose_inline
 from clusterapp.geometry.distance import squared_distance
 from clusterapp.geometry.tree import SIZE, START, STOP, Nodes, Tree, box_distances, in_row_order
 
-_WORST, _WORST_ROW, _MASS = range(3)
+_WORST, _MASS = range(2)
 
 
 class Cover:
+    """Works on a tree that is all leaves."""
+
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        leaves = tree.nodes[:, SIZE] == 1
-        self._leaves, self._boxes = tree.nodes[leaves], tree.boxes[leaves]
+        self._leaves, self._boxes = tree.nodes, tree.boxes
         self._squares = np.empty(len(tree.points))
         self._labels = np.empty(len(tree.points), np.int32)
-        # By leaf: the largest squared distance, the lowest row that has it, and their sum.
-        self._summary = np.empty((3, len(self._leaves)))
+        # By leaf: the largest squared distance, and their sum.
+        self._summary = np.empty((2, len(self._leaves)))
         self._reached = np.empty(len(self._leaves), np.int64)
         self._count = 0
-        row_cost = 2 * tree.points.shape[1] + 12
+        row_cost = 2 * tree.points.shape[1] + 4
         self._chunk = pool.chunk_size(row_cost * len(tree.points) / len(self._leaves))
 
     def add(self, center: Floats) -> None:
@@ -31,9 +34,7 @@ class Cover:
             self._summary[_WORST] = np.inf
         state = at, self._count, self._squares, self._labels, self._summary
         pool.map_chunks(
-            lambda start, stop: _add(
-                tree.points, tree.rows, self._leaves, reached[start:stop], *state
-            ),
+            lambda start, stop: _add(tree.points, self._leaves, reached[start:stop], *state),
             _find_reached(self._boxes, at, self._summary, reached),
             self._chunk,
         )
@@ -44,9 +45,9 @@ class Cover:
 
     def farthest(self) -> tuple[int, float]:
         """The row farthest from its nearest centre, and that distance."""
-        worst = self._summary[_WORST]
-        square = worst.max()
-        return int(self._summary[_WORST_ROW][worst == square].min()), float(np.sqrt(square))
+        square = float(self._summary[_WORST].max())
+        row = _lowest_row_at(square, self._tree.rows, self._leaves, self._squares, self._summary)
+        return row, math.sqrt(square)
 
     def draw(self, rng: np.random.Generator) -> int | None:
         """A row with chance in proportion to its squared distance; None if all are at centres."""
@@ -74,10 +75,42 @@ def _find_reached(boxes: Floats, center: Floats, summary: Floats, reached: Indic
     return count
 
 
+@inline
+def _bring_closer(
+    points: Floats, center: Floats, label: int, squares: Floats, labels: Labels
+) -> None:
+    # Two columns get a loop of their own, which the compiler can vectorise.
+    if points.shape[1] == 2:
+        x, y, values = center[0, 0], center[0, 1], points.flat
+        for row in range(len(points)):
+            across, up = values[np.uint64(2 * row)] - x, values[np.uint64(2 * row + 1)] - y
+            _offer(squares, labels, row, across * across + up * up, label)
+    else:
+        for row in range(len(points)):
+            _offer(squares, labels, row, squared_distance(points, row, center, 0), label)
+
+
+@inline
+def _offer(squares: Floats, labels: Labels, row: int, square: float, label: int) -> None:
+    before, held = squares[row], labels[row]
+    closer = (square < before) | (label == 0)
+    squares[row], labels[row] = (square, np.int32(label)) if closer else (before, held)
+
+
+@loose_inline
+def _largest_and_sum(values: Floats) -> tuple[float, float]:
+    # Squares are in the order of their bits, and only a maximum of integers is vectorised.
+    largest, total = np.int64(0), 0.0
+    for index in range(len(values)):
+        bits = np.float64(values[index]).view(np.int64)
+        largest = bits if bits > largest else largest
+        total += values[index]
+    return np.int64(largest).view(np.float64), total
+
+
 @lean_kernel
 def _add(
     points: Floats,
-    rows: Labels,
     leaves: Nodes,
     reached: Indices,
     center: Floats,
@@ -87,15 +120,19 @@ def _add(
     summary: Floats,
 ) -> None:
     for leaf in reached:
-        worst, worst_row, mass = -1.0, 0, 0.0
-        for row in range(leaves[leaf, START], leaves[leaf, STOP]):
-            square = squared_distance(points, row, center, 0)
-            before = squares[row] if label else np.inf
-            # Arithmetic, since a branch here would be guessed wrongly half of the time.
-            labels[row] += (square < before) * (label - labels[row])
-            squares[row] = square = min(square, before)
-            mass += square
-            if square >= worst and (square > worst or rows[row] < worst_row):
-                worst, worst_row = square, rows[row]
-        summary[_WORST, leaf], summary[_MASS, leaf] = worst, mass
-        summary[_WORST_ROW, leaf] = worst_row
+        run = slice(leaves[leaf, START], leaves[leaf, STOP])
+        _bring_closer(points[run], center, label, squares[run], labels[run])
+        summary[_WORST, leaf], summary[_MASS, leaf] = _largest_and_sum(squares[run])
+
+
+@lean_kernel
+def _lowest_row_at(
+    square: float, rows: Labels, leaves: Nodes, squares: Floats, summary: Floats
+) -> int:
+    lowest = len(rows)
+    for leaf in range(len(leaves)):
+        if summary[_WORST, leaf] == square:
+            for row in range(leaves[leaf, START], leaves[leaf, STOP]):
+                if squares[row] == square:
+                    lowest = min(lowest, rows[row])
+    return lowest

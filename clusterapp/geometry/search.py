@@ -5,10 +5,9 @@ from clusterapp.geometry.filtering import TreePartition
 from clusterapp.geometry.margins import MarginPartition
 from clusterapp.geometry.partition import Partition
 from clusterapp.geometry.screening import ScreenedPartition
-from clusterapp.geometry.tree import TREE_COLUMNS, Tree, flat_tree, sorted_tree
+from clusterapp.geometry.tree import TREE_COLUMNS, Tree, cell_tree, flat_tree, sorted_tree
 
 _SCREEN_VALUES = 20_000
-_BLOCK_ROWS = 256
 _BLOCK_COLUMNS = 12
 _TREE_ROWS = 20_000
 
@@ -22,7 +21,7 @@ def partition_of(points: Floats) -> Partition:
 
 
 def blocks_of(points: Floats) -> Tree:
-    """A tree with large leaves, for a search that looks at the leaves alone."""
+    """Leaves with nothing above them."""
     if len(points) >= _TREE_ROWS and points.shape[1] <= _BLOCK_COLUMNS:
-        return sorted_tree(points, _BLOCK_ROWS)
+        return cell_tree(points)
     return flat_tree(points)

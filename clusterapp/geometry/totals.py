@@ -39,8 +39,12 @@ def _add(totals: Floats, cluster: int, column: int, columns: int, value: float) 
 def add_row(totals: Floats, cluster: int, points: Floats, row: int, sign: float) -> None:
     """Let a row join (`sign` 1) or leave (-1) a cluster."""
     columns = points.shape[1]
-    for column in range(columns):
-        _add(totals, cluster, column, columns, sign * points[row, column])
+    if columns == 2:
+        _add(totals, cluster, 0, 2, sign * points[row, 0])
+        _add(totals, cluster, 1, 2, sign * points[row, 1])
+    else:
+        for column in range(columns):
+            _add(totals, cluster, column, columns, sign * points[row, column])
     totals[cluster, 2 * columns] += sign
 
 
@@ -149,12 +153,14 @@ def _measure(
     points: Floats, labels: Labels, centers: Floats, distances: Floats, errors: Floats
 ) -> None:
     for row in range(len(points)):
-        square = np.nan
-        if labels[row] >= 0:
-            square = squared_distance(points, row, centers, labels[row])
-            errors[labels[row]] += square
+        label, square = labels[row], np.nan
+        if label >= 0:
+            square = squared_distance(points, row, centers, label)
+            errors[label] += square
         if len(distances):
-            distances[row] = math.sqrt(square)
+            distances[row] = square
+    for row in range(len(distances)):
+        distances[row] = math.sqrt(distances[row])
 
 
 def cluster_errors(

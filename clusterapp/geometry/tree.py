@@ -18,6 +18,10 @@ START, STOP, SIZE, DEPTH = range(4)
 TREE_COLUMNS = 4
 """With more columns, boxes overlap too much to repay the sorting in most searches."""
 
+RUN_ROWS = 1 << 16
+"""No tree of a forest, and so no leaf, has more rows."""
+
+_CACHED_VALUES = 1 << 19
 _MAX_DEPTH = 64
 _LEAF_ROWS = 32
 _FLAT_ROWS = 256
@@ -38,11 +42,12 @@ class Tree(NamedTuple):
     """The first node of each tree, and then the number of nodes."""
 
 
-def sorted_tree(points: Floats, leaf_rows: int | None = None) -> Tree:
+def sorted_tree(points: Floats) -> Tree:
     if len(points) <= 2 * _FLAT_ROWS:
         return flat_tree(points)
-    ordered, rows, edges = sort_into_cells(points)
-    leaf_rows = leaf_rows or _LEAF_ROWS * min(max(points.shape[1] // 2, 1), 8)
+    most = min(RUN_ROWS, max(256, _CACHED_VALUES // points.shape[1]))
+    ordered, rows, edges = sort_into_cells(points, most // 4, most)
+    leaf_rows = _LEAF_ROWS * min(max(points.shape[1] // 2, 1), 8)
 
     def grow(root: int, _: int) -> Nodes:
         start, stop = edges[root], edges[root + 1]
@@ -57,11 +62,21 @@ def sorted_tree(points: Floats, leaf_rows: int | None = None) -> Tree:
 
 def flat_tree(points: Floats) -> Tree:
     """The rows as they are, cut into leaves."""
-    starts = np.arange(0, len(points), _FLAT_ROWS)
-    nodes = np.zeros((len(starts), 4), np.uint32)
-    nodes[:, START], nodes[:, STOP] = starts, np.minimum(starts + _FLAT_ROWS, len(points))
-    nodes[:, SIZE] = 1
-    return _boxed(points, np.arange(len(points), dtype=np.int32), nodes, np.arange(len(nodes) + 1))
+    edges = np.append(np.arange(0, len(points), _FLAT_ROWS), len(points))
+    return _leaves(points, np.arange(len(points), dtype=np.int32), edges)
+
+
+def cell_tree(points: Floats) -> Tree:
+    """About a thousand leaves of rows that lie together: coarse, but quick to build."""
+    cell_rows = min(max(_FLAT_ROWS, len(points) // 512), RUN_ROWS // 16)
+    ordered, rows, edges = sort_into_cells(points, cell_rows, 8 * cell_rows)
+    return _leaves(ordered, rows, np.array(edges))
+
+
+def _leaves(points: Floats, rows: Labels, edges: Indices) -> Tree:
+    nodes = np.zeros((len(edges) - 1, 4), np.uint32)
+    nodes[:, START], nodes[:, STOP], nodes[:, SIZE] = edges[:-1], edges[1:], 1
+    return _boxed(points, rows, nodes, np.arange(len(edges)))
 
 
 def _boxed(points: Floats, rows: Labels, nodes: Nodes, roots: Indices) -> Tree:

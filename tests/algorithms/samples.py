@@ -8,7 +8,7 @@ import pytest
 from clusterapp import algorithms
 from clusterapp.engine.problem import Problem, as_points
 from clusterapp.engine.runner import solve, walk
-from clusterapp.geometry import cells, pool, search, tree
+from clusterapp.geometry import pool, search, tree
 
 A = [(0, 0), (3, 8), (2, 2), (1, 1), (5, 3), (4, 8), (6, 3), (5, 4), (6, 4), (7, 5)]
 B = [
@@ -67,9 +67,8 @@ def as_if_large():
     with pytest.MonkeyPatch.context() as patch, pool.threads(2):
         patch.setattr(search, "_TREE_ROWS", 0)
         patch.setattr(search, "_SCREEN_VALUES", 0)
-        patch.setattr(search, "_BLOCK_ROWS", 5)
         patch.setattr(tree, "_FLAT_ROWS", 4)
         patch.setattr(tree, "_LEAF_ROWS", 3)
-        patch.setattr(cells, "RUN_ROWS", 40)
+        patch.setattr(tree, "RUN_ROWS", 40)
         patch.setattr(pool, "_CHUNK_WORK", 500)
         yield
