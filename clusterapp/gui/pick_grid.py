@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QRectF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -63,6 +63,8 @@ class _Painter(QStyledItemDelegate):
         option.state &= ~QStyle.StateFlag.State_Selected
         accent, box = option.palette.highlight().color(), QRectF(option.rect)
         painter.save()
+        striped = option.features & QStyleOptionViewItem.ViewItemFeature.Alternate
+        painter.fillRect(box, option.palette.alternateBase() if striped else option.palette.base())
         if marked and cell.background is None:
             painter.fillRect(box, with_alpha(accent, 0.25))
         if cell.background is not None:
@@ -70,7 +72,7 @@ class _Painter(QStyledItemDelegate):
         option.rect = option.rect.adjusted(_PADDING, 0, -_PADDING, 0)
         super().paint(painter, option, index)
         if marked and cell.background is not None:
-            painter.setPen(pen(option.palette.text().color(), 1))
+            painter.setPen(pen(option.palette.link().color(), 1))
             painter.drawRect(box.adjusted(0, 0, -1, -1))
         if isinstance(cell, Bar):
             room = box.adjusted(option.fontMetrics.horizontalAdvance("−0.000") + 8, 6, -10, -6)
@@ -94,6 +96,8 @@ class PickGrid(Grid):
         self.marked: Callable[[int, int], bool] = lambda row, column: False
         self.setSelectionBehavior(by)
         self.setItemDelegate(_Painter(self))
+        # A header that shares the selection visits every cell to see if its column is selected.
+        self.horizontalHeader().setSelectionModel(QItemSelectionModel(self._model, self))
         self.horizontalHeader().setSectionsClickable(by != Behavior.SelectRows)
         self.setVerticalScrollMode(Grid.ScrollMode.ScrollPerPixel)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)

@@ -24,7 +24,7 @@ from clusterapp.project.summary import column_codes
 from clusterapp.tables.table import Table
 from clusterapp.wording import count
 
-_FEW = 20
+_FEW, _MOST_VALUES = 20, 100_000
 _SAMPLED_ROWS, _SAMPLED_COLUMNS = 300, 60
 _COMMONEST = 8
 
@@ -39,6 +39,15 @@ def likely_labels(run: Run) -> str | None:
         if each.name != chosen.target and 1 < values <= min(_FEW, len(rows) / 3):
             return each.name
     return chosen.target
+
+
+def _codes(run: Run, name: str) -> tuple[Labels, tuple[str, ...]]:
+    if (values := run.prepared.table.cells.get_column(name).n_unique()) > _MOST_VALUES:
+        raise InputError(
+            f"{name} has {values:,} different values. Choose a column of categories, with at most"
+            f" {_MOST_VALUES:,}."
+        )
+    return column_codes(run.prepared, name)
 
 
 class _ColumnChoice(Choice):
@@ -68,7 +77,7 @@ class _Shares:
 
 
 def _shares(run: Run, name: str) -> _Shares:
-    labels, (codes, names) = run.result.labels, column_codes(run.prepared, name)
+    labels, (codes, names) = run.result.labels, _codes(run, name)
     commonest = makeup(labels, codes, names, _COMMONEST)
     wanted = {share.name for shares in commonest for share in shares}
     code_of = {name: code for code, name in enumerate(names) if name in wanted}
@@ -148,7 +157,7 @@ class _Agreed:
 
 
 def _agreed(run: Run, name: str) -> _Agreed:
-    codes, names = column_codes(run.prepared, name)
+    codes, names = _codes(run, name)
     known = np.flatnonzero(codes >= 0)
     if not len(known):
         raise InputError(f"{name} is empty in every row that was clustered. Choose another column.")

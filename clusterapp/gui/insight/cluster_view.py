@@ -17,7 +17,7 @@ from clusterapp.project.runs import Run
 
 Value = TypeVar("Value")
 
-NO_CLUSTER = "No row is in a cluster. Try other parameters, or Run ▸ Suggest."
+NO_CLUSTER = "No row is in a cluster. Try other parameters, or Run ▸ Suggest Values."
 
 
 def figure(value: float | None, form: str = "z.2f") -> str:

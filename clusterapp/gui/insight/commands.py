@@ -42,7 +42,7 @@ class GiveClusters(QObject):
         super().__init__(stage)
         self._workspace, self._stage = workspace, stage
         self.worker = Worker(self, "Looking for that many clusters")
-        self.action = action(stage, "&Give Me k Clusters…", self._ask, "Ctrl+K")
+        self.action = action(stage, "&Give Me k Clusters…", self._ask, "Ctrl+Shift+G")
         document = workspace.document
         for signal in (document.data_changed, document.settings_changed):
             # Restoring a late answer would undo what the user has done since.
@@ -116,4 +116,4 @@ class BestAxes(QObject):
 
     def _plot(self, names: list[str]) -> None:
         self._stage.axes.plot(tuple(names))
-        self._workspace.told.emit(f"{' and '.join(names)} separate these clusters best.")
+        self._workspace.told.emit(f"These clusters stand most apart in {' and '.join(names)}.")

@@ -21,7 +21,7 @@ class RecentRuns(QWidget):
         super().__init__()
         self._session = workspace.session
         self.choice = Choice("Run on show")
-        self.setLayout(row(label_for(self.choice, "Run"), (self.choice, 1)))
+        self.setLayout(row(label_for(self.choice, "History"), (self.choice, 1)))
         self.hide()
         self.choice.activated.connect(lambda: self._session.restore(self.choice.value))
         soon(self, self._refresh, self._session.run_changed)

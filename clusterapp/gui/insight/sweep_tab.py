@@ -245,7 +245,8 @@ class SweepTab(QWidget):
             self._workspace.told.emit(row.error)
         elif row is not None and self.trial is not None:
             self._workspace.document.set_settings(self.trial.settings_of(row), "Load swept run")
-            self._workspace.session.request_run()
+            if self._workspace.session.current is None:
+                self._workspace.session.request_run()
 
 
 class _End(NumberField):
