@@ -14,7 +14,8 @@ MAX_SHEET_CELLS = 40_000_000
 MAX_BYTES = 2 * 2**30
 MAX_READER_MEMORY = 8 * 2**30
 _CELL_BYTES = 32
-_SPARE_MEMORY = 256 * 2**20
+_SPARE_MEMORY = 512 * 2**20
+"""Mostly address space for the threads that polars starts."""
 
 
 class TooLarge(InputError):

@@ -29,7 +29,6 @@ class ParquetFile:
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as view:
             self._group_sizes = unpacked_sizes(view)
         limits.check_size(unpacked=max(self._group_sizes, default=0))
-        limits.check_memory()
         self._scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
         schema = self._scan.collect_schema()
         limits.check_size(columns=len(schema))

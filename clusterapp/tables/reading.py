@@ -13,6 +13,7 @@ import polars as pl
 
 from clusterapp.errors import InputError
 from clusterapp.tables.decimals import AmbiguousNumbers
+from clusterapp.tables.limits import check_memory
 from clusterapp.tables.parquet import ParquetFile
 from clusterapp.tables.source import ReadOptions
 from clusterapp.tables.table import Table
@@ -65,6 +66,7 @@ def _opened(path: Path, options: ReadOptions) -> Iterator[Table | TextFile | Par
         with path.open("rb") as raw:
             file: IO[bytes] = raw if raw.seekable() else io.BytesIO(raw.read())
             magic = file.read(4)
+            check_memory()
             if magic in _WORKBOOK_MAGIC:
                 yield read_workbook(file, path, options)
             elif options.sheet is not None:

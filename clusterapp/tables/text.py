@@ -24,7 +24,6 @@ _HEAD_CELLS = 30_000
 class TextFile:
     def __init__(self, file: IO[bytes], path: Path | None, options: ReadOptions) -> None:
         self._path, self._options = path, options
-        limits.check_memory()
         self._text = blocks.TextBlocks(file, options.encoding, blocks.BLOCK_BYTES)
         self._blocks = iter(self._text)
         first = b""

@@ -279,3 +279,10 @@ def test_batches_add_up_to_the_table(read, monkeypatch, pack):
     assert len(batches) > 5 and whole.n_rows == 999
     assert pl.concat([batch.cells for batch in batches]).equals(whole.cells)
     assert np.concatenate([b.numbers("w") for b in batches]).tolist() == whole.numbers("w").tolist()
+
+
+def test_a_column_of_mixed_currencies_starts_unticked(read):
+    table = read("mixed;same;v\n$5;5 €;1\n7 €;EUR 7;5\n£2;9;2\n")
+    assert [column.unused_reason for column in table.columns] == ["mixed units ($, £, €)", "", ""]
+    assert table.numbers("mixed").tolist() == [5, 7, 2]
+    assert "not converted" in table.source.notes[0]

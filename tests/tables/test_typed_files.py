@@ -3,6 +3,7 @@
 import datetime as dt
 import zipfile
 from decimal import Decimal
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -181,3 +182,11 @@ def test_ods_repeats_count_only_where_there_are_values(tmp_path):
     assert ods(3, 2).cells.rows() == [("1.5", "1.5")] * 3
     with pytest.raises(limits.TooLarge):
         ods(10**6, 4000)
+
+
+def test_xls():
+    table = read_table(Path(__file__).with_name("survey.xls"))
+    assert (table.source.sheet, table.source.header_row) == ("Данные", 3)
+    assert table.cells.row(0) == ("Тверь", "007", "2.5", "6.9", "2020-04-01")
+    assert table.numbers("глубина").tolist() == [2.5, 4, 0.123456789012, 12]
+    assert table.column("pH").missing == 1
