@@ -101,7 +101,9 @@ def _run(problem: Problem, parameters: KnnParameters, pace: Pace) -> Drafts:
 def _checked_classes(problem: Problem, k: int | None) -> Classes:
     classes = problem.classes
     if classes is None:
-        raise InputError("Nearest neighbours learn from known classes: choose a class column.")
+        raise InputError(
+            "No row has a class yet: choose a class column, or give some rows a class."
+        )
     known = int((classes.codes >= 0).sum())
     if not known:
         raise InputError("No row has a class to learn from. Give some rows a class.")
@@ -209,7 +211,7 @@ class _Scene:
         shapes.append(Marker(points[row], f"{winner} {probability:.0%}"))
         return Step(
             caption=caption,
-            line=3 if tied else 2,
+            line=3 if tied else 1 if size > k else 2,
             centers=self.class_means,
             labels=self.labels(),
             shapes=tuple(shapes),

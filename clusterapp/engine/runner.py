@@ -68,16 +68,17 @@ def walk(
         try:
             draft = next(running)
         except StopIteration as end:
-            yield last_step(end.value)
+            yield last_step(end.value, algorithm.supervised)
             return
         yield draft()
 
 
-def last_step(result: Result) -> Step:
+def last_step(result: Result, supervised: bool = False) -> Step:
     """The result, as a step to show."""
     radii = () if result.radii is None else result.radii
+    nouns = ("class", "classes") if supervised else ("cluster",)
     return Step(
-        caption=f"{count(result.n_clusters, 'cluster')}. {result.stopped}",
+        caption=f"{count(result.n_clusters, *nouns)}. {result.stopped}",
         line=None,
         centers=result.centers,
         labels=result.labels,
@@ -85,7 +86,7 @@ def last_step(result: Result) -> Step:
             Circle(result.centers[cluster], float(radius), cluster=cluster)
             for cluster, radius in enumerate(radii)
         ),
-        facts={"J": result.sse},
+        facts={} if supervised else {"J": result.sse},
         cells=result.cells,
         progress=1.0,
         result=result,

@@ -137,5 +137,6 @@ def record(
                 trace.thin()
         seen += 1
 
-    trace.append(last_step(drain(drafts(algorithm, problem, parameters, budget), keep)))
+    result = drain(drafts(algorithm, problem, parameters, budget), keep)
+    trace.append(last_step(result, algorithm.supervised))
     return trace

@@ -119,6 +119,9 @@ def short_title(settings: Settings) -> str:
 
 
 def headline(run: Run) -> str:
+    if run.settings.algorithm.supervised:
+        classes = count(run.result.n_clusters, "class", "classes")
+        return f"{run.settings.algorithm.title}: {classes}. {run.result.stopped}"
     clusters = count(run.result.n_clusters, "cluster")
     return f"{short_title(run.settings)}: {clusters}, J = {number(run.result.sse)}"
 

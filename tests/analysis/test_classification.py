@@ -135,3 +135,14 @@ def test_it_can_be_cancelled():
     knn = classify([0, 1, 2], [0, 0, 1])
     with Activity(cancelled=True).current(), pytest.raises(Cancelled):
         knn.predict([1.5])
+
+
+@pytest.mark.parametrize(("width", "height"), [(1, 1), (37, 22), (120, 81)])
+def test_regions_agree_with_a_vote_at_every_place(width, height):
+    points = np.random.default_rng(0).random((60, 2))
+    knn = classify(points, (3 * points[:, 0] + points[:, 1]).astype(int), k=3)
+    steps = np.diag([1 / 120, 1 / 81])
+    places = np.mgrid[:height, :width][::-1].reshape(2, -1).T @ steps
+    regions = knn.regions(np.zeros(2), *steps, width, height)
+    assert regions.shape == (height, width)
+    assert (regions.ravel() == knn.predict(places)).mean() > 0.995

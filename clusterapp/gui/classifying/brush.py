@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 from clusterapp.arrays import Indices
 from clusterapp.errors import InputError
 from clusterapp.gui.canvas.markers import marker_icon
+from clusterapp.gui.canvas.placing import Placing
 from clusterapp.gui.canvas.tools import Tool, Toolbox, stroke
 from clusterapp.gui.canvas.view import Canvas, Gesture, Pointer
 from clusterapp.gui.classifying.known import KnownClasses
@@ -17,7 +18,7 @@ from clusterapp.gui.dialogs import complain
 from clusterapp.gui.session import is_quick
 from clusterapp.gui.widgets import Choice, label_for, row, tip
 from clusterapp.gui.workspace import Workspace
-from clusterapp.tables.edits import Cells
+from clusterapp.tables.edits import Cells, InsertRows
 from clusterapp.tables.table import Column
 
 _REACH_PIXELS = 16
@@ -35,7 +36,8 @@ class Brush(QWidget):
             "Paint",
             "B",
             "brush",
-            "Drag over points to give them the class chosen above. Shift takes a class away.",
+            "Drag over points to give them the class above; Shift removes it."
+            " In a drawing, a click adds a point.",
             self._paint,
             supervised=True,
         )
@@ -63,6 +65,15 @@ class Brush(QWidget):
     def _paint(self, box: Toolbox, canvas: Canvas, start: Pointer) -> Gesture:
         document, name = self._document, _NO_CLASS if start.adding else self.name
         self._picked = True
+        reach = _REACH_PIXELS * canvas.magnification
+        drawn = document.table.source.format == "drawn" and canvas.shown.cloud.plane.columns
+        if name and drawn and not len(canvas.points_near(start.pixel, reach)):
+            while (pointer := (yield)) and np.hypot(*(pointer.pixel - start.pixel)) < reach / 4:
+                pass
+            if pointer is None:
+                self._add_point(box.placing(canvas), start)
+                return
+            start = pointer
         passed: list[Indices] = []
         # A large table is edited once, when the stroke ends.
         at_once = is_quick(document.prepared)
@@ -74,11 +85,18 @@ class Brush(QWidget):
                 passed.append(rows)
 
         with document.gesture("Paint classes" if name else "Remove classes"):
-            yield from stroke(canvas, start, _REACH_PIXELS * canvas.magnification, touch)
+            yield from stroke(canvas, start, reach, touch)
             if passed:
                 touched = np.zeros(document.table.n_rows, bool)
                 touched[np.concatenate(passed)] = True
                 give_class(document, np.flatnonzero(touched), name)
+
+    def _add_point(self, placing: Placing, at: Pointer) -> None:
+        document, last = self._document, self._document.table.n_rows
+        values = {**placing.unplotted(1), **placing.values(at.xy[None])}
+        with document.gesture("Add point"):
+            document.edit(InsertRows.of_numbers(document.table, last, values), "")
+            give_class(document, np.array([last]), self.name)
 
     def _reset(self) -> None:
         self._named, self._picked = [], False

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
+from clusterapp import algorithms
 from clusterapp.gui.classifying.ballots import Judges
 from clusterapp.gui.classifying.brush import Brush
 from clusterapp.gui.classifying.guide import Guide
@@ -46,7 +47,7 @@ class ClassifyingFeature(Feature):
         self.commands = [self._adopt, self._give, self._inspect, self._remove, self._shade]
 
         self.guide = Guide(workspace, self.classes, self._adopt)
-        self.guide.paint.clicked.connect(lambda: stage.toolbox.choose(self.brush.tool))
+        self.guide.paint.clicked.connect(self._take_brush)
         self.beside_result = [self.guide]
         self.tabs = {"Classes": self._tab}
         for signal in (session.state_changed, stage.points_changed, self.probe.moved):
@@ -56,7 +57,15 @@ class ClassifyingFeature(Feature):
     def _tab(self) -> QWidget:
         from clusterapp.gui.classifying.tab import ClassesTab
 
-        return ClassesTab(self.workspace)
+        return ClassesTab(self.workspace, self._begin)
+
+    def _begin(self) -> None:
+        self.stage.canvas.setFocus()
+        self.workspace.document.set_algorithm(algorithms.CLASSIFYING[0])
+
+    def _take_brush(self) -> None:
+        self.stage.canvas.setFocus()
+        self.stage.toolbox.choose(self.brush.tool)
 
     def _enable(self) -> None:
         document = self.workspace.document
@@ -81,13 +90,14 @@ class ClassifyingFeature(Feature):
     def _adopt_clusters(self) -> None:
         session = self.workspace.session
         if run := usable_clustering(session):
+            self.stage.canvas.setFocus()
             name = adopt_clusters(session.document, run)
             self.workspace.told.emit(f"The clusters are now the classes, in the new column {name}.")
             session.request_run()
 
     def _paint_selection(self) -> None:
         # The brush comes to hand first, so that the class it gives is in sight.
-        self.stage.toolbox.choose(self.brush.tool)
+        self._take_brush()
         self.brush.paint_selection()
 
     def _probe_selection(self) -> None:

@@ -57,8 +57,6 @@ class KnownClasses(QObject):
         session, player, known = self._workspace.session, self._workspace.player, self.known
         run = player.run or session.run
         voted = run is not None and run.settings.algorithm.supervised
-        if session.frame is not None and known is not None and player.step is None:
-            scene = replace(scene, figure=None)
         if known is None or known.prepared is not scene.cloud.prepared or not known.names:
             return scene
         scene = replace(scene, hollow=known.unknown if known.n_unknown else None)
@@ -69,7 +67,7 @@ class KnownClasses(QObject):
         votes = scene.labels if session.frame is None and held else None
         styles, colors = self.looks(known.names)
         labels = known.codes if votes is None or not held else _filled(known, votes, held[1])
-        return replace(scene, labels=labels, styles=styles, colors=colors, faded=False)
+        return replace(scene, labels=labels, styles=styles, colors=colors, figure=None, faded=False)
 
     def _refresh(self) -> None:
         prepared = self._document.prepared if is_classifying(self._document) else None

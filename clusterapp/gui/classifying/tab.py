@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QPushButton
 
-from clusterapp import algorithms
 from clusterapp.analysis.classification import Classifier
 from clusterapp.arrays import Indices
 from clusterapp.gui.classifying.accuracy import AccuracyCurve
@@ -38,8 +37,9 @@ class Marking:
 
 
 class ClassesTab(ResultTab[Marking]):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, begin: Callable[[], None]) -> None:
         super().__init__(workspace, "Comparing the votes with the classes")
+        self._begin = begin
         self.score = Line(bold=True)
         self.best = having(QPushButton("Best k"), toolTip="Let leave-one-out choose k")
         self.curve = AccuracyCurve()
@@ -56,15 +56,14 @@ class ClassesTab(ResultTab[Marking]):
         self.mistakes.clicked.connect(self._select_mistakes)
 
     def refresh(self) -> None:
-        document = self.workspace.document
-        if is_classifying(document):
+        if is_classifying(self.workspace.document):
             super().refresh()
         else:
             self._tell(
                 "Rows that have a class can vote on the rest. The classes may come from a column,"
                 " from the brush, or from the clusters.",
                 "Classify by Nearest Neighbours",
-                partial(document.set_algorithm, algorithms.CLASSIFYING[0]),
+                self._begin,
             )
 
     def obstacle(self, run: Run) -> str:

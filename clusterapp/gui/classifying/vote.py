@@ -130,7 +130,8 @@ def _corner(view: Viewport, width: float, height: float, avoid: tuple[Floats, ..
     """The corner where the card hides the fewest of these pixels; earlier sets matter more."""
 
     def hidden(card: QRectF) -> list[int]:
-        low, high = np.reshape(card.marginsAdded(_CLEARANCE).getCoords(), (2, 2))
+        wide = card.marginsAdded(_CLEARANCE)
+        low, high = (wide.left(), wide.top()), (wide.right(), wide.bottom())
         return [int(((pixels > low) & (pixels < high)).all(axis=1).sum()) for pixels in avoid]
 
     xs, ys = (6, view.width - width - 6), (6, view.height - height - 6)
