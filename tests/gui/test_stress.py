@@ -234,8 +234,9 @@ class Monkey:
 
 
 @pytest.mark.parametrize("seed", range(WINDOWS))
-def test_random_use(ten_points, tmp_path, seed):
+def test_random_use(ten_points, tmp_path, monkeypatch, seed):
     (folder := tmp_path / "files").mkdir()
+    monkeypatch.chdir(folder)
     monkey = Monkey(ten_points, folder, seed)
     try:
         for _ in range(ACTIONS_PER_WINDOW):
