@@ -3,13 +3,30 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import (
+    QSizePolicy,
+    QSplitter,
+    QStackedWidget,
+    QStyle,
+    QStyleOptionTab,
+    QTabBar,
+    QWidget,
+)
 
 from clusterapp.gui.theme import set_icon
 from clusterapp.gui.widgets import action, button, column, having, row
 
 _SHARE = 0.42
 _UNBOUNDED = 16_777_215
+
+
+class _Tabs(QTabBar):
+    open = False
+
+    def initStyleOption(self, option: QStyleOptionTab, place: int) -> None:
+        super().initStyleOption(option, place)
+        if not self.open:
+            option.state &= ~QStyle.StateFlag.State_Selected
 
 
 class Drawer(QWidget):
@@ -22,7 +39,7 @@ class Drawer(QWidget):
         self._built: dict[str, QWidget] = {}
         self._height = 0
         self.bar = having(
-            QTabBar(expanding=False, documentMode=True), accessibleName="Tables and charts"
+            _Tabs(expanding=False, documentMode=True), accessibleName="Tables and charts"
         )
         self.bar.setShape(QTabBar.Shape.RoundedNorth)
         self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -55,6 +72,7 @@ class Drawer(QWidget):
         was_closed = self.pages.isHidden()
         self.pages.setCurrentWidget(self.page(title))
         self.pages.show()
+        self.bar.open = True
         self.bar.setCurrentIndex(self.titles.index(title))
         if was_closed:
             self.setMaximumHeight(_UNBOUNDED)
@@ -66,6 +84,7 @@ class Drawer(QWidget):
     def close_page(self) -> None:
         self._height = self.height() if self.pages.isVisible() else self._height
         self.pages.hide()
+        self.bar.open = False
         self.setMaximumHeight(self.bar.sizeHint().height() + 2)
         set_icon(self.toggle, "chevron-up")
 

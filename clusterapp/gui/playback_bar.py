@@ -47,7 +47,7 @@ class PlaybackBar(QWidget):
         self.setLayout(column(controls, self.caption, spacing=2))
         self.set_magnification(1.0)
         self._was_playing = False
-        for signal in (player.changed, session.state_changed, session.frame_changed):
+        for signal in (player.changed, session.state_changed):
             signal.connect(self._refresh)
 
     def set_magnification(self, magnification: float) -> None:
@@ -70,7 +70,7 @@ class PlaybackBar(QWidget):
         self.scrubber.setEnabled(total > 1)
         self.counter.setText(f"{player.index + 1:,} / {total:,}" if total else "")
         self.counter.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"{total:,} / {total:,}"))
-        step = player.step or session.frame
-        self.caption.setVisible(player.engaged or (session.busy and not session.live))
+        step = player.step
+        self.caption.setVisible(player.engaged)
         self.caption.setText(step.caption if step else "Working…")
         self.caption.setToolTip(tip(step.caption) if step else "")

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QColor
 from PySide6.QtWidgets import QColorDialog, QMenu, QPushButton, QWidget
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QColorDialog, QMenu, QPushButton, QWidget
 from clusterapp.analysis.scores import quick_silhouette
 from clusterapp.gui.canvas.markers import marker_icon
 from clusterapp.gui.grid import Cell, Grid
+from clusterapp.gui.pick_grid import PickGrid, selected_points
 from clusterapp.gui.styles import styles_of
 from clusterapp.gui.widgets import STRETCH, Text, action, column, heading, row, soon, tip
 from clusterapp.gui.worker import Worker
@@ -44,7 +46,7 @@ class ResultPanel(QWidget):
         self.measures = Text()
         self.measures.setToolTip(tip(_MEASURES))
         self.notes = Text()
-        self.clusters = Grid("Clusters", widest=130)
+        self.clusters = PickGrid(workspace.document, "Clusters", widest=130)
         self.means_title = Text("Means", muted=True)
         self.means = Grid("Cluster means", widest=104)
         self.export = QPushButton("Export CSV…")
@@ -68,7 +70,8 @@ class ResultPanel(QWidget):
             )
         )
         self.clusters.edited.connect(lambda cluster, _, name: self._rename(cluster, name))
-        self.clusters.selectionModel().selectionChanged.connect(self._select)
+        self.clusters.picked.connect(self._select)
+        soon(self, self._mark, workspace.document.selection_changed, wait=20)
         self.clusters.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.clusters.customContextMenuRequested.connect(self._show_menu)
         self.rename = action(self, "Re&name Cluster", self._begin_rename)
@@ -93,7 +96,9 @@ class ResultPanel(QWidget):
             self._show(run)
         if run is not None and (run is not self._run or not self._scored):
             self._score(run)
-        self._run = run
+        if run is not self._run:
+            self._run = run
+            self._mark()
 
     def _show_nothing(self) -> None:
         session = self._workspace.session
@@ -165,6 +170,14 @@ class ResultPanel(QWidget):
         if self._scored:
             points, labels = run.prepared.points, run.result.labels
             self._scorer.start(lambda: quick_silhouette(points, labels, _EXACT_ROWS), scored)
+
+    def _mark(self) -> None:
+        """Show which clusters hold a selected row."""
+        run, document, held = self._run, self._workspace.document, set()
+        if run is not None and len(document.selection):
+            labels = run.result.labels[selected_points(document, run)]
+            held = set(np.flatnonzero(np.bincount(labels + 1)) - 1)
+        self.clusters.mark(lambda cluster, _: cluster in held)
 
     def _select(self) -> None:
         if self._run is not None:

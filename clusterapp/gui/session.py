@@ -129,8 +129,7 @@ class Session(QObject):
         """Show `run`, from the history or from elsewhere, with its table and settings."""
         self.worker.cancel()
         if run not in self.runs:
-            run = restyled(run, self.run)
-            self._remember(run)
+            run = self._remember(restyled(run, self.run))
         self.run, self._passing = run, False
         self.document.restore(run)
         self._show(run)
@@ -216,22 +215,22 @@ class Session(QObject):
             inherited = len(last.names) <= len(run.names) and len(last.colors) <= len(run.colors)
             if (edited or self.document.in_gesture) and inherited:
                 self.runs.pop()
-        self._remember(run)
-        self._passing = not asked
+        kept = self._remember(run)
+        self._passing = kept is run and not asked
         if asked:
             self.document.set_modified()
-        self._show(self.runs[-1])
+        self._show(kept)
 
-    def _remember(self, run: Run) -> None:
+    def _remember(self, run: Run) -> Run:
+        """Add `run` to the history, or return its twin from there."""
         for twin in self.runs:
             if _same_points(twin.prepared, run.prepared) and twin.settings == run.settings:
-                self.runs.remove(twin)
-                run = twin
-                break
+                return twin
+        unnamed = [each for each in self.runs if not (each.names or each.colors)]
         self.runs.append(run)
-        unnamed = [each for each in self.runs[:-1] if not (each.names or each.colors)]
         while unnamed and (len(self.runs) > _MOST_RUNS or _weight(self.runs) > _HISTORY_BYTES):
             self.runs.remove(unnamed.pop(0))
+        return run
 
     def _failed(self, error: InputError) -> None:
         self._requested = False

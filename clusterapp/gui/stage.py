@@ -103,6 +103,7 @@ class Stage(QWidget):
             glide = player.glide_milliseconds if stepped else 0
             self._sources, self._base = sources, self._compose()
         self._say_state()
+        self.hint.show_text(session.frame.caption if session.frame else self._hint())
         scene = self.dressed(self._base)
         handles = handles_of(self._workspace.settings, cloud, scene.figure, drawn=step is None)
         scene = replace(scene, handles=handles, faded=self._shows_stale())
@@ -167,7 +168,6 @@ class Stage(QWidget):
 
     def _points_changed(self) -> None:
         self._selected = self.axes.cloud.points_of(self._workspace.document.selection)
-        self.hint.show_text(self._hint())
         self.redraw()
         self.points_changed.emit()
 

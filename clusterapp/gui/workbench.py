@@ -24,7 +24,7 @@ from clusterapp.gui.worker import Worker
 from clusterapp.gui.workspace import Workspace
 from clusterapp.project.runs import Settings
 
-_LEFT_WIDTH, _RIGHT_WIDTH = 300, 290
+_LEFT_WIDTH, _RIGHT_WIDTH = 300, 310
 _LISTED_COLUMNS = 10
 _PRESENTING = 1.7
 

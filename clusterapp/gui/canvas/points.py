@@ -16,8 +16,8 @@ MOST_SHAPES = 1000
 FEW = 40
 """Up to this many points in view are numbered."""
 # Up to so many points in view: the side of a sprite, and the opacity of a lone point.
-_DOTS = ((6_000, 7, 0.85), (25_000, 5, 0.75), (150_000, 3, 0.6), (600_000, 2, 0.5))
-_FINEST_DOT = 1, 0.55
+_DOTS = ((6_000, 7, 0.85), (20_000, 5, 0.7), (60_000, 3, 0.55), (300_000, 2, 0.4))
+_FINEST_DOT = 1, 0.45
 
 
 def marker_radius(visible: int, view: Viewport) -> float:

@@ -14,6 +14,7 @@ from clusterapp.gui.canvas.placing import Placing, inside_polygon
 from clusterapp.gui.canvas.scene import Layer, Viewport
 from clusterapp.gui.canvas.view import Canvas, Gesture, Pointer
 from clusterapp.gui.document import NO_ROWS
+from clusterapp.gui.session import is_quick
 from clusterapp.gui.theme import pen, with_alpha
 from clusterapp.gui.workspace import Workspace
 from clusterapp.tables.edits import DeleteRows, InsertRows, SetNumbers
@@ -49,6 +50,7 @@ class Toolbox(QObject):
         self.tool = MOVE
         self.snap = False
         self.random = np.random.default_rng()
+        self.document.opened.connect(self.choose_first)
         self.document.settings_changed.connect(self._algorithm_changed)
 
     def offers(self, tool: Tool) -> bool:
@@ -58,6 +60,11 @@ class Toolbox(QObject):
     def choose(self, tool: Tool) -> None:
         self.tool = tool
         self.changed.emit()
+
+    def choose_first(self) -> None:
+        """Where points cover the canvas, a drag should pan and not move one by accident."""
+        prepared, empty = self.document.prepared, not self.document.table.n_rows
+        self.choose(ADD if empty else MOVE if is_quick(prepared) else PAN)
 
     def set_snap(self, snap: bool) -> None:
         self.snap = snap
@@ -261,15 +268,16 @@ MOVE = Tool(
     Cursor.ArrowCursor,
 )
 ADD = Tool("Add", "A", "plus-circle-outline", "Click to add a point.", _add, places=True)
+PAN = Tool(
+    "Pan",
+    "H",
+    "hand-back-right-outline",
+    "Drag to pan; scroll to zoom.",
+    _pan,
+    Cursor.OpenHandCursor,
+)
 TOOLS = (
-    Tool(
-        "Pan",
-        "H",
-        "hand-back-right-outline",
-        "Drag to pan; scroll to zoom.",
-        _pan,
-        Cursor.OpenHandCursor,
-    ),
+    PAN,
     MOVE,
     ADD,
     Tool("Spray", "S", "spray", "Drag to spray points.", _spray, places=True),
