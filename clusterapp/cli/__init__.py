@@ -41,6 +41,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _open_window(path: Path | None) -> int:
     if path is not None and not os.path.exists(path):  # noqa: PTH110 (it never raises)
         raise InputError(f"{path} is neither a file nor a command ({', '.join(COMMANDS)}).")
-    from clusterapp.gui.launch import main as launch
+    try:
+        from clusterapp.gui.launch import main as launch
+    except ImportError as error:
+        if "shared object" not in str(error):
+            raise
+        library = str(error).partition(":")[0]
+        raise InputError(
+            f"The window needs the system library {library}. Install the package that has it."
+        ) from error
 
     return launch(path)

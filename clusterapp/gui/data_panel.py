@@ -1,19 +1,23 @@
 """Which rows and columns are clustered, and how they are scaled."""
 
+import re
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPalette
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QPalette
 from PySide6.QtWidgets import QHeaderView, QToolButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from clusterapp.arrays import Floats
 from clusterapp.errors import InputError
 from clusterapp.gui.document import try_prepare
+from clusterapp.gui.link import Link
 from clusterapp.gui.widgets import (
     Choice,
     Line,
     Text,
     action,
+    button,
     column,
     having,
     heading,
@@ -31,9 +35,17 @@ from clusterapp.wording import count
 
 _SCALES = {"none": "none", "zscore": "z-scores", "minmax": "0 to 1", "robust": "median and IQR"}
 _MISSING = {"drop": "Leave the row out", "median": "Fill with the median"}
+_SHORT_REASONS = {
+    "a class or an earlier result": "a class",
+    "an earlier result": "a result",
+    "an identifier": "identifier",
+}
 _NAME, _NOTE, _LOG = range(3)
 _QUICK_CELLS = 500_000
 _SHOWN_STRAYS = 8
+_SHOWN_ELSEWHERE = re.compile(r"^Read sheet |with no usable number|more columns have such cells")
+_TEXT_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_NUMBER_FLAGS = _TEXT_FLAGS | Qt.ItemFlag.ItemIsUserCheckable
 Check = Qt.CheckState
 
 
@@ -43,6 +55,10 @@ def _prepared(table: Table, wishes: dict[str, Any]) -> tuple[Preparation, Prepar
 
 
 class DataPanel(QWidget):
+    sheet_chosen = Signal(str)
+    cells_wanted = Signal(object, str)
+    """Rows, and the name of the column to show."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._document = workspace, workspace.document
@@ -52,6 +68,11 @@ class DataPanel(QWidget):
         self.name = Line()
         self.rows = Text(muted=True)
         self.notes = Line()
+        self.strays = Link()
+        self.sheet = Choice("Sheet")
+        self._sheet_row = panel(row(label_for(self.sheet, "Sheet"), (self.sheet, 1)))
+        self.about = Text(muted=True, size=0.88)
+        """Why the column under the cursor is unticked."""
         self.columns = having(QTreeWidget(), rootIsDecorated=False, uniformRowHeights=True)
         self.columns.setAccessibleName("Columns to cluster")
         self.columns.setHeaderLabels(["Column", "Variance", "Log"])
@@ -82,9 +103,12 @@ class DataPanel(QWidget):
         self.setLayout(
             column(
                 self.title_row,
+                self._sheet_row,
                 self.rows,
                 self.notes,
+                self.strays,
                 (self.columns, 1),
+                self.about,
                 self._target_row,
                 self._missing_row,
                 row(label_for(self.scale, "Scaling"), (self.scale, 1), self.unscale),
@@ -94,6 +118,9 @@ class DataPanel(QWidget):
             )
         )
         self.columns.itemChanged.connect(self._ticked)
+        self.columns.currentItemChanged.connect(self._show_about)
+        self.strays.clicked.connect(self._want_strays)
+        self.sheet.activated.connect(self._sheet_chosen)
         self.scale.activated.connect(lambda: self._wish(scale=self.scale.value))
         self.unscale.clicked.connect(lambda: self._wish(scale="none"))
         self.missing.activated.connect(lambda: self._wish(missing=self.missing.value))
@@ -104,6 +131,21 @@ class DataPanel(QWidget):
         self.worker.stopped.connect(self._abandon)
         signals = document.data_changed, document.settings_changed, document.gesture_ended
         soon(self, self._refresh, *signals, document.modified_changed, self.worker.busy_changed)
+
+    def offer_preview(self, command: QAction) -> None:
+        self.preview = button(command)
+        self.title_row.addWidget(self.preview)
+
+    def _sheet_chosen(self) -> None:
+        wanted, present = self.sheet.value, self._document.table.source.sheet
+        self.sheet.choose(present)  # Until the other sheet has really been opened.
+        if wanted != present:
+            self.sheet_chosen.emit(wanted)
+
+    def _want_strays(self) -> None:
+        if having_some := [each for each in self._document.table.columns if len(each.strays)]:
+            rows = np.concatenate([each.strays for each in having_some])
+            self.cells_wanted.emit(rows, having_some[0].name)
 
     def _abandon(self) -> None:
         self.worker.cancel()
@@ -182,8 +224,23 @@ class DataPanel(QWidget):
             self._sharer.start(prepared.variance_shares, lambda s: self._show_shares(chosen, s))
 
     def _show_notes(self, table: Table) -> None:
-        self.notes.say(" ".join(table.source.notes), "warning")
-        self.notes.show_text(self.notes.text())
+        source = table.source
+        self.sheet.offer({name: name for name in source.sheets}, source.sheet)
+        self._sheet_row.setVisible(len(source.sheets) > 1)
+        # The sheet and the strays have lines of their own, which follow the user's edits.
+        notes = " ".join(note for note in source.notes if not _SHOWN_ELSEWHERE.search(note))
+        self.notes.say(notes, "warning")
+        self.notes.show_text(notes)
+        strays = sum(len(each.strays) for each in table.columns)
+        verb = "is not a number: show it" if strays == 1 else "are not numbers: show them"
+        self.strays.say(f"{count(strays, 'cell')} {verb}")
+        self.strays.setVisible(strays > 0)
+
+    def _show_about(self) -> None:
+        item, table = self.columns.currentItem(), self._document.table
+        name = item.text(_NAME) if item else ""
+        unticked = name in table.names and name not in self._document.preparation.columns
+        self.about.say(_why_unticked(table.column(name)) if unticked else "")
 
     def _show_columns(self, table: Table, chosen: Preparation) -> None:
         self.columns.blockSignals(True)
@@ -198,14 +255,18 @@ class DataPanel(QWidget):
             item.setData(
                 _LOG, Qt.ItemDataRole.CheckStateRole, logged if each.name in used else None
             )
-            item.setDisabled(each.kind == "text")
+            item.setFlags(_TEXT_FLAGS if each.kind == "text" else _NUMBER_FLAGS)
+            item.setData(
+                _NAME, Qt.ItemDataRole.ForegroundRole, muted if each.kind == "text" else None
+            )
             item.setForeground(_NOTE, muted)
             reason = "classes" if each.name == chosen.target else each.unused_reason
             if each.name not in used:
-                item.setText(_NOTE, reason)
+                item.setText(_NOTE, _SHORT_REASONS.get(reason, reason.partition(",")[0]))
             for place in (_NAME, _NOTE):
                 item.setToolTip(place, tip(_about(table, each)))
         self.columns.blockSignals(False)
+        self._show_about()
 
     def _show_shares(self, chosen: Preparation, shares: Floats) -> None:
         share_of = dict(zip(chosen.columns, shares, strict=True))
@@ -216,10 +277,16 @@ class DataPanel(QWidget):
         self.columns.blockSignals(False)
 
 
+def _why_unticked(column: Column) -> str:
+    if column.kind == "text":
+        return f"Only numbers can be clustered, and this is {column.unused_reason or 'text'}."
+    return f"Starts unticked, as it is {column.unused_reason}." if column.unused_reason else ""
+
+
 def _about(table: Table, column: Column) -> str:
     lines = [column.name]
     if column.unused_reason:
-        lines.append(f"Starts unticked: {column.unused_reason}.")
+        lines.append(_why_unticked(column))
     if column.missing:
         lines.append(f"{count(column.missing, 'value')} missing.")
     for stray in column.strays[:_SHOWN_STRAYS]:

@@ -1,14 +1,25 @@
 """The standard dialogs, worded once."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 Button = QMessageBox.StandardButton
+Role = QMessageBox.ButtonRole
+Answer = tuple[str, Role, Callable[[], Any] | None]
+CANCEL: Answer = ("Cancel", Role.RejectRole, None)
+CLOSE: Answer = ("Close", Role.RejectRole, None)
 
 _FOLDER = "files/folder"
+
+
+def literal(text: str) -> str:
+    """Users' text for a menu or a button, where & would mark a key and a tab a shortcut."""
+    return " ".join(text.replace("&", "&&").split())
 
 
 def message(
@@ -26,8 +37,36 @@ def complain(parent: QWidget, error: object) -> None:
     message(parent, str(error), QMessageBox.Icon.Warning).open()
 
 
-def ask(parent: QWidget, text: str, buttons: Button) -> Button:
-    return Button(message(parent, text, QMessageBox.Icon.Question, buttons).exec())
+def offer(
+    parent: QWidget,
+    text: str,
+    *answers: Answer,
+    detail: str = "",
+    icon: QMessageBox.Icon = QMessageBox.Icon.Question,
+) -> None:
+    """Returns at once. The chosen answer's function is called once the message has closed."""
+    box = message(parent, "\n\n".join(filter(None, [text, detail])), icon, Button.NoButton)
+    calls = {}
+    for words, role, call in answers:
+        made = box.addButton(words, role)
+        calls[made] = call
+        if role == Role.RejectRole:
+            box.setEscapeButton(made)
+        if role in (Role.AcceptRole, Role.RejectRole) and box.defaultButton() is None:
+            box.setDefaultButton(made)
+
+    def answered() -> None:
+        if call := calls.get(box.clickedButton()):  # type: ignore[call-overload]
+            call()
+
+    box.finished.connect(answered)
+    box.open()
+
+
+def confirm(parent: QWidget, question: str) -> bool:
+    box = message(parent, question, QMessageBox.Icon.Warning, Button.Yes | Button.No)
+    box.setDefaultButton(Button.No)
+    return box.exec() == Button.Yes
 
 
 def file_to_open(parent: QWidget, title: str, kinds: Mapping[str, tuple[str, ...]]) -> Path | None:
@@ -40,16 +79,36 @@ def file_to_open(parent: QWidget, title: str, kinds: Mapping[str, tuple[str, ...
     return _chosen(dialog)
 
 
-def file_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
-    """`kinds` gives the suffix for each description. The dialog asks before replacing a file."""
+def stem_of(name: str) -> str:
+    """The name of the open work, without its suffixes and fit for a file."""
+    return re.sub(r'[\\/:*?"<>|]', "-", re.sub(r"(\.[A-Za-z]\w*){1,2}$", "", name)) or "untitled"
+
+
+def file_to_save(
+    parent: QWidget, title: str, stem: str, kinds: Mapping[str, str], also: tuple[str, ...] = ()
+) -> Path | None:
+    """A path that ends in a suffix of `kinds`, which are by description, or in one of `also`.
+
+    The user has agreed to replace any file that is there.
+    """
     suffixes = {f"{words} (*{suffix})": suffix for words, suffix in kinds.items()}
     dialog = _file_dialog(parent, title, list(suffixes))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     first = next(iter(kinds.values()))
     dialog.setDefaultSuffix(first)
-    dialog.selectFile(stem.replace("/", "-") + first)
+    dialog.selectFile(stem + first)
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(suffixes[chosen]))
-    return _chosen(dialog)
+    typed = _chosen(dialog)
+    if typed is None:
+        return None
+    path, wanted = typed, suffixes.get(dialog.selectedNameFilter(), first)
+    if typed.suffix.lower() not in (*kinds.values(), *also):
+        path = typed.with_name(typed.name + wanted)
+    elif typed.suffix == first:  # Some systems' dialogs keep the name when the type is switched.
+        path = typed.with_suffix(wanted)
+    if path != typed and path.exists() and not confirm(parent, f"Replace {path.name}?"):
+        return None
+    return path
 
 
 def _file_dialog(parent: QWidget, title: str, filters: list[str]) -> QFileDialog:

@@ -1,30 +1,39 @@
 """Writes the current result, its steps and its pictures to files."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QObject, QPoint, QRectF
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from clusterapp.errors import InputError
 from clusterapp.gui import dialogs
 from clusterapp.gui.canvas.composing import traced_scene
 from clusterapp.gui.canvas.pictures import Film, Sheet, save_picture
 from clusterapp.gui.comparison import Pane
+from clusterapp.gui.files.writes import Write
 from clusterapp.gui.player import record_run
 from clusterapp.gui.stage import Stage
 from clusterapp.gui.styles import styles_of
 from clusterapp.gui.widgets import action
-from clusterapp.gui.worker import Worker
 from clusterapp.gui.workspace import Workspace
-from clusterapp.project.export import export_run, export_steps
+from clusterapp.project.export import (
+    OverwritesInput,
+    export_centers,
+    export_run,
+    export_steps,
+    protect,
+)
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_names, headline
 from clusterapp.tables.writing import Written
 from clusterapp.wording import count
 
 _TABLES = {"CSV": ".csv", "Excel workbook": ".xlsx", "Parquet": ".parquet"}
+# The last two cannot be written, which is better said than answered with out.ods.csv.
+_ALSO_TABLES = (".tsv", ".tab", ".txt", ".dat", ".gz", ".xls", ".ods")
 _PICTURES = {"PNG image": ".png", "SVG drawing": ".svg", "PDF document": ".pdf"}
 _MOST_IN_LEGEND = 24
 
@@ -41,46 +50,101 @@ class Exporting(QObject):
             window, "&Picture (PNG, SVG, PDF)…", self._export_picture, "Ctrl+Shift+E"
         )
         self.film = action(window, "Run as an Animated &GIF…", self._export_film)
+        self.centers = action(window, "&Centres…", self._export_centers)
+        self.report = action(window, "Export Re&port (HTML)…", self._export_report, "Ctrl+Shift+R")
+        self.guard = action(window, "Guard &Formulas in CSV Files", checkable=True)
+        self.guard.setChecked(True)
+        self.guard.setToolTip("Put an apostrophe before text that a spreadsheet would run")
+        self._needing_result: list[QAction] = []
+        self.need_result(self.table, self.steps, self.film, self.centers, self.report)
         workspace.session.state_changed.connect(self._enable)
+
+    def need_result(self, *commands: QAction) -> None:
+        self._needing_result += commands
         self._enable()
+
+    def table_path(self, title: str, stem: str, *inputs: Path) -> Path | None:
+        """Ask where to write a table, and again if that is the open file or one of `inputs`."""
+        path = dialogs.file_to_save(self._window, title, stem, _TABLES, _ALSO_TABLES)
+        return self._confirmed(path, *inputs)
+
+    def _confirmed(self, path: Path | None, *inputs: Path) -> Path | None:
+        if path is None:
+            return None
+        try:
+            protect(path, self._workspace.document.table.source.path, *inputs)
+        except OverwritesInput:
+            question = (
+                f"{path.name} is the file that the data comes from. Whatever else it holds, such"
+                " as other sheets, titles and formatting, would be lost. Overwrite it?"
+            )
+            return path if dialogs.confirm(self._window, question) else None
+        return path
 
     def _enable(self) -> None:
         session = self._workspace.session
-        for command in (self.table, self.steps, self.film):
+        for command in self._needing_result:
             command.setEnabled(session.current is not None)
         self.picture.setEnabled(session.document.prepared is not None and not session.staleness)
 
+    def _stem(self, ending: str) -> str:
+        return f"{dialogs.stem_of(self._workspace.document.name)}-{ending}"
+
     def _ask(self, title: str, ending: str, kinds: dict[str, str]) -> Path | None:
-        stem = self._workspace.document.name.split(".")[0]
-        return dialogs.file_to_save(self._window, title, f"{stem}-{ending}", kinds)
+        return self._confirmed(dialogs.file_to_save(self._window, title, self._stem(ending), kinds))
 
     def _write(
         self, title: str, ending: str, kinds: dict[str, str], write: Callable[[Run, Path], str]
     ) -> None:
-        """Each export has a worker of its own, so that a second never cancels the first."""
         run = self._workspace.session.current
         if run is not None and (path := self._ask(title, ending, kinds)):
-            worker = Worker(self, f"Writing {path.name}")
-            worker.start(lambda: write(run, path), self._workspace.told.emit, self._complain)
-            worker.busy_changed.connect(worker.deleteLater)
+            Write(self._window, path, lambda: write(run, path), self._workspace.told.emit)
 
-    def _complain(self, error: Any) -> None:
-        dialogs.complain(self._window, error)
+    def _write_table(self, title: str, ending: str, export: Callable[..., Written]) -> None:
+        run = self._workspace.session.current
+        if run is not None and (path := self.table_path(title, self._stem(ending))):
+            write = partial(export, run, path, force=True)
+            self._start_table(path, write, verbatim=not self.guard.isChecked())
+
+    def _start_table(self, path: Path, write: Callable[..., Written], verbatim: bool) -> None:
+        def done(written: Written) -> None:
+            said = " ".join([f"Saved {path.name}.", *written.notes])
+            self._workspace.told.emit(said)
+            if written.guarded:
+                again = partial(self._start_table, path, write, verbatim=True)
+                dialogs.offer(
+                    self._window,
+                    said,
+                    ("Export &Without Apostrophes", dialogs.Role.ActionRole, again),
+                    dialogs.CLOSE,
+                    icon=QMessageBox.Icon.Information,
+                )
+
+        Write(self._window, path, partial(write, verbatim=verbatim), done)
 
     def _export_table(self) -> None:
-        # The dialog has already asked before replacing a file, the input included.
-        self._write(
-            "Export Table",
-            "clusters",
-            _TABLES,
-            lambda run, path: _said(export_run(run, path, force=True)),
-        )
+        export = partial(export_run, anomaly_fence=self._workspace.export_fence)
+        self._write_table("Export Table", "clusters", export)
+
+    def _export_centers(self) -> None:
+        self._write_table("Export Centres", "centres", export_centers)
 
     def _export_steps(self) -> None:
-        def write(run: Run, path: Path) -> str:
-            return _said(export_steps(run, record_run(run)[0], path, force=True))
+        def export(run: Run, path: Path, **options: bool) -> Written:
+            return export_steps(run, record_run(run)[0], path, **options)
 
-        self._write("Export Steps", "steps", _TABLES, write)
+        self._write_table("Export Steps", "steps", export)
+
+    def _export_report(self) -> None:
+        from clusterapp.project.report import write_report
+
+        fence = self._workspace.export_fence
+
+        def write(run: Run, path: Path) -> str:
+            write_report(run, path, anomaly_fence=fence, force=True)
+            return f"Saved {path.name}. Any web browser opens it."
+
+        self._write("Export Report", "report", {"Web page": ".html"}, write)
 
     def _export_film(self) -> None:
         film, cloud = Film.of(self._stage.canvas), self._stage.axes.cloud
@@ -102,7 +166,7 @@ class Exporting(QObject):
                 save_picture(self._sheet(), path)
                 self._workspace.told.emit(f"Saved {path.name}.")
             except InputError as error:
-                self._complain(error)
+                dialogs.complain(self._window, error)
 
     def _sheet(self) -> Sheet:
         views, canvas = self._stage.views, self._stage.canvas
@@ -125,7 +189,3 @@ class Exporting(QObject):
         named = enumerate(cluster_names(run) if run.result.n_clusters <= _MOST_IN_LEGEND else ())
         legend = [(styles_of(run)[c], cluster_color(run, c), name) for c, name in named]
         return Sheet([(canvas, place, headline(run))], legend)
-
-
-def _said(written: Written) -> str:
-    return " ".join([f"Saved {written.path.name}.", *written.notes])

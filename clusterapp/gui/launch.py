@@ -1,45 +1,124 @@
-"""Starts the application."""
+"""Starts the application: the welcome page first, and the rest while it is on show."""
 
 import gc
+import signal
 import sys
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from importlib.resources import files
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from clusterapp.gui import display
+from clusterapp.gui.faults import Faults
+from clusterapp.gui.files import writes
+from clusterapp.gui.garbage import Collector
+from clusterapp.gui.preferences import chosen_theme, follow_system
 from clusterapp.gui.theme import apply_theme
-from clusterapp.gui.worker import finish_all
+from clusterapp.gui.window import MainWindow
+from clusterapp.gui.worker import Worker, finish_all
 
-_COLLECT_MILLISECONDS = 500
+_INTERRUPTED = 130
+_FIRST_PAINT_MILLISECONDS = 30
+# Modules that make Qt objects must load in the window's thread, so they load a few at a time.
+_WITH_QT = (
+    *("pyqtgraph.Qt", "pyqtgraph", "clusterapp.gui.workspace", "clusterapp.gui.stage"),
+    *("clusterapp.gui.workbench", "clusterapp.gui.files.reusing"),
+)
 
 
 def set_up(application: QApplication) -> None:
     application.setApplicationName("clusterapp")
     application.setOrganizationName("clusterapp")
+    application.setDesktopFileName("clusterapp")
+    application.setWindowIcon(QIcon(str(files("clusterapp.resources") / "icons/clusterapp.svg")))
     application.setStyle("Fusion")
     apply_theme("system")
+    application.styleHints().colorSchemeChanged.connect(follow_system)
     # A worker that returns from a kernel should not wait the default 5 ms for the window.
     sys.setswitchinterval(0.001)
-    # A collection in a worker could destroy Qt objects there, so only this thread collects.
-    gc.disable()
-    collector = QTimer(application, interval=_COLLECT_MILLISECONDS)
-    collector.timeout.connect(_collect)
-    collector.start()
+    Collector(application)
 
 
-def _collect() -> None:
-    gc.collect(1)
+def _import_without_qt() -> None:
+    from clusterapp import algorithms
+    from clusterapp.project.examples import examples
+
+    examples()
+    for name in algorithms.CLUSTERING + algorithms.CLASSIFYING:
+        algorithms.find(name)
+    for name in ("apply", "reproduce"):
+        import_module(f"clusterapp.project.{name}")
+
+
+def _warm_up() -> None:
+    from clusterapp.geometry import raster
+
+    raster.warm_up()
+
+
+class Start(QObject):
+    """Furnishes a window that is already on show, in steps too short to notice."""
+
+    finished = Signal()
+
+    def __init__(self, window: MainWindow, path: Path | None) -> None:
+        super().__init__(window)
+        self._window, self._path = window, path
+        self._worker = Worker(self, "")
+        self._steps: list[Callable[[], object]] = [partial(import_module, n) for n in _WITH_QT]
+        self._steps += [window.furnish, self._finish]
+        QTimer.singleShot(_FIRST_PAINT_MILLISECONDS, self, self._begin)
+
+    def _begin(self) -> None:
+        self._worker.start(_import_without_qt, lambda _: self._step())
+
+    def _step(self) -> None:
+        if self._window.isVisible():
+            self._steps.pop(0)()
+            gc.freeze()
+            if self._steps:
+                QTimer.singleShot(1, self, self._step)
+
+    def _finish(self) -> None:
+        if self._path is not None:
+            self._window.opening.open_path(self._path)
+        self._window.recovery.offer()
+        self._worker.start(_warm_up, lambda _: None)
+        self.finished.emit()
+
+
+def _leave_on_interrupt(window: MainWindow) -> None:
+    """Ctrl-C lets files being written finish; a second one does not."""
+
+    def leave() -> None:
+        writes.after(writes.under_way(window), partial(QApplication.exit, _INTERRUPTED))
+
+    def interrupted(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        QTimer.singleShot(0, window, leave)
+
+    signal.signal(signal.SIGINT, interrupted)
 
 
 def main(path: Path | None = None) -> int:
-    application = QApplication(sys.argv[:1])
+    application = display.connect()
     set_up(application)
-    from clusterapp.gui.window import MainWindow
-
-    window = MainWindow()
+    apply_theme(chosen_theme())
+    window = MainWindow(furnished=False)
+    faults = Faults(window)
+    faults.told.connect(window.status.tell)
+    faults.install()
+    _leave_on_interrupt(window)
     window.show()
-    if path is not None:
-        window.opening.open_path(path)
+    Start(window, path)
     status = application.exec()
+    sys.excepthook = sys.__excepthook__
     finish_all()
+    if status == _INTERRUPTED and window.furnished and window.recovery.keep():
+        print("clusterapp: The next launch will offer your unsaved work.", file=sys.stderr)
     return status

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from clusterapp.gui.preferences import theme_menu
 from clusterapp.gui.widgets import action
 
 if TYPE_CHECKING:
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 Key = QKeySequence.StandardKey
 Entry = QAction | QMenu | None
 LINE = None
+TITLES = ("&File", "&Edit", "E&xamples", "&Run", "&Analyse", "&View", "&Help")
+"""Shown alone until the window is furnished, so that nothing moves when it is."""
 
 
 def menu(window: "MainWindow", title: str, *entries: Entry) -> QMenu:
@@ -34,20 +37,32 @@ def build_menus(window: "MainWindow") -> None:
         _run(window),
         _analyse(window),
         _view(window),
+        _help(window),
     ):
         window.menuBar().addMenu(each)
 
 
 def _file(window: "MainWindow") -> QMenu:
-    exporting = window.bench.exporting
+    exporting, opening, saving = window.bench.exporting, window.opening, window.saving
+    window.needing_data(saving.save, saving.save_as)
+    more = exporting.centers, exporting.steps, exporting.picture, exporting.film
     return menu(
         window,
         "&File",
-        action(window, "&New Drawing", window.opening.draw_points, Key.New),
-        action(window, "&Open…", window.opening.choose_file, Key.Open),
+        action(window, "&New Drawing", opening.draw_points, Key.New),
+        action(window, "&Open…", opening.choose_file, Key.Open),
+        action(window, "Open with Pre&view…", opening.choose_file_to_preview, "Ctrl+Shift+O"),
+        opening.recent,
+        opening.reread,
+        LINE,
+        saving.save,
+        saving.save_as,
+        action(window, "Recover &Unsaved Work…", window.recovery.offer_or_say_none),
         LINE,
         exporting.table,
-        menu(window, "Export &More", exporting.steps, exporting.picture, exporting.film),
+        exporting.report,
+        menu(window, "Export &More", *more, LINE, exporting.guard),
+        window.reusing.apply,
         LINE,
         action(window, "&Quit", window.close, "Ctrl+Q"),
     )
@@ -61,6 +76,9 @@ def _edit(window: "MainWindow") -> QMenu:
         editing.undo,
         editing.redo,
         LINE,
+        editing.copy,
+        window.reusing.command,
+        window.reusing.python,
         editing.paste,
         editing.paste_table,
         LINE,
@@ -77,9 +95,15 @@ def _edit(window: "MainWindow") -> QMenu:
     )
 
 
+def _needing_data(window: "MainWindow", made: QMenu) -> QMenu:
+    window.needing_data(made)
+    return made
+
+
 def _run(window: "MainWindow") -> QMenu:
     algorithm = window.bench.algorithm
-    return window.needing_data(
+    return _needing_data(
+        window,
         menu(
             window,
             "&Run",
@@ -94,13 +118,13 @@ def _run(window: "MainWindow") -> QMenu:
             action(
                 window.bench, "Compare S&ettings", window.bench.compare_settings, "Ctrl+Shift+D"
             ),
-        )
+        ),
     )
 
 
 def _analyse(window: "MainWindow") -> QMenu:
     entries = [entry for each in window.bench.features for entry in (*each.commands, LINE)]
-    return window.needing_data(menu(window, "&Analyse", *entries))
+    return _needing_data(window, menu(window, "&Analyse", *entries))
 
 
 def _view(window: "MainWindow") -> QMenu:
@@ -109,17 +133,30 @@ def _view(window: "MainWindow") -> QMenu:
         action(bench, title, partial(bench.drawer.open, title), f"Alt+{place}")
         for place, title in enumerate(bench.drawer.titles, 1)
     ]
-    return window.needing_data(
-        menu(
-            window,
-            "&View",
-            bench.stage.fit_action,
-            action(bench, "Zoom &In", partial(bench.stage.zoom, 1.4), Key.ZoomIn, "Ctrl+="),
-            action(bench, "Zoom &Out", partial(bench.stage.zoom, 1 / 1.4), Key.ZoomOut),
-            LINE,
-            bench.drawer.toggle,
-            *tabs,
-            LINE,
-            window.presentation,
-        )
+    entries: list[Entry] = [
+        bench.stage.fit_action,
+        action(bench, "Zoom &In", partial(bench.stage.zoom, 1.4), Key.ZoomIn, "Ctrl+="),
+        action(bench, "Zoom &Out", partial(bench.stage.zoom, 1 / 1.4), Key.ZoomOut),
+        LINE,
+        bench.drawer.toggle,
+        *tabs,
+        LINE,
+        window.presentation,
+    ]
+    window.needing_data(*filter(None, entries))
+    reset = action(window, "&Reset the Layout", window.reset_layout)
+    return menu(window, "&View", *entries, LINE, theme_menu(window), reset)
+
+
+def _help(window: "MainWindow") -> QMenu:
+    from clusterapp.gui.help import SHORTCUTS, Help, about
+
+    show, document = partial(Help.show_topic, window), window.workspace.document
+    return menu(
+        window,
+        "&Help",
+        action(window, "&Algorithms", lambda: show(document.choices.algorithm), "F1"),
+        action(window, "&Keyboard Shortcuts", partial(show, SHORTCUTS), "Ctrl+/"),
+        LINE,
+        action(window, "A&bout clusterapp", partial(about, window)),
     )

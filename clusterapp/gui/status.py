@@ -28,7 +28,7 @@ class Status(QStatusBar):
         self.addWidget(self.text, 1)
         self.addPermanentWidget(self.progress)
         self.addPermanentWidget(self._stop_button)
-        self._message = ""
+        self._message = self._remark = ""
         self._expiry = QTimer(self, singleShot=True, interval=_MESSAGE_MILLISECONDS)
         self._expiry.timeout.connect(lambda: self.tell(""))
         self._clock = QTimer(self, interval=_POLL_MILLISECONDS)
@@ -46,6 +46,11 @@ class Status(QStatusBar):
             self._expiry.start()
         self._refresh()
 
+    def add_to_progress(self, remark: str) -> None:
+        """Shown for as long as the present work goes on."""
+        self._remark = remark
+        self._refresh()
+
     def stop_all(self) -> None:
         if working := self.working:
             for worker in working:
@@ -57,9 +62,12 @@ class Status(QStatusBar):
         self.progress.setVisible(bool(slow))
         self._stop_button.setVisible(bool(slow))
         activity = slow[0].activity if slow else None
+        if not self.working:
+            self._remark = ""
         if activity is None:
-            self.text.show_text(self._message)
+            self.text.show_text(self._message or f"{_COMPILING}…" * compiling())
             return
-        self.text.show_text(f"{_COMPILING if compiling() else activity.text or slow[0].title}…")
+        doing = _COMPILING if compiling() else activity.text or slow[0].title
+        self.text.show_text(f"{doing}… {self._remark}".strip())
         self.progress.setRange(0, 0 if activity.fraction is None else 1000)
         self.progress.setValue(round(1000 * (activity.fraction or 0)))

@@ -1,27 +1,27 @@
-"""The empty window, and the three ways out of it."""
+"""The empty window, and the ways out of it."""
 
-from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QToolButton, QWidget
 
+from clusterapp.gui.files.recent import recent_files
+from clusterapp.gui.link import Link
 from clusterapp.gui.theme import set_icon
-from clusterapp.gui.widgets import STRETCH, Text, column, having, row
+from clusterapp.gui.widgets import STRETCH, Text, column, having, row, tip
+
+_RECENT = 4
 
 
 class Welcome(QWidget):
-    def __init__(
-        self, open_file: Callable[[], None], draw: Callable[[], None], examples: QMenu
-    ) -> None:
+    path_chosen = Signal(Path)
+
+    def __init__(self) -> None:
         super().__init__()
         self.open = _way("Open a file", "folder-open-outline")
-        self.open.clicked.connect(open_file)
         self.draw = _way("Draw points", "gesture-tap")
-        self.draw.clicked.connect(draw)
         self.examples = _way("Try an example", "school-outline")
-        self.examples.clicked.connect(
-            lambda: examples.popup(self.examples.mapToGlobal(self.examples.rect().topRight()))
-        )
         title = Text("Find the groups in your data", bold=True, size=1.9)
         hint = Text(
             "Drop a CSV, Excel, ODS or Parquet file here, or paste cells from a spreadsheet.",
@@ -31,7 +31,19 @@ class Welcome(QWidget):
         for text in (title, hint):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         ways = row(STRETCH, self.open, self.draw, self.examples, STRETCH, spacing=16)
-        self.setLayout(column(STRETCH, title, ways, hint, STRETCH, margin=24, spacing=26))
+        self.recent = [self._link(path) for path in recent_files()[:_RECENT]]
+        label = Text("Recent:" * bool(self.recent), muted=True, wrap=False)
+        recent = row(STRETCH, label, *self.recent, STRETCH, spacing=14)
+        self.setLayout(column(STRETCH, title, ways, hint, recent, STRETCH, margin=24, spacing=26))
+
+    def _link(self, path: Path) -> Link:
+        link = Link(self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 190))
+        link.setToolTip(tip(str(path)))
+        link.clicked.connect(partial(self._chosen, path))
+        return link
+
+    def _chosen(self, path: Path, *_: bool) -> None:
+        self.path_chosen.emit(path)
 
 
 def _way(text: str, icon: str) -> QToolButton:

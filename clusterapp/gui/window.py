@@ -1,45 +1,84 @@
 """The main window: puts the parts together."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
 
-from clusterapp.gui.canvas.tools import ADD, MOVE
-from clusterapp.gui.document import NO_ROWS
-from clusterapp.gui.editing import Editing
-from clusterapp.gui.examples_menu import examples_menu
-from clusterapp.gui.menus import build_menus
-from clusterapp.gui.opening import Opening
+from clusterapp.gui.files import writes
+from clusterapp.gui.menus import TITLES, build_menus
+from clusterapp.gui.preferences import Layout
 from clusterapp.gui.status import Status
 from clusterapp.gui.theme import redraw_icons
-from clusterapp.gui.toolbar import ToolBar
 from clusterapp.gui.welcome import Welcome
 from clusterapp.gui.widgets import action, having
-from clusterapp.gui.workbench import Workbench
 from clusterapp.gui.worker import finish_all
-from clusterapp.gui.workspace import Workspace
-from clusterapp.project.project import Project
+
+if TYPE_CHECKING:
+    from clusterapp.project.project import Project
 
 
 class MainWindow(QMainWindow):
-    def __init__(self) -> None:
+    """Unfurnished, it is the welcome page alone, and needs neither NumPy nor pyqtgraph."""
+
+    def __init__(self, furnished: bool = True) -> None:
         super().__init__()
         having(self, windowTitle="clusterapp", acceptDrops=True)
-        self.resize(1280, 720)
-        self.workspace = Workspace(self)
+        self.furnished = False
+        self._given_up: int | None = None
+        self._unpresented = Qt.WindowState.WindowNoState
+        self.remembered = Layout(self)
         self.status = Status(self)
         self.setStatusBar(self.status)
-        self.opening = Opening(self, self.workspace)
-        self.bench = Workbench(self, self.workspace)
-        self.editing = Editing(self, self.workspace, self.bench, self.opening)
-        self.examples = examples_menu(self, self.opening)
-        self.welcome = Welcome(self.opening.choose_file, self.opening.draw_points, self.examples)
+        for title in TITLES:
+            self.menuBar().addAction(title)
+        self.welcome = Welcome()
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
-        self._pages.addWidget(self.bench)
         self.setCentralWidget(self._pages)
+        self.welcome.open.clicked.connect(lambda: self.furnish().opening.choose_file())
+        self.welcome.draw.clicked.connect(lambda: self.furnish().opening.draw_points())
+        self.welcome.examples.clicked.connect(self._show_examples)
+        self.welcome.path_chosen.connect(lambda path: self.furnish().opening.open_path(path))
+        if furnished:
+            self.furnish()
+
+    def furnish(self) -> "MainWindow":
+        """Build all that lies behind the welcome page, unless that is done."""
+        if not self.furnished:
+            self._build_parts()
+            self._build_tools()
+            self.menuBar().clear()
+            build_menus(self)
+            self._connect()
+            self.furnished = True
+        return self
+
+    def _build_parts(self) -> None:
+        from clusterapp.gui.editing import Editing
+        from clusterapp.gui.examples_menu import examples_menu
+        from clusterapp.gui.files.recovery import Recovery
+        from clusterapp.gui.files.reusing import Reusing
+        from clusterapp.gui.files.saving import Saving
+        from clusterapp.gui.opening import Opening
+        from clusterapp.gui.workbench import Workbench
+        from clusterapp.gui.workspace import Workspace
+
+        workspace = self.workspace = Workspace(self)
+        self.bench = Workbench(self, workspace)
+        self._pages.addWidget(self.bench)
+        self.remembered.watch(self.bench)
+        self.saving = Saving(self, workspace, self.bench)
+        self.opening = Opening(self, workspace, self.saving)
+        self.recovery = Recovery(self, workspace, self.saving, self.opening)
+        self.reusing = Reusing(self, workspace, self.bench.exporting, self.saving, self.opening)
+        self.editing = Editing(self, workspace, self.bench, self.opening)
+        self.examples = examples_menu(self, self.opening)
+
+    def _build_tools(self) -> None:
+        from clusterapp.gui.toolbar import ToolBar
 
         self.compare = action(
             self.bench,
@@ -69,19 +108,32 @@ class MainWindow(QMainWindow):
         self.addToolBar(self.tools)
         self.tools.hide()
         action(self, "Back", self._escape, "Esc")
-        build_menus(self)
 
-        self._unpresented = Qt.WindowState.WindowNoState
+    def _connect(self) -> None:
         self.workspace.told.connect(self.status.tell)
         self.workspace.document.opened.connect(self._show_bench)
         self.workspace.document.modified_changed.connect(self._show_title)
         self.opening.opened.connect(self._opened)
+        self.bench.data.offer_preview(self.opening.reread)
+        self.bench.data.sheet_chosen.connect(self.opening.open_sheet)
+        self.bench.data.cells_wanted.connect(self.editing.show_cells)
 
-    def needing_data(self, menu: QMenu) -> QMenu:
-        """Keeps `menu` off until something is open."""
-        menu.setEnabled(False)
-        self.workspace.document.opened.connect(lambda: menu.setEnabled(True))
-        return menu
+    def needing_data(self, *entries: QMenu | QAction) -> None:
+        """Keeps `entries` off until something is open."""
+
+        def enable(enabled: bool = True) -> None:
+            for entry in entries:
+                entry.setEnabled(enabled)
+
+        enable(False)
+        self.workspace.document.opened.connect(enable, Qt.ConnectionType.SingleShotConnection)
+
+    def reset_layout(self) -> None:
+        if self.presentation.isChecked():
+            self.presentation.trigger()
+        self.remembered.reset()
+        self.bench.end_comparing()
+        self.bench.reset_layout()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -90,7 +142,7 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         url = next(url for url in event.mimeData().urls() if url.isLocalFile())
         event.acceptProposedAction()
-        self.opening.open_path(Path(url.toLocalFile()))
+        self.furnish().opening.open_path(Path(url.toLocalFile()))
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -98,15 +150,45 @@ class MainWindow(QMainWindow):
             redraw_icons(self)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.workspace.player.leave()
+        if self.furnished:
+            if not self._may_close():
+                event.ignore()
+                return
+            self.workspace.player.leave()
+            self.recovery.forget()
+        self.remembered.remember_window()
         self.hide()
         finish_all()
+
+    def _may_close(self) -> bool:
+        """If not, closing is tried again once what stands in its way is settled."""
+        given_up, self._given_up = self._given_up, None
+        if under_way := writes.under_way(self):
+            self.status.add_to_progress("The window closes when it is done.")
+            writes.after(under_way, self.close)
+            return False
+        if self.workspace.document.modified and given_up != self.saving.revision:
+            self.saving.before_discarding(self._close_anyway)
+            return False
+        return True
+
+    def _close_anyway(self) -> None:
+        self._given_up = self.saving.revision
+        self.close()
+
+    def _show_examples(self) -> None:
+        way = self.welcome.examples
+        self.furnish().examples.popup(way.mapToGlobal(way.rect().topRight()))
 
     def _show_bench(self) -> None:
         self.tools.show()
         self._pages.setCurrentWidget(self.bench)
+        # After the panels have taken the sizes that suit the table.
+        QTimer.singleShot(0, self, self.remembered.restore_panels)
 
-    def _opened(self, project: Project) -> None:
+    def _opened(self, project: "Project") -> None:
+        from clusterapp.gui.canvas.tools import ADD, MOVE
+
         self.status.tell(" ".join(project.table.source.notes))
         self.bench.show_view(project.view)
         self.bench.stage.toolbox.choose(MOVE if project.table.n_rows else ADD)
@@ -119,11 +201,14 @@ class MainWindow(QMainWindow):
         self.setWindowModified(document.modified)
 
     def _present(self, presenting: bool) -> None:
+        self.remembered.remember_window()
         self.bench.present(presenting)
         self.menuBar().setMaximumHeight(0 if presenting else 1000)
         if presenting:
             self._unpresented = self.windowState()
             self.status.tell("Page Down and Page Up step; Space plays; Esc leaves.")
+        else:
+            self.remembered.restore_panels()
         self.setWindowState(Qt.WindowState.WindowFullScreen if presenting else self._unpresented)
 
     def _escape(self) -> None:
@@ -133,7 +218,7 @@ class MainWindow(QMainWindow):
         elif self.presentation.isChecked():
             self.presentation.trigger()
         elif len(self.workspace.document.selection):
-            self.workspace.document.select(NO_ROWS)
+            self.editing.select_none.trigger()
         else:
             self.workspace.player.leave()
             self.bench.end_comparing()

@@ -160,7 +160,12 @@ def _settings(run: Run, anomaly_fence: float | None) -> pl.DataFrame:
 
 
 def export_steps(
-    run: Run, steps: Iterable[Step], path: Path | str, *, force: bool = False
+    run: Run,
+    steps: Iterable[Step],
+    path: Path | str,
+    *,
+    verbatim: bool = False,
+    force: bool = False,
 ) -> Written:
     """One row a step: its caption, its numbers, and the centres after it in the user's units."""
     transform, source = run.prepared.transform, run.prepared.table.source
@@ -185,7 +190,7 @@ def export_steps(
     for cluster, coordinates in enumerate(padded, 1):
         for name, values in zip(transform.columns, coordinates, strict=True):
             columns[f"centre {cluster} {name}"] = pl.Series(values, nan_to_null=True)
-    written = write_frame(path, pl.DataFrame(columns), source.dialect)
+    written = write_frame(path, pl.DataFrame(columns), source.dialect, verbatim=verbatim)
     return replace(written, notes=(*written.notes, *notes))
 
 

@@ -49,7 +49,7 @@ class _Cell(str):
 
 
 def write_report(
-    run: Run, path: Path | str, *, anomaly_fence: float = FENCE, force: bool = False
+    run: Run, path: Path | str, *, anomaly_fence: float | None = FENCE, force: bool = False
 ) -> None:
     protect(path, run.prepared.table.source.path, force=force)
     page = report_html(run, anomaly_fence)
@@ -57,7 +57,8 @@ def write_report(
         temporary.write_text(page, encoding="utf-8", errors="replace")
 
 
-def report_html(run: Run, anomaly_fence: float = FENCE) -> str:
+def report_html(run: Run, anomaly_fence: float | None = FENCE) -> str:
+    """With no fence, anomalies are left out."""
     result, source = run.result, run.prepared.table.source
     supervised = run.settings.algorithm.supervised
     shown = sorted(np.argsort(-result.sizes, kind="stable")[:_MOST_CLUSTERS].tolist())
@@ -86,7 +87,7 @@ def report_html(run: Run, anomaly_fence: float = FENCE) -> str:
         body += [_clusters(run, profiles, shown), _profiles(run, profiles, shown)]
         body += _makeups(run, shown)
         body += _accuracy(run, shown) if supervised else _quality(run, shown)
-        body += _anomalies(run, anomaly_fence)
+        body += [] if anomaly_fence is None else _anomalies(run, anomaly_fence)
     body += ["<h2>Methods</h2>", _paragraph(methods_paragraph(run))]
     style = files("clusterapp.resources").joinpath("report.css").read_text(encoding="utf-8")
     return (

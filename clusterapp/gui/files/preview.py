@@ -1,0 +1,191 @@
+"""Shows how a file is read, and lets the user overrule each decision."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
+
+from clusterapp.errors import InputError
+from clusterapp.gui.files.reading import Reading, Retry, without_flags
+from clusterapp.gui.grid import Cell, Grid
+from clusterapp.gui.theme import signal_color, with_alpha
+from clusterapp.gui.widgets import Choice, Text, column, having, label_for, row
+from clusterapp.gui.worker import Worker
+from clusterapp.tables.table import Table
+from clusterapp.wording import count, number
+
+_WHOLE_BYTES = 20 * 2**20
+_TOP_ROWS = 2_000
+_KINDS = {"number": "Numbers", "text": "Text"}
+_OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
+    "sheet": ("&Sheet", {}),
+    "separator": (
+        "Se&parator",
+        {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar", ":": "Colon"},
+    ),
+    "decimal": ("&Decimal mark", {".": "Point", ",": "Comma"}),
+    "encoding": (
+        "&Encoding",
+        {
+            "utf-8": "UTF-8",
+            "utf-16": "UTF-16",
+            "cp1251": "Cyrillic (cp1251)",
+            "koi8-r": "Cyrillic (KOI8-R)",
+            "cp866": "Cyrillic (cp866)",
+            "cp1252": "Western (cp1252)",
+            "mac-roman": "Western (Mac)",
+            "cp1250": "Central European (cp1250)",
+            "cp1253": "Greek (cp1253)",
+            "cp1254": "Turkish (cp1254)",
+            "cp1255": "Hebrew (cp1255)",
+            "cp1256": "Arabic (cp1256)",
+            "cp1257": "Baltic (cp1257)",
+            "gb18030": "Chinese (GB18030)",
+            "big5": "Chinese (Big5)",
+            "cp932": "Japanese (Shift JIS)",
+            "cp949": "Korean (cp949)",
+        },
+    ),
+    "header_row": ("&Header", {0: "None"} | {n: f"Row {n}" for n in range(1, 201)}),
+}
+_APPLICABLE = {
+    "text": {"separator", "decimal", "encoding", "header_row"},
+    "workbook": {"sheet", "decimal", "header_row"},
+    "parquet": {"decimal"},
+}
+Button = QDialogButtonBox.StandardButton
+
+
+class Preview(QDialog):
+    def __init__(self, window: QWidget, reading: Reading, accepted: Retry) -> None:
+        super().__init__(window)
+        having(self, windowTitle=f"How to Read {reading.name}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(860, 540)
+        self.reading = reading
+        self._whole = reading.size <= _WHOLE_BYTES
+        self._table: Table | None = None
+        self.worker = Worker(self, "Reading the file")
+        self.choices: dict[str, Choice] = {}
+        self._labels: dict[str, Text] = {}
+        options = QGridLayout()
+        for place, (name, (words, _)) in enumerate(_OPTIONS.items()):
+            choice = self.choices[name] = Choice(words.replace("&", ""))
+            choice.setMinimumContentsLength(17)
+            choice.activated.connect(partial(self._chosen, name))
+            self._labels[name] = label_for(choice, words)
+            options.addWidget(self._labels[name], 0, place)
+            options.addWidget(choice, 1, place)
+        options.setColumnStretch(len(_OPTIONS), 1)
+        self.grid = Grid("The table as it is read")
+        self.grid.setSelectionBehavior(Grid.SelectionBehavior.SelectItems)
+        self.grid.setSelectionMode(Grid.SelectionMode.SingleSelection)
+        self.column, self.kind = Choice("Column"), Choice("What the column holds")
+        self.column.setMinimumContentsLength(22)
+        self.kind.setMinimumContentsLength(15)
+        self.summary, self.notes = Text(muted=True), Text()
+        self.summary.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.buttons = QDialogButtonBox(Button.Open | Button.Cancel)
+        kinds = row(
+            *(label_for(self.column, "&Column"), self.column),
+            *(label_for(self.kind, "ho&lds"), self.kind, (self.summary, 1)),
+        )
+        self.setLayout(
+            column(options, (self.grid, 1), kinds, self.notes, self.buttons, margin=12, spacing=8)
+        )
+        self.grid.selectionModel().currentColumnChanged.connect(self._cell_chosen)
+        self.grid.horizontalHeader().sectionClicked.connect(self.column.setCurrentIndex)
+        self.column.currentIndexChanged.connect(self._show_kind)
+        self.kind.activated.connect(self._kind_chosen)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self.finished.connect(self.worker.cancel)
+        self.accepted.connect(lambda: accepted(self.reading))
+        self._show_options()
+        self._read()
+
+    def _chosen(self, name: str, *_: object) -> None:
+        # Any choice but the decimal mark may give the columns other names.
+        kinds = self.reading.options.kinds if name == "decimal" else {}
+        self.reading = self.reading.changed(**{name: self.choices[name].value}, kinds=kinds)
+        self._read()
+
+    def _kind_chosen(self) -> None:
+        kinds = {**self.reading.options.kinds, self.column.value: self.kind.value}
+        self.reading = self.reading.changed(kinds={n: kind for n, kind in kinds.items() if kind})
+        self._read()
+
+    def _cell_chosen(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.column.setCurrentIndex(index.column())
+
+    def _read(self) -> None:
+        self.summary.setText("Reading…")
+        self.buttons.button(Button.Open).setEnabled(True)
+        reading = self.reading if self._whole else self.reading.changed(max_rows=_TOP_ROWS)
+        self.worker.start(reading.table, self._show, self._failed)
+
+    def _failed(self, error: InputError) -> None:
+        self.grid.fill([], 0, lambda row, column: Cell(""))
+        self.summary.setText("")
+        self.notes.say(without_flags(error), "bad")
+        # The rest of a long file may settle what its top leaves open.
+        self.buttons.button(Button.Open).setEnabled(not self._whole)
+
+    def _show(self, table: Table) -> None:
+        self._table = table
+        self._show_options()
+        headers = [
+            Cell(f"{each.name}\n{_KINDS[each.kind].lower()}", is_number=each.kind == "number")
+            for each in table.columns
+        ]
+        across = self.grid.horizontalScrollBar().value()
+        self.grid.fill(headers, table.n_rows, partial(_cell, table))
+        self.grid.horizontalScrollBar().setValue(across)
+        chosen = self.column.value if self.column.value in table.names else table.names[0]
+        self.column.offer({name: name for name in table.names}, chosen)
+        self._show_kind()
+        size = f"{count(table.n_rows, 'row')}, {count(len(table.columns), 'column')}"
+        self.summary.setText(size if self._whole else f"The top of the file: {size}")
+        self.notes.say("\n".join(table.source.notes[:8]), "warning")
+
+    def _show_options(self) -> None:
+        source = self._table.source if self._table else None
+        found: dict[str, Any] = {}
+        if source is not None:
+            found = {**vars(source.dialect), "sheet": source.sheet, "header_row": source.header_row}
+        shown = set(_APPLICABLE[source.format if source else "text"])
+        if isinstance(self.reading.origin, str):
+            shown.remove("encoding")
+        for name, choice in self.choices.items():
+            known = _OPTIONS[name][1] or {s: s for s in (source.sheets if source else ())}
+            given = getattr(self.reading.options, name)
+            automatic = "Auto"
+            if given is None and name in found:
+                automatic = f"Auto: {known.get(found[name], found[name])}"
+            extra = {} if given is None or given in known else {given: str(given)}
+            choice.offer({None: automatic, **known, **extra}, given)
+            choice.setVisible(name in shown)
+            self._labels[name].setVisible(name in shown)
+
+    def _show_kind(self) -> None:
+        if self._table is not None and (name := self.column.value) in self._table.names:
+            given = self.reading.options.kinds.get(name)
+            automatic = "Auto" if given else f"Auto: {_KINDS[self._table.column(name).kind]}"
+            self.kind.offer({None: automatic, **_KINDS}, given)
+
+
+def _cell(table: Table, row: int, place: int) -> Cell:
+    """A number is shown as it was understood, so that a wrong decimal mark is plain to see."""
+    shown = table.columns[place]
+    text = table.text(row, shown.name)
+    if shown.values is None:
+        return Cell(text)
+    if not np.isnan(value := shown.values[row]):
+        return Cell(f"{value:.15g}", tooltip=f"{text} is read as {number(value)}", is_number=True)
+    if row in shown.strays:
+        tint = with_alpha(signal_color("warning"), 0.25)
+        return Cell(text, None, f"{text} is not a number, so it counts as missing", tint, True)
+    return Cell("", tooltip="Missing", is_number=True)

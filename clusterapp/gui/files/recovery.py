@@ -1,0 +1,164 @@
+"""Keeps a copy of unsaved work, and offers it back after a crash."""
+
+import json
+import shutil
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from time import perf_counter
+from uuid import uuid4
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtWidgets import QWidget
+
+from clusterapp.errors import InputError
+from clusterapp.gui import dialogs
+from clusterapp.gui.dialogs import Role
+from clusterapp.gui.files.saving import Saving
+from clusterapp.gui.opening import Opening, Request
+from clusterapp.gui.preferences import data_folder
+from clusterapp.gui.worker import Worker
+from clusterapp.gui.workspace import Workspace
+from clusterapp.project import storage
+from clusterapp.project.project import Project
+
+_SOONEST_MILLISECONDS = 5_000
+_REST_PER_WORK = 20
+
+
+class _Copy:
+    """A folder with one window's unsaved work. The lock tells a live window from a dead one."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.file = folder, folder / f"work{storage.SUFFIX}"
+        self._about = folder / "about.json"
+        self._dropped = False
+        self.lock = QLockFile(f"{folder}.lock")
+        self.lock.setStaleLockTime(0)  # Only the end of its process frees it, and not its age.
+
+    def write(self, project: Project, name: str, path: Path | None) -> None:
+        try:
+            self.folder.mkdir(exist_ok=True)
+            self._about.write_text(json.dumps([name, path and str(path.absolute())]))
+            storage.save_project(project, self.file)
+        except OSError as error:
+            raise InputError(f"Cannot write to {self.folder}: {error.strerror}.") from error
+        finally:
+            if self._dropped:
+                shutil.rmtree(self.folder, ignore_errors=True)
+
+    def about(self) -> tuple[str, Path | None]:
+        """The name of the work, and its project file."""
+        with suppress(OSError, ValueError, TypeError):
+            name, path = json.loads(self._about.read_text())
+            return str(name), path and Path(path)
+        return "Recovered work", None
+
+    def drop(self) -> None:
+        self._dropped = True
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.lock.unlock()
+
+
+class Recovery(QObject):
+    def __init__(
+        self, window: QWidget, workspace: Workspace, saving: Saving, opening: Opening
+    ) -> None:
+        super().__init__(window)
+        self._window, self._workspace, self._document = window, workspace, workspace.document
+        self._saving, self._opening = saving, opening
+        self._folder = data_folder() / "recovery"
+        self._copy: _Copy | None = None
+        self.worker = Worker(self, "")
+        self.timer = QTimer(self, singleShot=True, interval=_SOONEST_MILLISECONDS)
+        self.timer.timeout.connect(self._autosave)
+        self._document.modified_changed.connect(self._changed)
+
+    def forget(self) -> None:
+        """The work is saved or given up, so its copy goes."""
+        self.timer.stop()
+        self.worker.cancel()
+        if self._copy is not None:
+            self._copy.drop()
+            self._copy = None
+
+    def keep(self) -> bool:
+        """Write any unsaved work at once, for the next launch. Says whether there was some."""
+        if self._document.modified:
+            self._own_copy().write(self._saving.snapshot(), self._document.name, self._saving.path)
+        return self._document.modified
+
+    def offer(self) -> bool:
+        """Offer the newest work that no living window holds. Says whether there is any."""
+        copy = next((each for each in self._others() if each.lock.tryLock(0)), None)
+        if copy is None:
+            return False
+        copy.lock.unlock()
+        when = datetime.fromtimestamp(copy.file.stat().st_mtime)
+        dialogs.offer(
+            self._window,
+            f"clusterapp closed with unsaved work on {copy.about()[0]}.",
+            ("&Recover", Role.AcceptRole, lambda: self._recover(copy)),
+            ("&Discard", Role.DestructiveRole, lambda: self._discard(copy)),
+            ("&Later", Role.RejectRole, None),
+            detail=f"A copy was kept on {when:%Y-%m-%d at %H:%M}.",
+        )
+        return True
+
+    def offer_or_say_none(self) -> None:
+        if not self.offer():
+            self._workspace.told.emit("There is no unsaved work to recover.")
+
+    def _others(self) -> list[_Copy]:
+        dated = []
+        for file in self._folder.glob(f"*/work{storage.SUFFIX}"):
+            with suppress(OSError):  # Its window may have just removed it.
+                dated.append((file.stat().st_mtime, file.parent))
+        return [_Copy(folder) for _, folder in sorted(dated, reverse=True)]
+
+    def _discard(self, copy: _Copy) -> None:
+        if copy.lock.tryLock(0):
+            copy.drop()
+        self.offer()
+
+    def _recover(self, copy: _Copy) -> None:
+        name, path = copy.about()
+
+        def adopt() -> None:
+            # The copy stays until the work is saved, in case of a second crash.
+            self._copy = copy if copy.lock.tryLock(0) else None
+            self._saving.path = path
+            self._document.set_modified()
+
+        self._opening.request(Request(name, lambda: storage.open_project(copy.file), then=adopt))
+
+    def _changed(self) -> None:
+        if not self._document.modified:
+            self.forget()
+        elif not self.timer.isActive():
+            self.timer.start()
+
+    def _own_copy(self) -> _Copy:
+        if self._copy is None:
+            with suppress(OSError):  # The write will say what is wrong.
+                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._copy = _Copy(self._folder / uuid4().hex)
+            self._copy.lock.tryLock(0)
+        return self._copy
+
+    def _autosave(self) -> None:
+        if self.worker.busy or self._document.in_gesture:
+            self.timer.start()
+            return
+        copy, started = self._own_copy(), perf_counter()
+        work = self._saving.snapshot(), self._document.name, self._saving.path
+
+        def done(_: None) -> None:
+            rest = round(1000 * _REST_PER_WORK * (perf_counter() - started))
+            self.timer.setInterval(max(_SOONEST_MILLISECONDS, rest))
+
+        self.worker.start(
+            lambda: copy.write(*work),
+            done,
+            lambda error: self._workspace.told.emit(f"Autosave failed, so save your work. {error}"),
+        )

@@ -1,0 +1,115 @@
+"""Saves the open work as a project, and asks before it is lost."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from clusterapp.gui import dialogs
+from clusterapp.gui.dialogs import Role
+from clusterapp.gui.files import writes
+from clusterapp.gui.widgets import action
+from clusterapp.gui.workbench import Workbench
+from clusterapp.gui.workspace import Workspace
+from clusterapp.project import storage
+from clusterapp.project.project import Project
+
+Then = Callable[[], Any]
+MARKS_ANOMALIES = "anomalies"
+"""A key of a project's view."""
+
+
+class Saving(QObject):
+    saved = Signal(Path)
+
+    def __init__(self, window: QWidget, workspace: Workspace, bench: Workbench) -> None:
+        super().__init__(window)
+        self._window, self._workspace, self._bench = window, workspace, bench
+        self._document = workspace.document
+        self.path: Path | None = None
+        """The project file of the open work, if it has one."""
+        self.revision = 0
+        """Grows with each change, so that a slow job can tell whether one has come since."""
+        self._openings = 0
+        self.save = action(window, "&Save Project", self.save_then, QKeySequence.StandardKey.Save)
+        self.save_as = action(window, "Save Project &As…", self._save_as, "Ctrl+Shift+S")
+        self._document.opened.connect(self._opened)
+        self._document.modified_changed.connect(self._changed)
+
+    def snapshot(self) -> Project:
+        workspace, document = self._workspace, self._document
+        runs, shown = tuple(workspace.session.runs), workspace.session.run
+        if shown is not None and shown not in runs:
+            runs += (shown,)
+        return Project(
+            document.table,
+            document.preparation,
+            # With the suggested values filled in, the run on show is still current when reopened.
+            workspace.session.settings,
+            runs,
+            None if shown is None else runs.index(shown),
+            workspace.fence,
+            document.note,
+            {**self._bench.view, MARKS_ANOMALIES: workspace.marks_anomalies},
+        )
+
+    def before_discarding(self, then: Then) -> None:
+        """Call `then` once the work is saved or the user has given it up."""
+        if saves := self._saves():
+            writes.after(saves, lambda: self.before_discarding(then))
+        elif not self._document.modified:
+            then()
+        else:
+            dialogs.offer(
+                self._window,
+                f"Save your work on {self._document.name}?",
+                # Changes made during the save are asked about in their turn.
+                ("&Save", Role.AcceptRole, lambda: self.save_then(self._asking_again(then))),
+                ("&Don't Save", Role.DestructiveRole, then),
+                dialogs.CANCEL,
+                detail="A project keeps the table with your edits, the runs and the cluster names.",
+            )
+
+    def save_then(self, then: Then = lambda: None) -> None:
+        if self.path is None:
+            self._save_as(then)
+        else:
+            self._write(self.path, then)
+
+    def _asking_again(self, then: Then) -> Then:
+        return lambda: self.before_discarding(then)
+
+    def _save_as(self, then: Then = lambda: None) -> None:
+        kinds = {"clusterapp project": storage.SUFFIX}
+        stem = dialogs.stem_of(self._document.name)
+        if path := dialogs.file_to_save(self._window, "Save Project", stem, kinds):
+            self._write(path, then)
+
+    def _saves(self) -> list[writes.Write]:
+        return [each for each in writes.under_way(self._window) if storage.is_project(each.path)]
+
+    def _write(self, path: Path, then: Then) -> None:
+        if saves := self._saves():  # An older save must not land on top of a newer one.
+            writes.after(saves, lambda: self._write(path, then))
+            return
+        project, revision, opening = self.snapshot(), self.revision, self._openings
+
+        def done(_: None) -> None:
+            if opening == self._openings:
+                self.path, self._document.name = path, path.name
+                self._document.set_modified(revision != self.revision)
+            self._workspace.told.emit(f"Saved {path.name}.")
+            self.saved.emit(path)
+            then()
+
+        writes.Write(self._window, path, lambda: storage.save_project(project, path), done)
+
+    def _opened(self) -> None:
+        self.path = None
+        self._openings += 1
+
+    def _changed(self) -> None:
+        self.revision += self._document.modified
