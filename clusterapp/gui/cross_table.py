@@ -14,6 +14,8 @@ from clusterapp.gui.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.wording import count
 
+_LEAST_WIDTH = 44
+
 
 @dataclass(frozen=True, eq=False)
 class Crossing:
@@ -76,9 +78,7 @@ class CrossGrid(PickGrid):
         # Set to the right, a name would stand nearer to the next marker than to its own.
         headers = [replace(top, is_number=top.icon is None) for top in tops]
         self.fill([corner, *headers], len(sides), cell)
-        room = self.fontMetrics().horizontalAdvance(f"{counts.max(initial=0):,}" * 2 + " of ") + 16
-        for place in range(1, len(tops) + 1):
-            self.setColumnWidth(place, max(self.columnWidth(place), room))
+        self._widen(counts[table.row_labels != OTHERS], "{0:,}")
 
     def show_selection(self) -> None:
         if self._shown is not None:
@@ -87,8 +87,14 @@ class CrossGrid(PickGrid):
             cells = crossing.cells[selected_points(self._document, run)[crossing.points]]
             selected = np.bincount(cells, minlength=counts.size).reshape(counts.shape)
             self._selected = selected
+            self._widen(counts * ((selected > 0) & (selected < counts)), "{0:,} of {0:,}")
             whole = np.column_stack([(selected == counts).all(axis=1), selected > 0])
             self.mark(lambda row, place: bool(whole[row, place]))
+
+    def _widen(self, counts: Indices, form: str) -> None:
+        for place, most in enumerate(counts.max(axis=0, initial=0).tolist(), 1):
+            room = self.fontMetrics().horizontalAdvance(form.format(most) if most else "") + 16
+            self.setColumnWidth(place, max(self.columnWidth(place), room, _LEAST_WIDTH))
 
     def _select(self) -> None:
         if self._shown is not None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -96,8 +96,6 @@ class PickGrid(Grid):
         self.marked: Callable[[int, int], bool] = lambda row, column: False
         self.setSelectionBehavior(by)
         self.setItemDelegate(_Painter(self))
-        # A header that shares the selection visits every cell to see if its column is selected.
-        self.horizontalHeader().setSelectionModel(QItemSelectionModel(self._model, self))
         self.horizontalHeader().setSectionsClickable(by != Behavior.SelectRows)
         self.setVerticalScrollMode(Grid.ScrollMode.ScrollPerPixel)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)

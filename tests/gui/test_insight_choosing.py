@@ -87,6 +87,14 @@ def test_give_me_k_clusters_again_and_again(animals, name):
     assert app.groups() == found
 
 
+def test_asking_for_a_run_already_made_returns_to_it_with_its_names(animals):
+    app = animals
+    app.session.rename(0, "First")
+    give_me(app, 3)
+    assert app.session.runs == [app.session.current]
+    assert app.session.current.names == {0: "First"}
+
+
 def test_give_me_k_clusters_says_when_there_is_no_such_value(animals):
     app = animals
     app.choose(app.bench.algorithm.choice, "Maximin")

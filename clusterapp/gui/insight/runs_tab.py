@@ -103,7 +103,9 @@ class RunList(Grid):
             return Cell(parameter_text(run.settings))
 
         self.fill(_HEADERS, len(runs), cell)
-        self.setColumnWidth(len(_HEADERS) - 1, self.fontMetrics().horizontalAdvance("Parameters"))
+        self.setColumnWidth(
+            len(_HEADERS) - 1, self.fontMetrics().horizontalAdvance("Parameters") + 8
+        )
 
     def _score(self) -> None:
         """One run at a time, so that each score shows as it comes."""
@@ -231,5 +233,5 @@ class RunsTab(QWidget):
         halves = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
         halves.addWidget(self.list)
         halves.addWidget(self.difference)
-        halves.setSizes([570, 400])
+        halves.setSizes([585, 385])
         self.setLayout(column(halves, margin=4))

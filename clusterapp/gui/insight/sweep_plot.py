@@ -15,7 +15,7 @@ from clusterapp.gui.theme import signal_color, with_alpha
 from clusterapp.wording import count, number
 
 
-def row_text(symbol: str, row: SweepRow) -> str:
+def _row_text(symbol: str, row: SweepRow) -> str:
     if row.n_clusters is None or row.sse is None:
         return f"{symbol} = {number(row.value)}: {row.error}"
     parts = [
@@ -25,7 +25,7 @@ def row_text(symbol: str, row: SweepRow) -> str:
         f"{count(row.left_out, 'row')} in none" if row.left_out else "",
         "" if row.converged else "did not converge",
     ]
-    return f"{symbol} = {number(row.value)}: {', '.join(filter(None, parts))}"
+    return "\n".join([f"{symbol} = {number(row.value)}", *filter(None, parts)])
 
 
 class SweepPlot(Chart):
@@ -83,7 +83,7 @@ class SweepPlot(Chart):
             self.box.setYRange(low - margin, high + margin, padding=0)
 
     def describe(self, x: float) -> str:
-        return row_text(self._symbol, self._nearest(x)) if self._rows else ""
+        return _row_text(self._symbol, self._nearest(x)) if self._rows else ""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._rows and event.button() == Qt.MouseButton.LeftButton:

@@ -89,6 +89,7 @@ class SweepTab(QWidget):
         self._due = False
         """Opening the tab starts a sweep; after that, only Live restarts it unasked."""
         self._algorithm = ""
+        self._plotted = 0, 0
         self._typed_for: tuple[object, ...] = ()
         """The parameter and the space for which the user gave the range."""
         self.worker = Worker(self, "Sweeping")
@@ -113,7 +114,7 @@ class SweepTab(QWidget):
         self.setLayout(column(controls, (self._pages, 1), margin=4, spacing=4))
 
         self._clock = QTimer(self, interval=_POLL_MILLISECONDS)
-        self._clock.timeout.connect(self._show)
+        self._clock.timeout.connect(self._take_news)
         self.worker.busy_changed.connect(self._busy_changed)
         self.parameter.activated.connect(self.start)
         self.again.clicked.connect(lambda: self.worker.stop() if self.worker.busy else self.start())
@@ -179,7 +180,8 @@ class SweepTab(QWidget):
         self._show()
 
     def _range_edited(self) -> None:
-        self._typed_for = self._subject()
+        given = all(end.value is not None for end in self.ends)
+        self._typed_for = self._subject() if given else ()
         self.start()
 
     def _failed(self, error: InputError) -> None:
@@ -189,6 +191,10 @@ class SweepTab(QWidget):
     def _busy_changed(self) -> None:
         self._clock.start() if self.worker.busy else self._clock.stop()
         self._show()
+
+    def _take_news(self) -> None:
+        if self.trial and (len(self.trial.values), len(self.trial.rows)) != self._plotted:
+            self._show()
 
     def _best(self) -> SweepRow | None:
         trial = self.trial
@@ -215,13 +221,14 @@ class SweepTab(QWidget):
 
     def _plot(self, trial: _Trial, busy: bool) -> None:
         spec, rows, best = trial.shown.parameters.specs()[trial.name], trial.rows[:], self._best()
+        self._plotted = len(trial.values), len(rows)
         symbol, whole = spec.symbol or trial.name, spec.kind == "integer"
         unit = trial.prepared.transform.unit if spec.unit == DISTANCE else spec.unit
         now = getattr(self._workspace.session.settings.parameters, trial.name)
         for plot in self.plots.values():
             plot.set_axis(symbol, symbol + f" ({unit})" * bool(unit), whole, trial.values)
             plot.show_rows(rows, best, now)
-        if self._typed_for != self._subject() or None in (end.value for end in self.ends):
+        if self._typed_for != self._subject():
             for end, value in zip(self.ends, (trial.values[0], trial.values[-1]), strict=True):
                 end.show_value(value)
         for end in self.ends:
