@@ -21,7 +21,7 @@ from clusterapp.wording import count, number
 _DEPTH = 5
 _GAIN = 1e-4
 """The share of J that a round must save to count as a success."""
-_ROUGH = 0.002
+_ROUGH = 0.005
 """Inside the search, k-means has settled when no more than this share of rows changes."""
 _SEARCH = 4
 

@@ -42,7 +42,7 @@ def run(problem: Problem, parameters: ForelParameters, pace: Pace) -> Drafts:
         max_oscillations=0,
         max_moves=_MAX_MOVES,
     )
-    return Stages(problem, rule, "radius", removal_line=2).run(parameters, pace)
+    return Stages(problem, rule, "radius", removal_line=2, curve="rows").run(parameters, pace)
 
 
 ALGORITHM = Algorithm(
@@ -58,7 +58,7 @@ ALGORITHM = Algorithm(
     advice="For round groups of about one size, when you know that size better than their number."
     " The rims of wide groups and lone outliers end up as small clusters. The result depends on the"
     " row order, and a larger R does not always give fewer clusters.",
-    source="Zagoruiko's FOREL (“formal element”) algorithm.",
+    source="N. G. Zagoruiko's “formal element” algorithm, from the 1960s.",
     parameters=ForelParameters,
     run=run,
     main_parameter="radius",

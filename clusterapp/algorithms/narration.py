@@ -6,7 +6,7 @@ import numpy as np
 
 from clusterapp.arrays import Floats, Labels
 from clusterapp.engine.problem import Problem
-from clusterapp.engine.shapes import Segment, Shape
+from clusterapp.engine.shapes import Role, Segment, Shape
 from clusterapp.geometry.distance import distances_to
 from clusterapp.wording import number
 
@@ -63,10 +63,10 @@ def distance_table(problem: Problem, centers: Floats) -> Facts:
 def links_to_centers(point: Floats, centers: Floats, distances: Floats, near: bool) -> list[Shape]:
     """Lines from a row to the closest few centres. `near`: the nearest is near enough."""
     nearest, *others = np.argsort(distances, kind="stable")[:4]
-    role = "accepted" if near else "refused"
+    role: Role = "accepted" if near else "refused"
     return [
         *(Segment(point, centers[other], short(distances[other])) for other in others),
-        Segment(point, centers[nearest], short(distances[nearest]), role),  # type: ignore[arg-type]
+        Segment(point, centers[nearest], short(distances[nearest]), role),
     ]
 
 

@@ -83,7 +83,7 @@ class PulsarParameters(Parameters):
 def run(problem: Problem, parameters: PulsarParameters, pace: Pace) -> Drafts:
     given = {name: getattr(parameters, name) for name in Rule._fields if name != "max_moves"}
     rule = Rule(**given, max_moves=_MAX_MOVES)
-    return Stages(problem, rule, "r_max", _REMOVE, _with_radius).run(parameters, pace)
+    return Stages(problem, rule, "r_max", _REMOVE, "radius", _with_radius).run(parameters, pace)
 
 
 def _with_radius(step: Step, roller: Roller, rule: Rule) -> Step:
@@ -119,7 +119,6 @@ def _with_radius(step: Step, roller: Roller, rule: Rule) -> Step:
         line=line,
         shapes=shapes,
         facts={"next radius": after, "oscillations": oscillations, **step.facts},
-        curve={"radius": before},
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,8 @@ class Stages:
     radius_name: str
     """The parameter to raise when there are too many clusters."""
     removal_line: int
+    curve: str
+    """The fact to plot."""
     amend: Callable[[Step, Roller, Rule], Step] = lambda step, roller, rule: step
     """Adds to the step of a move what is particular to the algorithm."""
 
@@ -40,8 +43,12 @@ class Stages:
         while not roller.finished:
             roller.advance(pace.budget())
             common.check_limit(roller.state["clusters"], limit, self.radius_name, "Raise")
-            yield lambda: self._removal(roller) if roller.between_stages else self._move(roller)
+            yield partial(self._step, roller)
         return self._outcome(roller)
+
+    def _step(self, roller: Roller) -> Step:
+        step = self._removal(roller) if roller.between_stages else self._move(roller)
+        return replace(step, curve={self.curve: float(step.facts[self.curve])})
 
     def _clusters(self, roller: Roller) -> tuple[Floats, Floats]:
         """The mean of each cluster so far, and the radius about it within which its rows lie."""
@@ -125,7 +132,6 @@ class Stages:
             facts=narration.Facts(stage=stage, move=int(state["moves"]), radius=radius, rows=rows)
             | narration.Facts(ball=problem.describe(seen), shift=shift)
             | self._distances(seen, labels, len(means)),
-            curve={"rows in the ball": rows},
             trails=not first,
             progress=state["removed"] / len(problem.points),
         )
@@ -160,14 +166,12 @@ class Stages:
                 f" with {count(rows, 'row')}, fewer than {self.rule.n_min:,}: no cluster is made."
             )
             shapes.append(Circle(ball, radius, "too few rows", "refused"))
-        step = Step(
+        return Step(
             caption=f"{caption} {count(remaining, 'row remains', 'rows remain')}.",
             line=self.removal_line,
             centers=means,
             labels=roller.row_labels(),
             shapes=tuple(shapes),
             facts={"stage": int(state["stages"]), "radius": radius, "rows": rows},
-            curve={"rows in the ball": rows},
             progress=1 - remaining / total,
         )
-        return replace(step, curve={"radius": radius}) if self.rule.delta else step

@@ -26,7 +26,9 @@ class Rule(NamedTuple):
 
 _STARTING, _LOOKING, _LOOKING_BACK, _ENDING = range(4)
 _REMAINING = -2
+"""The label of a row that no stage has taken yet."""
 _BUILD_WORK = 1 << 18
+"""What building any tree costs, before its rows are counted."""
 
 CENTER, HELD, SEEN = range(3)
 """Rows of `Roller.places`: the ball's centre now, when it took its held group, and last move."""
@@ -34,16 +36,17 @@ CENTER, HELD, SEEN = range(3)
 RADIUS, ROWS, UNSETTLED = range(3)
 """The first fields of a stage's record. Its last ball's centre and its mean follow."""
 
+_COUNTS = (
+    *("phase", "place", "stages", "clusters", "removed", "all_moves"),  # Of the run.
+    *("seed", "moves", "oscillations", "direction"),  # Of this stage.
+    *("node", "changed"),  # Of this move.
+    *("seen_rows", "seen_oscillations"),  # Of the last move.
+    *("work", "replant_below"),  # Of this tree.
+)
 _STATE = np.dtype(
-    [
-        *((name, "i8") for name in ("phase", "node", "changed", "place", "seed", "direction")),
-        *((name, "i8") for name in ("stages", "clusters", "removed", "all_moves")),
-        *((name, "i8") for name in ("moves", "oscillations", "seen_oscillations", "seen_rows")),
-        *((name, "f8") for name in ("radius", "held_radius", "seen_radius")),
-        *((name, "i8") for name in ("work", "replant_below")),
-        ("settled", "?"),
-        ("replant", "?"),
-    ],
+    [(name, "i8") for name in _COUNTS]
+    + [(name, "f8") for name in ("radius", "held_radius", "seen_radius")]
+    + [(name, "?") for name in ("settled", "replant")],
     align=True,
 )
 

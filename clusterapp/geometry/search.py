@@ -7,9 +7,12 @@ from clusterapp.geometry.partition import Partition
 from clusterapp.geometry.screening import ScreenedPartition
 from clusterapp.geometry.tree import TREE_COLUMNS, Tree, cell_tree, flat_tree, sorted_tree
 
-_SCREEN_VALUES = 20_000
+# Below these sizes the plain search is about as quick, and has less to compile.
+_TREE_ROWS = 10_000
+_SCREEN_VALUES = 40_000
+
 _BLOCK_COLUMNS = 12
-_TREE_ROWS = 20_000
+"""Coarse cells cost so little that they pay with more columns than a full tree does."""
 
 
 def partition_of(points: Floats) -> Partition:

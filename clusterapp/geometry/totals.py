@@ -6,6 +6,7 @@ Carrying the error lets rows join and leave in any order without drift, even amo
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -108,19 +109,15 @@ def gather(
     if total <= size:
         return pool.map_chunks(lambda start, stop: work(start, stop, totals), total, size)[0] or 0
 
-    def chunk(start: int, stop: int) -> tuple[Floats, int]:
+    def chunk(first: int, start: int, stop: int) -> tuple[Floats, int]:
         part = np.zeros(totals.shape)
-        return part, work(start, stop, part) or 0
+        return part, work(first + start, first + stop, part) or 0
 
     # In waves, so that the parts in memory stay few when there are many clusters.
     wave = size * max(8, (1 << 22) // max(totals.size, 1))
     returned = 0
     for first in range(0, total, wave):
-        for part, amount in pool.map_chunks(
-            lambda start, stop, first=first: chunk(first + start, first + stop),  # type: ignore[misc]
-            min(wave, total - first),
-            size,
-        ):
+        for part, amount in pool.map_chunks(partial(chunk, first), min(wave, total - first), size):
             merge(totals, part)
             returned += amount
     return returned

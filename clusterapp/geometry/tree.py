@@ -15,7 +15,7 @@ Nodes = NDArray[np.uint32]
 START, STOP, SIZE, DEPTH = range(4)
 """The fields of a node: its rows, how many nodes its subtree has (1: a leaf), and its depth."""
 
-TREE_COLUMNS = 4
+TREE_COLUMNS = 3
 """With more columns, boxes overlap too much to repay the sorting in most searches."""
 
 RUN_ROWS = 1 << 16
