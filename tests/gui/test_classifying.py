@@ -159,6 +159,8 @@ def test_paint_shows_before_a_run_and_works_by_keyboard(nine):
     assert nine.canvas.shown.labels.tolist() == [1, 0, 0, 0, 1, 1, 1, 1, -1]
     assert nine.bench.classifying.regions.map is None
     assert nine.document.selection.tolist() == [0]
+    paint(nine, "C", (4, 3))
+    assert "<td>C</td>" in nine.canvas.describe(nine.canvas.shown, 8)
 
 
 def test_clusters_become_classes_with_their_names_and_colours(ten_points):
@@ -175,6 +177,18 @@ def test_clusters_become_classes_with_their_names_and_colours(ten_points):
         ("x", "y"),
         "threshold",
     )
+    app.document.history.redo()
+    assert texts(app)[4] == "Aaa"
+
+
+def test_rows_in_no_cluster_get_no_class_and_no_name_is_taken_for_missing(app):
+    app.example("Worked by hand", "Pulsar")
+    app.set("n_min", "9")
+    app.session.rename(0, "n/a")
+    labels = app.session.current.result.labels
+    app.menu("Analyse", "Use Clusters as Classes")
+    assert set(labels) == {-1, 0}
+    assert texts(app) == ["Cluster 1" if label == 0 else "" for label in labels]
 
 
 def test_the_probe_shows_the_vote_of_the_note_and_follows_k(nine):

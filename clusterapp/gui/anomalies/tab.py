@@ -40,7 +40,7 @@ class AnomaliesTab(ResultTab[Anomalies]):
         self.slider = having(
             QSlider(Qt.Orientation.Horizontal), accessibleName="Fence", toolTip=tip(_FENCE)
         )
-        self.slider.setPageStep(_TICKS // 2)
+        self.slider.setRange(0, _TICKS * _WIDEST_FENCE)
         self.fence = Text(wrap=False)
         self.fence.setMinimumWidth(self.fontMetrics().horizontalAdvance("00.0"))
         self.keep = having(QCheckBox("Keep marked, and export"), toolTip=tip(_KEEP))
@@ -50,7 +50,7 @@ class AnomaliesTab(ResultTab[Anomalies]):
         self.list = PickGrid(workspace.document, "Anomalies, highest score first", widest=170)
         self.list.horizontalHeader().setStretchLastSection(True)
         fence = row(label_for(self.slider, "Fence"), (self.slider, 1), self.fence)
-        parts = self.summary, fence, self.keep, self.exported, STRETCH, self.select, self.exclude
+        parts = fence, self.summary, STRETCH, self.keep, self.exported, self.select, self.exclude
         side = panel(column(*parts, spacing=4))
         side.setFixedWidth(max(_SIDE_WIDTH, self.exclude.sizeHint().width()))
         self.body.setLayout(row(side, (self.list, 1), margin=5, spacing=10))
@@ -122,7 +122,6 @@ class AnomaliesTab(ResultTab[Anomalies]):
     def _show_state(self) -> None:
         fence, kept = self.workspace.fence, self.workspace.marks_anomalies
         self.slider.blockSignals(True)
-        self.slider.setMaximum(_TICKS * _WIDEST_FENCE)
         self.slider.setValue(round(min(fence, _WIDEST_FENCE) * _TICKS))
         self.slider.blockSignals(False)
         self.fence.setText(number(fence))

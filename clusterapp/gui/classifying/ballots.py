@@ -35,13 +35,15 @@ class Judges(QObject):
         session.run_changed.connect(self.present)
 
     def present(self) -> Judge | None:
-        """For the run on show, if that and the chosen algorithm learn from classes."""
-        run, held = self._session.run, self._judge
+        """For a k-NN run that is current, or that Live is about to replace."""
+        session = self._session
+        run, held = session.run, self._judge
         if run is None or not run.settings.algorithm.supervised:
             self._judge = None
         elif held is None or held.run.result is not run.result:
             self._judge = Judge(run)
-        return self._judge if is_classifying(self._session.document) else None
+        fresh = session.current is not None or (session.live and session.busy)
+        return self._judge if fresh and is_classifying(session.document) else None
 
 
 class Asker(QObject, Generic[Question]):

@@ -31,6 +31,8 @@ class ClassifyingFeature(Feature):
         self.classes = KnownClasses(self, workspace)
         self.classes.changed.connect(stage.redraw)
         stage.scene_changers.append(self.classes.dress)
+        if describe := stage.canvas.describe:
+            stage.canvas.describe = lambda scene, at: describe(self.classes.unnamed(scene), at)
         judges = Judges(self, session)
         self.regions = Regions(workspace, stage, judges)
         self.probe = Probe(workspace, stage, judges)

@@ -69,6 +69,11 @@ class KnownClasses(QObject):
         labels = known.codes if votes is None or not held else _filled(known, votes, held[1])
         return replace(scene, labels=labels, styles=styles, colors=colors, figure=None, faded=False)
 
+    def unnamed(self, scene: Scene) -> Scene:
+        """`scene` for a hover tip, which would name these labels by another run's classes."""
+        settled = self._workspace.session.current is not None and not self._workspace.player.engaged
+        return scene if self.known is None or settled else replace(scene, labels=None)
+
     def _refresh(self) -> None:
         prepared = self._document.prepared if is_classifying(self._document) else None
         if prepared is (self.known and self.known.prepared):

@@ -102,9 +102,7 @@ class Probe(QObject):
             self.remove()
 
     def _refresh(self) -> None:
-        judge, session = self._judges.present(), self._workspace.session
-        following = session.live and session.busy
-        if judge is not None and self._where is not None and (session.current or following):
+        if (judge := self._judges.present()) is not None and self._where is not None:
             self._asker.ask((judge, self._where))
         else:
             self._asker.ask(None)

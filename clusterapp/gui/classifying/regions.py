@@ -23,7 +23,7 @@ _DRAFT_PIXELS = 60_000
 _LARGEST_ZOOM = 50
 
 
-def place_in_space(plane: Plane, xy: Floats) -> Floats:
+def _place_in_space(plane: Plane, xy: Floats) -> Floats:
     """The points of the clustered space at plot coordinates, on a plane that is whole."""
     return (xy - plane.origin) / plane.unit @ (plane.basis / plane.unit).T
 
@@ -54,7 +54,7 @@ def _draw(request: _Request) -> Map:
     (left, top, right, bottom), (width, height) = request.corners, request.size
     plane = Plane.of_columns(request.judge.run.prepared.transform, request.columns)
     pixel = np.diag([(right - left) / width, (bottom - top) / height])
-    first = place_in_space(plane, np.array([left, top]) + pixel.sum(axis=0) / 2)
+    first = _place_in_space(plane, np.array([left, top]) + pixel.sum(axis=0) / 2)
     across, down = pixel / plane.unit @ (plane.basis / plane.unit).T
     codes = request.judge.classifier.regions(first, across, down, width, height)
     border = np.zeros(codes.shape, bool)
@@ -91,12 +91,8 @@ class Regions(QObject):
 
     def _refresh(self) -> None:
         judge, plane = self._judges.present(), self._stage.axes.cloud.plane
-        session, document = self._workspace.session, self._workspace.document
-        run = session.run
-        following = session.live and session.error is None
-        if not (
-            judge and run and self.wanted and plane.is_whole and (following or session.current)
-        ):
+        run, document = self._workspace.session.run, self._workspace.document
+        if not (judge and run and self.wanted and plane.is_whole):
             self._withdraw()
             return
         was, now = run.prepared.preparation, document.preparation

@@ -1,6 +1,6 @@
 """Where classes come from: a column, the brush, or a clustering."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -10,9 +10,9 @@ from clusterapp.arrays import Indices
 from clusterapp.gui.document import Document
 from clusterapp.gui.session import Session
 from clusterapp.project.runs import Run
-from clusterapp.project.summary import cluster_names
+from clusterapp.project.summary import cluster_names, table_labels
 from clusterapp.tables.columns import _CLASS as CLASS_NAME
-from clusterapp.tables.edits import AddColumn, Cells, SetCells
+from clusterapp.tables.edits import AddColumn, Cells, Edit, SetCells
 from clusterapp.tables.numbers import missing_mask
 from clusterapp.tables.table import Table
 
@@ -55,10 +55,18 @@ def give_class(document: Document, rows: Indices, name: str) -> None:
     if document.preparation.target is None and not name:
         return
     with document.gesture("Give a class" if name else "Remove the class"):
-        target = document.preparation.target or _add_class_column(document)
+        selection = document.selection
+        if (target := document.preparation.target) is None:
+            document.edit(AddColumn(_NEW_COLUMN), "")
+            set_class_column(document, target := document.table.names[-1])
         held = document.table.cells.get_column(target).gather(rows).fill_null("")
         if len(rows := rows[(held != name).to_numpy()]):
-            _write(document, target, rows, [name], np.zeros(len(rows), np.int32))
+            # `SetTexts` would read the same name once for every row.
+            one, same = Cells.of_texts(document.table.column(target), [name]), np.zeros_like(rows)
+            values = None if one.values is None else one.values[same]
+            cells = Cells(one.texts.gather(same), values, one.stray[same])
+            document.edit(SetCells(rows, {target: cells}), "")
+            document.select(selection)
 
 
 def usable_clustering(session: Session) -> Run | None:
@@ -72,28 +80,34 @@ def usable_clustering(session: Session) -> Run | None:
 
 def adopt_clusters(document: Document, run: Run) -> str:
     """Put the clusters' names in a new class column, and turn to k-NN. Returns its name."""
-    clustered = run.result.labels >= 0
+    names = pl.Series(cluster_names(run))
+    # A cluster that was named "none" must not leave its rows without a class.
+    numbered = pl.Series(cluster_names(replace(run, names={})))
+    names = numbered.zip_with(pl.Series(missing_mask(names)), names).append(pl.Series([None]))
     with document.gesture("Use clusters as classes"):
-        target = _add_class_column(document)
-        rows, labels = run.prepared.rows[clustered], run.result.labels[clustered]
-        _write(document, target, rows, cluster_names(run), labels)
+        document.edit(_AddTexts(names.gather(table_labels(run))), "")
+        set_class_column(document, target := document.table.names[-1])
         document.set_algorithm(algorithms.CLASSIFYING[0])
     return target
 
 
-def _add_class_column(document: Document) -> str:
-    document.edit(AddColumn(_NEW_COLUMN), "")
-    set_class_column(document, name := document.table.names[-1])
-    return name
+@dataclass(frozen=True, eq=False)
+class _AddTexts(Edit):
+    """Appends a whole text column at once, which setting a million cells would not."""
+
+    texts: pl.Series
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        wider, removal = AddColumn(_NEW_COLUMN).apply(table)
+        column = replace(wider.columns[-1], missing=self.texts.null_count())
+        cells = table.cells.hstack([self.texts.alias(column.name)])
+        return replace(wider, cells=cells, columns=(*table.columns, column)), _Undo(removal, self)
 
 
-def _write(
-    document: Document, target: str, rows: Indices, names: list[str], codes: np.ndarray
-) -> None:
-    few = Cells.of_texts(document.table.column(target), names)
-    values = None if few.values is None else few.values[codes]
-    cells = Cells(few.texts.gather(codes), values, few.stray[codes])
-    # Only `SetTexts` keeps the selection, and it takes a Python string for every row.
-    selection = document.selection
-    document.edit(SetCells(rows, {target: cells}), "")
-    document.select(selection)
+@dataclass(frozen=True, eq=False)
+class _Undo(Edit):
+    edit: Edit
+    redo: Edit
+
+    def apply(self, table: Table) -> tuple[Table, Edit]:
+        return self.edit.apply(table)[0], self.redo
