@@ -61,7 +61,9 @@ class _Model(QAbstractTableModel):
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if role not in _PARTS or side != Qt.Orientation.Horizontal or section >= len(self.headers):
             return None
-        return _PARTS[role](self.headers[section])
+        part = _PARTS[role](self.headers[section])
+        # Headers have no padding, so a right-aligned one would run into the next.
+        return f" {part} " if role == Role.DisplayRole else part
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -159,5 +161,5 @@ class Grid(QTableView):
         rows = {*range(min(model.size, 12)), *range(max(model.size - 2, 0), model.size)}
         for column, header in enumerate(model.headers[:_MEASURED_COLUMNS]):
             cells = [header, *(model.cell(row, column) for row in rows)]
-            width = max(measure(cell.text) + (36 if cell.icon else 14) for cell in cells)
+            width = max(measure(cell.text) + (36 if cell.icon else 16) for cell in cells)
             self.setColumnWidth(column, min(width, self._widest))

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction, QColor
+from PySide6.QtGui import QAction, QColor, QResizeEvent
 from PySide6.QtWidgets import QColorDialog, QMenu, QPushButton, QWidget
 
 from clusterapp.analysis.scores import quick_silhouette
@@ -19,6 +19,8 @@ from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_name, original_means
 from clusterapp.wording import count, number
 
+_WIDEST_MEAN = 84
+_ROOM_FOR_MEANS = 420
 _EXACT_ROWS = 2000
 _MEASURES = (
     "J is the sum of squared distances to the cluster means: lower is tighter.\n"
@@ -39,7 +41,7 @@ class ResultPanel(QWidget):
         self._workspace = workspace
         self._run: Run | None = None
         self._scorer = Worker(self, "")
-        self._scored = False
+        self._scored = self._has_means = False
         self.headline = Text(bold=True, size=1.25)
         self.state = Text(wrap=False)
         self.reason = Text(muted=True)
@@ -106,8 +108,10 @@ class ResultPanel(QWidget):
         self.headline.say("Working…" if session.busy else "No result yet")
         self.reason.say("Press Run." * (session.can_run and not session.busy))
         self.clusters.fill([], 0, lambda *_: Cell(""))
-        for part in (self.measures, self.notes, self.means_title, self.means):
-            part.hide()
+        self.measures.hide()
+        self.notes.hide()
+        self._has_means = False
+        self._place_means()
 
     def _show(self, run: Run) -> None:
         result, columns = run.result, run.prepared.transform.columns
@@ -115,9 +119,7 @@ class ResultPanel(QWidget):
         nouns = ("class", "classes") if supervised else ("cluster", "clusters")
         self.headline.say(count(result.n_clusters, *nouns))
         self.reason.say(result.stopped, None if result.converged else "warning")
-        outside = len(result.labels) - int(result.sizes.sum())
-        notes = [f"In no cluster: {count(outside, 'row')}."] * (outside > 0) + list(result.notes)
-        self.notes.say(" ".join(notes), "warning")
+        self.notes.say(" ".join(result.notes), "warning")
 
         means = original_means(run)
         beside = columns if len(columns) <= 2 else ()
@@ -141,8 +143,10 @@ class ResultPanel(QWidget):
 
         headers = [Cell(name, None, f"Mean of {name}", is_number=True) for name in beside]
         self.clusters.fill(["Name", Cell("Rows", is_number=True), *headers], len(means), listed)
-        self.means_title.setVisible(not beside)
-        self.means.setVisible(not beside)
+        for place in range(2, 2 + len(beside)):
+            self.clusters.setColumnWidth(place, min(self.clusters.columnWidth(place), _WIDEST_MEAN))
+        self._has_means = not beside
+        self._place_means()
         if not beside:
             self.means.fill(
                 [
@@ -152,6 +156,14 @@ class ResultPanel(QWidget):
                 len(columns),
                 lambda place, at: mean(at - 1, place) if at else Cell(columns[place]),
             )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_means()
+
+    def _place_means(self) -> None:
+        """Where there is room for only one table, it is the list of clusters."""
+        for part in (self.means_title, self.means):
+            part.setVisible(self._has_means and self.height() >= _ROOM_FOR_MEANS)
 
     def _score(self, run: Run) -> None:
         self._scorer.cancel()

@@ -15,7 +15,7 @@ from clusterapp.palette import UNCLUSTERED
 
 _MOST_CENTERS = 1500
 _MOST_NUMBERED_CENTERS = 30
-_LEAST_NUMBERED_SIDE = 300
+_LEAST_NUMBERED_AREA = 125_000
 _MOST_CIRCLES = 300
 _LARGEST_RADIUS = 1e5
 _GRIP_TURN = 0.9
@@ -117,7 +117,7 @@ class _Drawing:
         shown = np.flatnonzero(inside)
         if len(shown) > _MOST_CENTERS:
             return
-        roomy = min(self.view.width, self.view.height) > _LEAST_NUMBERED_SIDE or not crowded
+        roomy = self.view.width * self.view.height > _LEAST_NUMBERED_AREA or not crowded
         numbered = roomy and len(shown) <= _MOST_NUMBERED_CENTERS
         radius = self.view.size * (9 if numbered else 4 if len(shown) < 200 else 2.5)
         font = self.painter.font()
