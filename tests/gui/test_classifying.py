@@ -303,3 +303,28 @@ def test_a_large_table_is_painted_once_a_stroke(app, tmp_path):
     assert not painted[np.abs(points[:, 1] - 0.5) > 0.1].any()
     app.press("Ctrl+Z")
     assert app.document.table.names == ("x", "y")
+
+
+def test_one_column_of_timestamps_with_numbers_for_classes(app, tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text("t,label\n1700000000.5,7\n1700000001,7\n1700000004,\n1700000009,10\n")
+    app.open(path)
+    app.choose(app.bench.algorithm.choice, KNN)
+    assert [region_at(app, (1.7e9 + t, 0)) for t in (4.8, 5.2)] == ["7", "10"]
+    app.press("P")
+    app.drag((1.7e9 + 7, 0.5))
+    assert app.bench.classifying.probe.vote.headline.endswith("→ 10")
+    paint(app, "10", (1.7e9 + 4, 0))
+    assert app.document.table.numbers("label").tolist() == [7, 7, 10, 10]
+    name_class(app, "word")
+    assert "holds numbers" in app.dismiss()
+
+
+def test_painted_classes_come_back_from_a_project(nine, tmp_path):
+    paint(nine, "C", (4, 3))
+    nine.set("k", "1")
+    before = colors(nine)
+    nine.choosing(tmp_path / "p.clusterapp", lambda: nine.menu("File", "Save"))
+    nine.example("Palmer penguins")
+    nine.open(tmp_path / "p.clusterapp")
+    assert (colors(nine), region_at(nine, (3.9, 3.5))) == (before, "C")

@@ -15,6 +15,8 @@ from clusterapp.project.summary import classifier_of
 
 Question = TypeVar("Question")
 
+_PATIENCE_SECONDS = 3
+
 
 class Judge:
     """One run's classifier, whose search index is built once and in the background."""
@@ -47,7 +49,7 @@ class Judges(QObject):
 
 
 class Asker(QObject, Generic[Question]):
-    """Answers the newest question, but lets the one before it finish.
+    """Answers the newest question, but gives the one before it time to finish.
 
     Cancelling would throw away a half-built search index on every move of a drag.
     """
@@ -66,7 +68,7 @@ class Asker(QObject, Generic[Question]):
             self._wanted = question
             if question is None:
                 self._worker.cancel()
-            elif not self._worker.busy:
+            elif not self._worker.busy or self._worker.seconds > _PATIENCE_SECONDS:
                 self._start(question)
 
     def _start(self, question: Question) -> None:

@@ -40,11 +40,11 @@ class ClassifyingFeature(Feature):
         stage.top_row.insertWidget(1, self.brush)
         self.tools = [self.brush.tool, self.probe.tool]
 
-        self._adopt = action(stage, "Use Clusters as C&lasses", self._adopt_clusters)
-        self._give = action(stage, "Paint the Selected Ro&ws", self._paint_selection, "Shift+B")
-        self._inspect = action(stage, "Pro&be the Selected Row", self._probe_selection, "Shift+P")
+        self._adopt = action(stage, "&Use Clusters as Classes", self._adopt_clusters)
+        self._give = action(stage, "&Paint the Selected Rows", self._paint_selection, "Shift+B")
+        self._inspect = action(stage, "Pr&obe the Selected Row", self._probe_selection, "Shift+P")
         self._remove = action(stage, "Remo&ve the Probe", self.probe.remove, "Ctrl+Shift+P")
-        self._shade = action(stage, "&Decision Regions", self.regions.set_wanted, checkable=True)
+        self._shade = action(stage, "Decisio&n Regions", self.regions.set_wanted, checkable=True)
         self._shade.setChecked(True)
         self.commands = [self._adopt, self._give, self._inspect, self._remove, self._shade]
 
