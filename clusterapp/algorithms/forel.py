@@ -58,7 +58,7 @@ ALGORITHM = Algorithm(
     advice="For round groups of about one size, when you know that size better than their number."
     " The rims of wide groups and lone outliers end up as small clusters. The result depends on the"
     " row order, and a larger R does not always give fewer clusters.",
-    source="N. G. Zagoruiko's “formal element” algorithm, from the 1960s.",
+    source="Zagoruiko's FOREL (“formal element”) algorithm.",
     parameters=ForelParameters,
     run=run,
     main_parameter="radius",
