@@ -4,6 +4,7 @@ import io
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Literal
+from zipfile import BadZipFile
 
 import polars as pl
 
@@ -36,6 +37,10 @@ def read_workbook(file: IO[bytes], path: Path, options: ReadOptions) -> Table:
         return isolated(_read, file.read(), path, replace(options, kinds=dict(options.kinds)))
     except ReaderFailed as error:
         raise InputError(_DAMAGED) from error
+    except MemoryError as error:
+        raise InputError(
+            f"There is not enough memory to open {path}. If it is a small file, it is damaged."
+        ) from error
 
 
 def _read(content: bytes, path: Path, options: ReadOptions) -> Table:
@@ -48,7 +53,7 @@ def _read(content: bytes, path: Path, options: ReadOptions) -> Table:
         if options.sheet is not None:
             return _read_sheet(book, replace(source, sheet=_named(source, options.sheet)), options)
         return _first_real_table(book, source, options)
-    except fastexcel.FastExcelError as error:
+    except (fastexcel.FastExcelError, BadZipFile) as error:
         raise InputError(_DAMAGED) from error
 
 
