@@ -55,5 +55,6 @@ system:
 	@touch $@ .venv/has-app
 
 build/venv-bench/has-peers: build/venv-bench/pyvenv.cfg $(REQUIREMENTS)
+	@sh packaging/system-packages.sh bench build/venv-bench/bin/python
 	build/venv-bench/bin/python $(INSTALL) --editable ".[bench]"
 	@touch $@

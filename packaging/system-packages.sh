@@ -1,6 +1,6 @@
 #!/bin/sh
 # On Debian and Ubuntu, installs the system packages that a job needs and the machine lacks.
-# Usage: system-packages.sh qt | venv PYTHON | bundle PYTHON
+# Usage: system-packages.sh qt | venv PYTHON | bench PYTHON | bundle PYTHON
 set -eu
 PATH="$PATH:/sbin:/usr/sbin"
 [ -f /etc/debian_version ] || exit 0
@@ -38,6 +38,12 @@ fi
 case "$1" in
 qt) qt ;;
 venv) "$2" -c 'import ensurepip' 2>/dev/null || missing="$python-venv" ;;
+bench)
+    # Some peers come only as source.
+    command -v g++ >/dev/null || missing="g++"
+    headers=$("$2" -c 'import sysconfig; print(sysconfig.get_path("include"))')
+    [ -f "$headers/Python.h" ] || missing="$missing $python-dev"
+    ;;
 bundle)
     qt
     command -v objdump >/dev/null || missing="$missing binutils"
