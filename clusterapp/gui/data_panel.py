@@ -1,15 +1,21 @@
 """Which rows and columns are clustered, and how they are scaled."""
 
 import re
+from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QPalette
-from PySide6.QtWidgets import QHeaderView, QToolButton, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import (
+    QApplication,
+    QToolButton,
+    QTreeWidgetItem,
+    QWidget,
+)
 
-from clusterapp.arrays import Floats
 from clusterapp.errors import InputError
+from clusterapp.gui.column_list import LOG, NAME, ColumnList, why_unticked
 from clusterapp.gui.document import try_prepare
 from clusterapp.gui.link import Link
 from clusterapp.gui.widgets import (
@@ -25,28 +31,17 @@ from clusterapp.gui.widgets import (
     panel,
     row,
     soon,
-    tip,
 )
 from clusterapp.gui.worker import Worker
 from clusterapp.gui.workspace import Workspace
 from clusterapp.tables.preparation import Preparation, Prepared, choose_preparation
-from clusterapp.tables.table import Column, Table
+from clusterapp.tables.table import Table
 from clusterapp.wording import count
 
 _SCALES = {"none": "none", "zscore": "z-scores", "minmax": "0 to 1", "robust": "median and IQR"}
 _MISSING = {"drop": "Leave the row out", "median": "Fill with the median"}
-_SHORT_REASONS = {
-    "a class or an earlier result": "a class",
-    "an earlier result": "a result",
-    "an identifier": "identifier",
-}
-_NAME, _NOTE, _LOG = range(3)
 _QUICK_CELLS = 500_000
-_SHOWN_STRAYS = 8
 _SHOWN_ELSEWHERE = re.compile(r"^Read sheet |with no usable number|more columns have such cells")
-_TEXT_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-_NUMBER_FLAGS = _TEXT_FLAGS | Qt.ItemFlag.ItemIsUserCheckable
-Check = Qt.CheckState
 
 
 def _prepared(table: Table, wishes: dict[str, Any]) -> tuple[Preparation, Prepared | InputError]:
@@ -73,21 +68,7 @@ class DataPanel(QWidget):
         self._sheet_row = panel(row(label_for(self.sheet, "Sheet"), (self.sheet, 1)))
         self.about = Text(muted=True, size=0.88)
         """Why the column under the cursor is unticked."""
-        self.columns = having(QTreeWidget(), rootIsDecorated=False, uniformRowHeights=True)
-        self.columns.setAccessibleName("Columns to cluster")
-        self.columns.setHeaderLabels(["Column", "Variance", "Log"])
-        self.columns.headerItem().setToolTip(
-            _NOTE, "Each column's share of the variance after scaling"
-        )
-        self.columns.headerItem().setToolTip(_LOG, "Cluster the logarithm of a skewed column")
-        self.columns.setMinimumHeight(70)
-        header = self.columns.header()
-        header.setStretchLastSection(False)
-        header.setMinimumSectionSize(20)
-        header.setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
-        header.resizeSection(_NOTE, self.fontMetrics().horizontalAdvance("mostly empty") + 10)
-        header.resizeSection(_LOG, self.fontMetrics().horizontalAdvance("Log") + 12)
-        self.columns.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.columns = ColumnList()
         action(self.columns, "Tick All Number Columns", self._tick_all)
         action(self.columns, "Untick All", lambda: self._wish(columns=()))
         self.scale = Choice("Scaling")
@@ -119,6 +100,7 @@ class DataPanel(QWidget):
         )
         self.columns.itemChanged.connect(self._ticked)
         self.columns.currentItemChanged.connect(self._show_about)
+        self.columns.clicked.connect(self._show_about)
         self.strays.clicked.connect(self._want_strays)
         self.sheet.activated.connect(self._sheet_chosen)
         self.scale.activated.connect(lambda: self._wish(scale=self.scale.value))
@@ -131,6 +113,11 @@ class DataPanel(QWidget):
         self.worker.stopped.connect(self._abandon)
         signals = document.data_changed, document.settings_changed, document.gesture_ended
         soon(self, self._refresh, *signals, document.modified_changed, self.worker.busy_changed)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.isVisible():
+            self._refresh()
 
     def offer_preview(self, command: QAction) -> None:
         self.preview = button(command)
@@ -179,20 +166,13 @@ class DataPanel(QWidget):
             self._document.set_preparation(preparation, prepared)
 
     def _ticked(self, item: QTreeWidgetItem, place: int) -> None:
-        def ticked(at: int) -> tuple[str, ...]:
-            return tuple(i.text(_NAME) for i in self._items() if i.checkState(at) == Check.Checked)
-
-        if place == _NAME and item.text(_NAME) == self._document.preparation.target:
+        if place == NAME and item.text(NAME) == self._document.preparation.target:
             self._wishes["target"] = None
-        self._wish(columns=ticked(_NAME), log=ticked(_LOG))
+        self._wish(columns=self.columns.ticked(NAME), log=self.columns.ticked(LOG))
 
     def _tick_all(self) -> None:
         columns = self._document.table.columns
         self._wish(columns=[each.name for each in columns if each.mean is not None])
-
-    def _items(self) -> list[QTreeWidgetItem]:
-        items = map(self.columns.topLevelItem, range(self.columns.topLevelItemCount()))
-        return [item for item in items if item is not None]
 
     def _refresh(self) -> None:
         document = self._document
@@ -207,7 +187,8 @@ class DataPanel(QWidget):
         if document.in_gesture or self.worker.busy:
             return
         self._show_notes(table)
-        self._show_columns(table, chosen)
+        self.columns.show_columns(table, chosen)
+        self._show_about()
         automatic = f"Auto: {_SCALES[chosen.scale]}" if chosen.scale_reason else "Auto"
         named = {scale: words[0].upper() + words[1:] for scale, words in _SCALES.items()}
         self.scale.offer(
@@ -220,8 +201,10 @@ class DataPanel(QWidget):
         self.target.offer({None: "Choose a column…"} | {n: n for n in table.names}, chosen.target)
         self._target_row.setVisible(document.choices.settings.algorithm.supervised)
         self._sharer.cancel()
-        if prepared is not None:
-            self._sharer.start(prepared.variance_shares, lambda s: self._show_shares(chosen, s))
+        if prepared is None:
+            self.columns.show_shares(chosen, None)
+        else:
+            self._sharer.start(prepared.variance_shares, partial(self.columns.show_shares, chosen))
 
     def _show_notes(self, table: Table) -> None:
         source = table.source
@@ -237,58 +220,9 @@ class DataPanel(QWidget):
         self.strays.setVisible(strays > 0)
 
     def _show_about(self) -> None:
+        if QApplication.mouseButtons():  # The line may scroll the list, and spoil a click on a box.
+            return
         item, table = self.columns.currentItem(), self._document.table
-        name = item.text(_NAME) if item else ""
+        name = item.text(NAME) if item else ""
         unticked = name in table.names and name not in self._document.preparation.columns
-        self.about.say(_why_unticked(table.column(name)) if unticked else "")
-
-    def _show_columns(self, table: Table, chosen: Preparation) -> None:
-        self.columns.blockSignals(True)
-        if tuple(item.text(_NAME) for item in self._items()) != table.names:
-            self.columns.clear()
-            self.columns.addTopLevelItems([QTreeWidgetItem([name]) for name in table.names])
-        muted = self.palette().color(QPalette.ColorRole.PlaceholderText)
-        used = set(chosen.columns)
-        for item, each in zip(self._items(), table.columns, strict=True):
-            item.setCheckState(_NAME, Check.Checked if each.name in used else Check.Unchecked)
-            logged = Check.Checked if each.name in chosen.log else Check.Unchecked
-            item.setData(
-                _LOG, Qt.ItemDataRole.CheckStateRole, logged if each.name in used else None
-            )
-            item.setFlags(_TEXT_FLAGS if each.kind == "text" else _NUMBER_FLAGS)
-            item.setData(
-                _NAME, Qt.ItemDataRole.ForegroundRole, muted if each.kind == "text" else None
-            )
-            item.setForeground(_NOTE, muted)
-            reason = "classes" if each.name == chosen.target else each.unused_reason
-            if each.name not in used:
-                item.setText(_NOTE, _SHORT_REASONS.get(reason, reason.partition(",")[0]))
-            for place in (_NAME, _NOTE):
-                item.setToolTip(place, tip(_about(table, each)))
-        self.columns.blockSignals(False)
-        self._show_about()
-
-    def _show_shares(self, chosen: Preparation, shares: Floats) -> None:
-        share_of = dict(zip(chosen.columns, shares, strict=True))
-        self.columns.blockSignals(True)
-        for item in self._items():
-            if item.text(_NAME) in share_of:
-                item.setText(_NOTE, f"{share_of[item.text(_NAME)]:.0%}")
-        self.columns.blockSignals(False)
-
-
-def _why_unticked(column: Column) -> str:
-    if column.kind == "text":
-        return f"Only numbers can be clustered, and this is {column.unused_reason or 'text'}."
-    return f"Starts unticked, as it is {column.unused_reason}." if column.unused_reason else ""
-
-
-def _about(table: Table, column: Column) -> str:
-    lines = [column.name]
-    if column.unused_reason:
-        lines.append(_why_unticked(column))
-    if column.missing:
-        lines.append(f"{count(column.missing, 'value')} missing.")
-    for stray in column.strays[:_SHOWN_STRAYS]:
-        lines.append(f"Row {stray + 1:,} is not a number: {table.text(stray, column.name)[:40]}")
-    return "\n".join(lines)
+        self.about.say(why_unticked(table.column(name)) if unticked else "")

@@ -23,7 +23,7 @@ from clusterapp.wording import count
 
 Key = QKeySequence.StandardKey
 
-_MOST_COPIED_CELLS = 2_000_000
+_MOST_COPIED_CELLS = 1_000_000
 
 
 class Editing(QObject):
@@ -53,9 +53,7 @@ class Editing(QObject):
         self.select_none = action(
             window, "Select &None", lambda: document.select(NO_ROWS), "Ctrl+Shift+A"
         )
-        self.delete = action(
-            window, "&Delete Rows", workspace.delete_selection, Key.Delete, "Backspace"
-        )
+        self.delete = action(window, "&Delete Rows", workspace.delete_selection, "Del", "Backspace")
         self.exclude = action(
             window, "E&xclude Rows", lambda: workspace.exclude(document.selection), "Ctrl+K"
         )

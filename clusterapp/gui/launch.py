@@ -25,10 +25,7 @@ from clusterapp.gui.worker import Worker, finish_all
 _INTERRUPTED = 130
 _FIRST_PAINT_MILLISECONDS = 30
 # Modules that make Qt objects must load in the window's thread, so they load a few at a time.
-_WITH_QT = (
-    *("pyqtgraph.Qt", "pyqtgraph", "clusterapp.gui.workspace", "clusterapp.gui.stage"),
-    *("clusterapp.gui.workbench", "clusterapp.gui.files.reusing"),
-)
+_WITH_QT = ("pyqtgraph", "clusterapp.gui.stage", "clusterapp.gui.workbench")
 
 
 def set_up(application: QApplication) -> None:
@@ -71,7 +68,7 @@ class Start(QObject):
         self._window, self._path = window, path
         self._worker = Worker(self, "")
         self._steps: list[Callable[[], object]] = [partial(import_module, n) for n in _WITH_QT]
-        self._steps += [window.furnish, self._finish]
+        self._steps += [window.build_next] * len(window.unbuilt) + [self._finish]
         QTimer.singleShot(_FIRST_PAINT_MILLISECONDS, self, self._begin)
 
     def _begin(self) -> None:

@@ -38,7 +38,7 @@ def theme_menu(window: QWidget) -> QMenu:
     menu = QMenu("T&heme", window)
     group = QActionGroup(menu)
     for theme, words in THEMES.items():
-        entry = group.addAction(action(menu, words, partial(choose, theme), checkable=True))
+        entry = group.addAction(action(menu, f"&{words}", partial(choose, theme), checkable=True))
         entry.setChecked(theme == chosen_theme())
     return menu
 

@@ -52,7 +52,10 @@ class Status(QStatusBar):
         self._refresh()
 
     def stop_all(self) -> None:
-        if working := self.working:
+        self.stop_only(self.working)
+
+    def stop_only(self, working: list[Worker]) -> None:
+        if working:
             for worker in working:
                 worker.stop()
             self.tell("Stopped.")

@@ -2,9 +2,14 @@
 
 from typing import Literal
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QModelIndex, QObject, QPersistentModelIndex, Qt
 from PySide6.QtGui import QAction, QColor, QPalette, QPen
-from PySide6.QtWidgets import QAbstractButton, QApplication
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
 
 Tone = Literal["good", "bad", "warning"]
 THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
@@ -41,6 +46,19 @@ def apply_theme(theme: str) -> None:
     for role in (_Role.WindowText, _Role.Text, _Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(_DISABLED[dark]))
     QApplication.setPalette(palette)
+
+
+class ClearCheckBoxes(QStyledItemDelegate):
+    """Qt outlines a box in a darker window colour, which is lost on a dark list."""
+
+    def initStyleOption(
+        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
+        super().initStyleOption(option, index)
+        palette = option.palette
+        if palette.base().color().lightness() < 128:
+            palette.setBrush(_Role.Window, palette.placeholderText())
+            option.palette = palette
 
 
 def signal_color(tone: Tone, background: QColor | None = None) -> QColor:

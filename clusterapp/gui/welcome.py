@@ -47,8 +47,7 @@ class Welcome(QWidget):
 
 
 def _way(text: str, icon: str) -> QToolButton:
-    way = having(QToolButton(), text=text, iconSize=QSize(44, 44), minimumSize=QSize(170, 112))
+    way = having(QToolButton(), text=text, iconSize=QSize(60, 60), minimumSize=QSize(170, 104))
     way.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-    way.setStyleSheet("padding-top: 14px")
     set_icon(way, icon)
     return way

@@ -26,7 +26,7 @@ class MainWindow(QMainWindow):
     def __init__(self, furnished: bool = True) -> None:
         super().__init__()
         having(self, windowTitle="clusterapp", acceptDrops=True)
-        self.furnished = False
+        self.unbuilt = [self._build_bench, self._build_commands, self._build_menus]
         self._given_up: int | None = None
         self._unpresented = Qt.WindowState.WindowNoState
         self.remembered = Layout(self)
@@ -45,37 +45,46 @@ class MainWindow(QMainWindow):
         if furnished:
             self.furnish()
 
+    @property
+    def furnished(self) -> bool:
+        return not self.unbuilt
+
     def furnish(self) -> "MainWindow":
         """Build all that lies behind the welcome page, unless that is done."""
-        if not self.furnished:
-            self._build_parts()
-            self._build_tools()
-            self.menuBar().clear()
-            build_menus(self)
-            self._connect()
-            self.furnished = True
+        while self.unbuilt:
+            self.build_next()
         return self
 
-    def _build_parts(self) -> None:
+    def build_next(self) -> None:
+        if self.unbuilt:
+            self.unbuilt[0]()
+            del self.unbuilt[0]
+
+    def _build_bench(self) -> None:
+        from clusterapp.gui.workbench import Workbench
+        from clusterapp.gui.workspace import Workspace
+
+        self.workspace = Workspace(self)
+        self.bench = Workbench(self, self.workspace)
+        self._pages.addWidget(self.bench)
+        self.remembered.watch(self.bench)
+
+    def _build_commands(self) -> None:
         from clusterapp.gui.editing import Editing
         from clusterapp.gui.examples_menu import examples_menu
         from clusterapp.gui.files.recovery import Recovery
         from clusterapp.gui.files.reusing import Reusing
         from clusterapp.gui.files.saving import Saving
         from clusterapp.gui.opening import Opening
-        from clusterapp.gui.workbench import Workbench
-        from clusterapp.gui.workspace import Workspace
 
-        workspace = self.workspace = Workspace(self)
-        self.bench = Workbench(self, workspace)
-        self._pages.addWidget(self.bench)
-        self.remembered.watch(self.bench)
+        workspace = self.workspace
         self.saving = Saving(self, workspace, self.bench)
         self.opening = Opening(self, workspace, self.saving)
         self.recovery = Recovery(self, workspace, self.saving, self.opening)
         self.reusing = Reusing(self, workspace, self.bench.exporting, self.saving, self.opening)
         self.editing = Editing(self, workspace, self.bench, self.opening)
         self.examples = examples_menu(self, self.opening)
+        self._build_tools()
 
     def _build_tools(self) -> None:
         from clusterapp.gui.toolbar import ToolBar
@@ -109,7 +118,9 @@ class MainWindow(QMainWindow):
         self.tools.hide()
         action(self, "Back", self._escape, "Esc")
 
-    def _connect(self) -> None:
+    def _build_menus(self) -> None:
+        self.menuBar().clear()
+        build_menus(self)
         self.workspace.told.connect(self.status.tell)
         self.workspace.document.opened.connect(self._show_bench)
         self.workspace.document.modified_changed.connect(self._show_title)
@@ -187,11 +198,8 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(0, self, self.remembered.restore_panels)
 
     def _opened(self, project: "Project") -> None:
-        from clusterapp.gui.canvas.tools import ADD, MOVE
-
         self.status.tell(" ".join(project.table.source.notes))
         self.bench.show_view(project.view)
-        self.bench.stage.toolbox.choose(MOVE if project.table.n_rows else ADD)
         self.bench.stage.canvas.setFocus()
 
     def _show_title(self) -> None:
@@ -212,9 +220,9 @@ class MainWindow(QMainWindow):
         self.setWindowState(Qt.WindowState.WindowFullScreen if presenting else self._unpresented)
 
     def _escape(self) -> None:
-        """Backs out of one thing at a time."""
-        if self.status.working:
-            self.status.stop_all()
+        """Backs out of one thing at a time. Only Stop gives up a file that is being written."""
+        if working := [each for each in self.status.working if not isinstance(each, writes.Write)]:
+            self.status.stop_only(working)
         elif self.presentation.isChecked():
             self.presentation.trigger()
         elif len(self.workspace.document.selection):

@@ -74,7 +74,7 @@ def topics() -> dict[str, Topic]:
         "Use it to find errors and rare cases. Far rows are found even when they have formed a tiny"
         " cluster of their own. It suits roundish clusters; with no large one, nothing is scored.",
         {"fence": _FENCE},
-        "The reach is Tukey's fence (Exploratory Data Analysis), applied to distances.",
+        "The reach is the outer fence of a box plot, applied to distances.",
     )
     listed = "\n".join(f"- {_plain(line)}" for line in _FOR_ALL)
     found["general"] = Topic("Rules for all", f"## Rules for all\n\n{listed}\n")

@@ -12,7 +12,7 @@ import time
 from statistics import median
 
 ROUNDS = 7
-EXAMPLES = ("Threshold", "k-means")
+EXAMPLES = ("k-means", "Palmer penguins")
 
 PROBE = """
 import json, os, sys, time

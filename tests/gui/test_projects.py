@@ -1,6 +1,8 @@
 import shutil
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from clusterapp.gui import session
@@ -100,6 +102,15 @@ def test_unsaved_work_is_only_discarded_on_request(work, titles):
     assert work.document.table is not table and box() is None
 
 
+def test_a_new_setting_changes_a_project_but_not_a_table(app, tmp_path):
+    opened(app, tmp_path / "people.csv")
+    app.set("k", "3")
+    assert not app.document.modified
+    save(app, tmp_path / "w.clusterapp")
+    app.set("k", "4")
+    assert app.document.modified
+
+
 def test_closing_asks_and_can_save_first(work, tmp_path):
     assert not work.window.close()
     answer(work, "Cancel")
@@ -154,6 +165,7 @@ def test_closing_waits_for_a_save(work, tmp_path, monkeypatch):
     edit(work, 5)
     gate = hold(monkeypatch, storage, "save_project")
     work.menu("File", "Save Project")
+    QTest.keyClick(work.window, Qt.Key.Key_Escape)
     assert not work.window.close() and box() is None
     gate.set()
     work.until(work.window.isHidden)
@@ -177,7 +189,7 @@ def test_a_living_windows_work_is_left_alone(work, second):
 
 def test_abandoned_work_is_recovered_and_kept_until_saved(work, second):
     autosave(work)
-    shutil.copytree(copies()[0].parent, data_folder() / "recovery" / "abandoned")
+    shutil.copytree(copies()[0].parent, data_folder() / "recovery" / ("a" * 32))
     second.menu("File", "Recover")
     assert "people.csv" in answer(second, "Later")
     second.menu("File", "Recover")

@@ -111,9 +111,13 @@ class Recovery(QObject):
 
     def _others(self) -> list[_Copy]:
         dated = []
-        for file in self._folder.glob(f"*/work{storage.SUFFIX}"):
-            with suppress(OSError):  # Its window may have just removed it.
-                dated.append((file.stat().st_mtime, file.parent))
+        for folder in self._folder.glob("[0-9a-f]" * 32):
+            copy = _Copy(folder)
+            try:
+                dated.append((copy.file.stat().st_mtime, folder))
+            except OSError:
+                if copy.lock.tryLock(0):  # Its window died during the first write.
+                    copy.drop()
         return [_Copy(folder) for _, folder in sorted(dated, reverse=True)]
 
     def _discard(self, copy: _Copy) -> None:

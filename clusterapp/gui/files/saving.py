@@ -38,6 +38,8 @@ class Saving(QObject):
         self.save_as = action(window, "Save Project &As…", self._save_as, "Ctrl+Shift+S")
         self._document.opened.connect(self._opened)
         self._document.modified_changed.connect(self._changed)
+        self._document.settings_changed.connect(self._chosen)
+        self._document.data_changed.connect(self._chosen)
 
     def snapshot(self) -> Project:
         workspace, document = self._workspace, self._document
@@ -110,6 +112,11 @@ class Saving(QObject):
     def _opened(self) -> None:
         self.path = None
         self._openings += 1
+
+    def _chosen(self) -> None:
+        """Trying settings on a table is no work to lose, but in a saved project it is a change."""
+        if self.path is not None:
+            self._document.set_modified()
 
     def _changed(self) -> None:
         self.revision += self._document.modified
