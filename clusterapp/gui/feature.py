@@ -7,8 +7,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from clusterapp.gui.canvas.tools import Tool
-from clusterapp.gui.stage import Stage
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.panels.stage import Stage
+from clusterapp.gui.state.workspace import Workspace
 
 
 class Feature(QObject):

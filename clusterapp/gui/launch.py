@@ -13,19 +13,19 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from clusterapp.gui import display
-from clusterapp.gui.faults import Faults
 from clusterapp.gui.files import writes
-from clusterapp.gui.garbage import Collector
-from clusterapp.gui.preferences import chosen_theme, follow_system
-from clusterapp.gui.theme import apply_theme
+from clusterapp.gui.parts.theme import apply_theme
+from clusterapp.gui.shell import display
+from clusterapp.gui.shell.faults import Faults
+from clusterapp.gui.shell.garbage import Collector
+from clusterapp.gui.shell.preferences import chosen_theme, follow_system
+from clusterapp.gui.state.worker import Worker, finish_all
 from clusterapp.gui.window import MainWindow
-from clusterapp.gui.worker import Worker, finish_all
 
 _INTERRUPTED = 130
 _FIRST_PAINT_MILLISECONDS = 30
 # Modules that make Qt objects must load in the window's thread, so they load a few at a time.
-_WITH_QT = ("pyqtgraph", "clusterapp.gui.stage", "clusterapp.gui.workbench")
+_WITH_QT = ("pyqtgraph", "clusterapp.gui.panels.stage", "clusterapp.gui.workbench")
 
 
 def set_up(application: QApplication) -> None:

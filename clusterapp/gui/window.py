@@ -8,13 +8,13 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
 
 from clusterapp.gui.files import writes
-from clusterapp.gui.menus import TITLES, build_menus
-from clusterapp.gui.preferences import Layout
-from clusterapp.gui.status import Status
-from clusterapp.gui.theme import redraw_icons
-from clusterapp.gui.welcome import Welcome
-from clusterapp.gui.widgets import action, having
-from clusterapp.gui.worker import finish_all
+from clusterapp.gui.parts.theme import redraw_icons
+from clusterapp.gui.parts.widgets import action, having
+from clusterapp.gui.shell.menus import TITLES, build_menus
+from clusterapp.gui.shell.preferences import Layout
+from clusterapp.gui.shell.status import Status
+from clusterapp.gui.shell.welcome import Welcome
+from clusterapp.gui.state.worker import finish_all
 
 if TYPE_CHECKING:
     from clusterapp.project.project import Project
@@ -61,8 +61,8 @@ class MainWindow(QMainWindow):
             del self.unbuilt[0]
 
     def _build_bench(self) -> None:
+        from clusterapp.gui.state.workspace import Workspace
         from clusterapp.gui.workbench import Workbench
-        from clusterapp.gui.workspace import Workspace
 
         self.workspace = Workspace(self)
         self.bench = Workbench(self, self.workspace)
@@ -70,12 +70,12 @@ class MainWindow(QMainWindow):
         self.remembered.watch(self.bench)
 
     def _build_commands(self) -> None:
-        from clusterapp.gui.editing import Editing
-        from clusterapp.gui.examples_menu import examples_menu
+        from clusterapp.gui.files.opening import Opening
         from clusterapp.gui.files.recovery import Recovery
         from clusterapp.gui.files.reusing import Reusing
         from clusterapp.gui.files.saving import Saving
-        from clusterapp.gui.opening import Opening
+        from clusterapp.gui.shell.editing import Editing
+        from clusterapp.gui.shell.examples_menu import examples_menu
 
         workspace = self.workspace
         self.saving = Saving(self, workspace, self.bench)
@@ -87,7 +87,7 @@ class MainWindow(QMainWindow):
         self._build_tools()
 
     def _build_tools(self) -> None:
-        from clusterapp.gui.toolbar import ToolBar
+        from clusterapp.gui.shell.toolbar import ToolBar
 
         self.compare = action(
             self.bench,

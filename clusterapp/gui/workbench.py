@@ -6,22 +6,22 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
-from clusterapp.gui.algorithm_panel import AlgorithmPanel
 from clusterapp.gui.anomalies.feature import AnomaliesFeature
 from clusterapp.gui.classifying.feature import ClassifyingFeature
-from clusterapp.gui.comparison import Comparison, other_algorithms, other_settings
-from clusterapp.gui.data_panel import DataPanel
-from clusterapp.gui.drawer import Drawer
-from clusterapp.gui.exporting import Exporting
+from clusterapp.gui.files.exporting import Exporting
 from clusterapp.gui.insight.feature import InsightFeature
-from clusterapp.gui.result_panel import ResultPanel
-from clusterapp.gui.stage import Stage
-from clusterapp.gui.step_panel import StepPanel
-from clusterapp.gui.steps_tab import StepsTab
-from clusterapp.gui.table_tab import TableTab
-from clusterapp.gui.widgets import column, having
-from clusterapp.gui.worker import Worker
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.panels.algorithm_panel import AlgorithmPanel
+from clusterapp.gui.panels.comparison import Comparison, other_algorithms, other_settings
+from clusterapp.gui.panels.data_panel import DataPanel
+from clusterapp.gui.panels.drawer import Drawer
+from clusterapp.gui.panels.result_panel import ResultPanel
+from clusterapp.gui.panels.stage import Stage
+from clusterapp.gui.panels.step_panel import StepPanel
+from clusterapp.gui.panels.steps_tab import StepsTab
+from clusterapp.gui.panels.table_tab import TableTab
+from clusterapp.gui.parts.widgets import column, having
+from clusterapp.gui.state.worker import Worker
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Settings
 
 _LEFT_WIDTH, _RIGHT_WIDTH = 300, 310

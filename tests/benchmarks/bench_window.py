@@ -19,11 +19,11 @@ from clusterapp import algorithms
 from clusterapp.gui.canvas.plane import Cloud
 from clusterapp.gui.canvas.scene import Scene
 from clusterapp.gui.canvas.view import Canvas
+from clusterapp.gui.files.opening import project_of
 from clusterapp.gui.launch import set_up
-from clusterapp.gui.opening import project_of
-from clusterapp.gui.plots import pg
+from clusterapp.gui.parts.plots import pg
+from clusterapp.gui.state.worker import busy_workers, finish_all
 from clusterapp.gui.window import MainWindow
-from clusterapp.gui.worker import busy_workers, finish_all
 from clusterapp.palette import color_of
 from clusterapp.project.generators import generate
 from clusterapp.tables.preparation import choose_preparation, prepare

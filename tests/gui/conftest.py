@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
-from clusterapp.gui import worker
 from clusterapp.gui.launch import set_up
+from clusterapp.gui.state import worker
 from clusterapp.gui.window import MainWindow
 from tests.gui.driver import Driver
 

@@ -8,11 +8,18 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
-from clusterapp.gui.worker import busy_workers
+from clusterapp.gui.state.worker import busy_workers
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 PATIENCE = 180_000  # Kernels may have to be compiled first.
+
+
+def accept_with(dialog, path):
+    name = dialog.findChild(QLineEdit, "fileNameEdit")
+    name.setFocus()
+    name.setText(str(path))
+    QTimer.singleShot(0, dialog, dialog.accept)
 
 
 def answer_file_dialog(path):
@@ -22,8 +29,7 @@ def answer_file_dialog(path):
         dialog = QApplication.activeModalWidget()
         if isinstance(dialog, QFileDialog):
             timer.stop()
-            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-            QTimer.singleShot(0, dialog, dialog.accept)
+            accept_with(dialog, path)
 
     timer = QTimer(interval=5, timeout=answer)
     timer.start()

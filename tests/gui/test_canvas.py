@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from clusterapp.geometry import raster
 from clusterapp.gui.canvas.cells import cell_borders
-from clusterapp.gui.opening import project_of
+from clusterapp.gui.files.opening import project_of
 from clusterapp.project.generators import generate
 
 

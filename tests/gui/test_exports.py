@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog, QLineEdit
 
 from clusterapp.cli import main
-from clusterapp.gui import exporting
+from clusterapp.gui.files import exporting
 from tests.gui.shell import PEOPLE, answer, answering, edit, hold, opened
 
 

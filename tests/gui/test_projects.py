@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from clusterapp.gui import session
 from clusterapp.gui.files.reading import Reading
-from clusterapp.gui.preferences import data_folder
+from clusterapp.gui.shell.preferences import data_folder
+from clusterapp.gui.state import session
 from clusterapp.gui.window import MainWindow
 from clusterapp.project import storage
 from tests.gui.driver import Driver

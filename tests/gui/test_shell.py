@@ -13,13 +13,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSplitter
 
 from clusterapp import algorithms
-from clusterapp.gui import display
-from clusterapp.gui.faults import Faults, log_path
-from clusterapp.gui.garbage import Collector
-from clusterapp.gui.help import Help
 from clusterapp.gui.launch import Start
-from clusterapp.gui.menus import TITLES
-from clusterapp.gui.theme import apply_theme
+from clusterapp.gui.parts.theme import apply_theme
+from clusterapp.gui.shell import display
+from clusterapp.gui.shell.faults import Faults, log_path
+from clusterapp.gui.shell.garbage import Collector
+from clusterapp.gui.shell.help import Help
+from clusterapp.gui.shell.menus import TITLES
 from clusterapp.gui.window import MainWindow
 from clusterapp.project import storage
 from tests.gui.driver import LEFT, Driver

@@ -22,9 +22,9 @@ from PySide6.QtWidgets import (
 
 from clusterapp import algorithms
 from clusterapp.gui.canvas.view import Canvas
-from clusterapp.gui.plots import Plot
+from clusterapp.gui.parts.plots import Plot
 from clusterapp.project.runs import execute
-from tests.gui.driver import LEFT, PLAIN
+from tests.gui.driver import LEFT, PLAIN, accept_with
 
 ACTIONS_PER_WINDOW = 125
 WINDOWS = int(os.environ.get("CLUSTERAPP_STRESS_ACTIONS", 500)) // ACTIONS_PER_WINDOW
@@ -100,8 +100,7 @@ class Monkey:
             path = self.random.choice(sorted(self.folder.glob("[!.]*")))
             if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
                 path = self.folder / f"{self.random.getrandbits(48)}.{dialog.defaultSuffix()}"
-            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-            QTimer.singleShot(0, dialog, dialog.accept)
+            accept_with(dialog, path)
         elif isinstance(dialog, QMessageBox):
             QTimer.singleShot(0, dialog, self.random.choice(dialog.buttons()).click)
         else:

@@ -3,7 +3,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from clusterapp.gui.table_tab import pasted_cells
+from clusterapp.gui.panels.table_tab import pasted_cells
 from tests.gui.driver import LEFT
 
 

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QWidget
 from clusterapp.gui.anomalies.findings import Findings
 from clusterapp.gui.anomalies.marks import Marks
 from clusterapp.gui.feature import Feature
-from clusterapp.gui.stage import Stage
-from clusterapp.gui.widgets import Text, action, soon
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.panels.stage import Stage
+from clusterapp.gui.parts.widgets import Text, action, soon
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.wording import count
 
 _TITLE = "Anomalies"

@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject, Signal
 
 from clusterapp.activity import checkpoint
 from clusterapp.analysis.anomalies import Anomalies, anomalies
-from clusterapp.gui.worker import Worker
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.state.worker import Worker
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 
 

@@ -9,8 +9,8 @@ from clusterapp.gui.anomalies.findings import Findings
 from clusterapp.gui.canvas.plane import Cloud
 from clusterapp.gui.canvas.points import MOST_SHAPES, PointPainter
 from clusterapp.gui.canvas.scene import Layer, Scene, Viewport
-from clusterapp.gui.theme import pen, signal_color, with_alpha
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.parts.theme import pen, signal_color, with_alpha
+from clusterapp.gui.state.workspace import Workspace
 
 _MOST_LARGE_RINGS = 150
 _MOST_REACHES = 60

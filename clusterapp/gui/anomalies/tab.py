@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QCheckBox, QPushButton, QSlider
 
 from clusterapp.analysis.anomalies import Anomalies
 from clusterapp.gui.anomalies.findings import Findings
-from clusterapp.gui.grid import Cell, chosen_rows
-from clusterapp.gui.pick_grid import PickGrid, selected_points
-from clusterapp.gui.result_panel import cluster_cell
-from clusterapp.gui.result_tab import ResultTab
-from clusterapp.gui.widgets import STRETCH, Text, column, having, label_for, panel, row, tip
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.panels.result_panel import cluster_cell
+from clusterapp.gui.parts.grid import Cell, chosen_rows
+from clusterapp.gui.parts.pick_grid import PickGrid, selected_points
+from clusterapp.gui.parts.result_tab import ResultTab
+from clusterapp.gui.parts.widgets import STRETCH, Text, column, having, label_for, panel, row, tip
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import anomaly_reason
 from clusterapp.wording import count, number

@@ -13,7 +13,7 @@ from clusterapp.engine.steps import Step
 from clusterapp.engine.trace import Trace
 from clusterapp.gui.canvas.plane import Cloud
 from clusterapp.gui.canvas.scene import Figure, Scene
-from clusterapp.gui.styles import Styles, colors_of, resized, styles_of
+from clusterapp.gui.state.styles import Styles, colors_of, resized, styles_of
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_name
 from clusterapp.tables.preparation import Prepared

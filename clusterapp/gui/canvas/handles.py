@@ -11,7 +11,7 @@ from clusterapp.gui.canvas.placing import Placing, significant
 from clusterapp.gui.canvas.plane import Cloud
 from clusterapp.gui.canvas.scene import Figure, Handles, RadiusHandle
 from clusterapp.gui.canvas.view import Canvas, Gesture, Pointer
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Settings
 from clusterapp.wording import number
 

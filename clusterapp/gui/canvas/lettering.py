@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from clusterapp.gui.canvas.scene import Viewport
-from clusterapp.gui.theme import with_alpha
+from clusterapp.gui.parts.theme import with_alpha
 
 _SIDES = ((1, -1), (1, 1), (-1, -1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
 _MOST_COVERED = 0.15

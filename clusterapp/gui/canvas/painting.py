@@ -10,7 +10,7 @@ from clusterapp.gui.canvas.lettering import Lettering
 from clusterapp.gui.canvas.markers import marker
 from clusterapp.gui.canvas.points import FEW, PointPainter, marker_radius, row_numbers
 from clusterapp.gui.canvas.scene import Figure, Scene, Viewport
-from clusterapp.gui.theme import pen, signal_color, with_alpha
+from clusterapp.gui.parts.theme import pen, signal_color, with_alpha
 from clusterapp.palette import UNCLUSTERED
 
 _MOST_CENTERS = 1500

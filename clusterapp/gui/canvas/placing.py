@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage, QPainter, QPolygonF
 from clusterapp.arrays import Floats, Indices
 from clusterapp.gui.canvas.plane import Cloud
 from clusterapp.gui.canvas.scene import Layer, Viewport
-from clusterapp.gui.theme import pen, with_alpha
+from clusterapp.gui.parts.theme import pen, with_alpha
 
 _LEAST_GRID_PIXELS = 18
 _DIGITS_ON_LOG_AXIS = 4

@@ -8,8 +8,8 @@ from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.geometry import raster
 from clusterapp.gui.canvas.markers import N_SHAPES, marker, sprites
 from clusterapp.gui.canvas.scene import Scene, Viewport
-from clusterapp.gui.styles import Styles
-from clusterapp.gui.theme import pen
+from clusterapp.gui.parts.theme import pen
+from clusterapp.gui.state.styles import Styles
 from clusterapp.palette import UNCLUSTERED
 
 MOST_SHAPES = 1000

@@ -13,10 +13,10 @@ from clusterapp.gui.canvas import handles
 from clusterapp.gui.canvas.placing import Placing, inside_polygon
 from clusterapp.gui.canvas.scene import Layer, Viewport
 from clusterapp.gui.canvas.view import Canvas, Gesture, Pointer
-from clusterapp.gui.document import NO_ROWS
-from clusterapp.gui.session import is_quick
-from clusterapp.gui.theme import pen, with_alpha
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.parts.theme import pen, with_alpha
+from clusterapp.gui.state.document import NO_ROWS
+from clusterapp.gui.state.session import is_quick
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.tables.edits import DeleteRows, InsertRows, SetNumbers
 
 Cursor = Qt.CursorShape

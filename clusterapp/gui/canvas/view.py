@@ -15,7 +15,7 @@ from clusterapp.gui.canvas.painting import paint_scene
 from clusterapp.gui.canvas.plane import Cloud, Plane
 from clusterapp.gui.canvas.points import FEW, PointPainter
 from clusterapp.gui.canvas.scene import Figure, Handles, Layer, Scene, Viewport
-from clusterapp.gui.plots import Plot, pg
+from clusterapp.gui.parts.plots import Plot, pg
 
 _REACH_PIXELS = 9
 _TIP_MILLISECONDS = 160

@@ -6,8 +6,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPalette
 
 from clusterapp.arrays import Floats, Indices
 from clusterapp.gui.insight.chart import Chart, ink
-from clusterapp.gui.plots import pg
-from clusterapp.gui.theme import signal_color, with_alpha
+from clusterapp.gui.parts.plots import pg
+from clusterapp.gui.parts.theme import signal_color, with_alpha
 
 _STEPS = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}
 _LEAST_SPAN = 2.0

@@ -8,8 +8,8 @@ from PySide6.QtCore import QObject
 
 from clusterapp.analysis.classification import Classifier
 from clusterapp.gui.classifying.sources import is_classifying
-from clusterapp.gui.session import Session
-from clusterapp.gui.worker import Worker
+from clusterapp.gui.state.session import Session
+from clusterapp.gui.state.worker import Worker
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import classifier_of
 

@@ -14,10 +14,10 @@ from clusterapp.gui.canvas.tools import Tool, Toolbox, stroke
 from clusterapp.gui.canvas.view import Canvas, Gesture, Pointer
 from clusterapp.gui.classifying.known import KnownClasses
 from clusterapp.gui.classifying.sources import give_class
-from clusterapp.gui.dialogs import complain
-from clusterapp.gui.session import is_quick
-from clusterapp.gui.widgets import Choice, label_for, row, tip
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.parts.dialogs import complain
+from clusterapp.gui.parts.widgets import Choice, label_for, row, tip
+from clusterapp.gui.state.session import is_quick
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.tables.edits import Cells, InsertRows
 from clusterapp.tables.table import Column
 

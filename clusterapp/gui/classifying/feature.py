@@ -17,9 +17,9 @@ from clusterapp.gui.classifying.sources import (
     usable_clustering,
 )
 from clusterapp.gui.feature import Feature
-from clusterapp.gui.stage import Stage
-from clusterapp.gui.widgets import action
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.panels.stage import Stage
+from clusterapp.gui.parts.widgets import action
+from clusterapp.gui.state.workspace import Workspace
 
 
 class ClassifyingFeature(Feature):

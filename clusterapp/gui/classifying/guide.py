@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from clusterapp.gui.classifying.known import KnownClasses
 from clusterapp.gui.classifying.sources import usable_clustering
-from clusterapp.gui.widgets import Text, column, soon
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.parts.widgets import Text, column, soon
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.wording import count
 
 

@@ -8,12 +8,12 @@ from PySide6.QtCore import QObject, Signal
 from clusterapp.arrays import Labels, Mask
 from clusterapp.geometry.voting import MAX_CLASSES
 from clusterapp.gui.canvas.scene import Scene
-from clusterapp.gui.classifying.colors import class_looks
 from clusterapp.gui.classifying.sources import is_classifying
-from clusterapp.gui.session import is_quick
-from clusterapp.gui.styles import Styles
-from clusterapp.gui.worker import Worker
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.state.class_styles import class_looks
+from clusterapp.gui.state.session import is_quick
+from clusterapp.gui.state.styles import Styles
+from clusterapp.gui.state.worker import Worker
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.palette import color_of
 from clusterapp.tables.preparation import Prepared
 

@@ -8,9 +8,9 @@ from clusterapp.gui.canvas.tools import Tool, Toolbox
 from clusterapp.gui.canvas.view import Canvas, Gesture, Pointer
 from clusterapp.gui.classifying.ballots import Asker, Judge, Judges
 from clusterapp.gui.classifying.vote import Vote, paint_vote
-from clusterapp.gui.stage import Stage
-from clusterapp.gui.widgets import soon
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.panels.stage import Stage
+from clusterapp.gui.parts.widgets import soon
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.wording import number
 
 _SNAP_PIXELS = 40

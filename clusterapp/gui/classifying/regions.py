@@ -10,10 +10,10 @@ from clusterapp.arrays import Floats
 from clusterapp.gui.canvas.plane import Plane
 from clusterapp.gui.canvas.scene import Layer, Scene, Viewport
 from clusterapp.gui.classifying.ballots import Asker, Judge, Judges
-from clusterapp.gui.stage import Stage
-from clusterapp.gui.styles import colors_of, styles_of
-from clusterapp.gui.widgets import soon
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.panels.stage import Stage
+from clusterapp.gui.parts.widgets import soon
+from clusterapp.gui.state.styles import colors_of, styles_of
+from clusterapp.gui.state.workspace import Workspace
 
 _FILL_OPACITY, _BORDER_OPACITY = 40, 130
 _MARGIN = 0.08

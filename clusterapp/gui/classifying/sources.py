@@ -7,8 +7,8 @@ import polars as pl
 
 from clusterapp import algorithms
 from clusterapp.arrays import Indices
-from clusterapp.gui.document import Document
-from clusterapp.gui.session import Session
+from clusterapp.gui.state.document import Document
+from clusterapp.gui.state.session import Session
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_names, table_labels
 from clusterapp.tables.columns import _CLASS as CLASS_NAME

@@ -11,11 +11,11 @@ from clusterapp.analysis.classification import Classifier
 from clusterapp.arrays import Indices
 from clusterapp.gui.classifying.accuracy import AccuracyCurve
 from clusterapp.gui.classifying.sources import is_classifying
-from clusterapp.gui.cross_table import CrossGrid, Crossing
-from clusterapp.gui.result_panel import cluster_cell
-from clusterapp.gui.result_tab import ResultTab
-from clusterapp.gui.widgets import Line, Text, column, having, row
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.panels.result_panel import cluster_cell
+from clusterapp.gui.parts.cross_table import CrossGrid, Crossing
+from clusterapp.gui.parts.result_tab import ResultTab
+from clusterapp.gui.parts.widgets import Line, Text, column, having, row
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import classifier_of
 from clusterapp.wording import count

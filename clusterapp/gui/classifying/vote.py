@@ -11,8 +11,8 @@ from clusterapp.geometry.voting import Neighbourhood
 from clusterapp.gui.canvas.markers import marker
 from clusterapp.gui.canvas.plane import Cloud
 from clusterapp.gui.canvas.scene import Viewport
-from clusterapp.gui.styles import styles_of
-from clusterapp.gui.theme import pen, with_alpha
+from clusterapp.gui.parts.theme import pen, with_alpha
+from clusterapp.gui.state.styles import styles_of
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_name
 from clusterapp.wording import count, number

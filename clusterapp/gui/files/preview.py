@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
 from clusterapp.errors import InputError
 from clusterapp.gui.files.reading import Reading, Retry, without_flags
-from clusterapp.gui.grid import Cell, Grid
-from clusterapp.gui.theme import signal_color, with_alpha
-from clusterapp.gui.widgets import Choice, Text, column, having, label_for, row
-from clusterapp.gui.worker import Worker
+from clusterapp.gui.parts.grid import Cell, Grid
+from clusterapp.gui.parts.theme import signal_color, with_alpha
+from clusterapp.gui.parts.widgets import Choice, Text, column, having, label_for, row
+from clusterapp.gui.state.worker import Worker
 from clusterapp.tables.table import Table
 from clusterapp.wording import count, number
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu, QWidget
 
-from clusterapp.gui import dialogs
-from clusterapp.gui.widgets import action, tip
+from clusterapp.gui.parts import dialogs
+from clusterapp.gui.parts.widgets import action, tip
 
 _KEY = "files/recent"
 _MOST = 10

@@ -12,13 +12,13 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from clusterapp.errors import InputError
-from clusterapp.gui import dialogs
-from clusterapp.gui.dialogs import Role
+from clusterapp.gui.files.opening import Opening, Request
 from clusterapp.gui.files.saving import Saving
-from clusterapp.gui.opening import Opening, Request
-from clusterapp.gui.preferences import data_folder
-from clusterapp.gui.worker import Worker
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.parts import dialogs
+from clusterapp.gui.parts.dialogs import Role
+from clusterapp.gui.shell.preferences import data_folder
+from clusterapp.gui.state.worker import Worker
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project import storage
 from clusterapp.project.project import Project
 

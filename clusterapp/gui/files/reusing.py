@@ -8,16 +8,16 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from clusterapp.errors import InputError
-from clusterapp.gui import dialogs
-from clusterapp.gui.dialogs import Role
-from clusterapp.gui.exporting import Exporting
+from clusterapp.gui.files.exporting import Exporting
+from clusterapp.gui.files.opening import Opening
 from clusterapp.gui.files.reading import Reading, explain
 from clusterapp.gui.files.saving import Saving
 from clusterapp.gui.files.writes import Write
-from clusterapp.gui.opening import Opening
-from clusterapp.gui.widgets import action
-from clusterapp.gui.worker import Worker
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.parts import dialogs
+from clusterapp.gui.parts.dialogs import Role
+from clusterapp.gui.parts.widgets import action
+from clusterapp.gui.state.worker import Worker
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.apply import Applied, apply_to_file
 from clusterapp.project.reproduce import NeedsProject, as_command, as_python
 from clusterapp.project.runs import Run

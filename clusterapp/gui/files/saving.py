@@ -8,12 +8,12 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
-from clusterapp.gui import dialogs
-from clusterapp.gui.dialogs import Role
 from clusterapp.gui.files import writes
-from clusterapp.gui.widgets import action
+from clusterapp.gui.parts import dialogs
+from clusterapp.gui.parts.dialogs import Role
+from clusterapp.gui.parts.widgets import action
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.gui.workbench import Workbench
-from clusterapp.gui.workspace import Workspace
 from clusterapp.project import storage
 from clusterapp.project.project import Project
 

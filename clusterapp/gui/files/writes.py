@@ -9,8 +9,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from clusterapp.errors import InputError
-from clusterapp.gui import dialogs
-from clusterapp.gui.worker import Worker
+from clusterapp.gui.parts import dialogs
+from clusterapp.gui.state.worker import Worker
 
 
 class Write(Worker):

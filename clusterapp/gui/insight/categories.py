@@ -11,14 +11,14 @@ from clusterapp.analysis.profiles import Share, makeup
 from clusterapp.analysis.scores import adjusted_rand
 from clusterapp.arrays import Labels
 from clusterapp.errors import InputError
-from clusterapp.gui.cross_table import CrossGrid, Crossing
-from clusterapp.gui.grid import Cell
 from clusterapp.gui.insight.cluster_view import ClusterView
-from clusterapp.gui.pick_grid import Behavior, selected_points, shade
-from clusterapp.gui.result_panel import cluster_cell
-from clusterapp.gui.result_tab import ResultTab
-from clusterapp.gui.widgets import Choice, Line, column, label_for
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.panels.result_panel import cluster_cell
+from clusterapp.gui.parts.cross_table import CrossGrid, Crossing
+from clusterapp.gui.parts.grid import Cell
+from clusterapp.gui.parts.pick_grid import Behavior, selected_points, shade
+from clusterapp.gui.parts.result_tab import ResultTab
+from clusterapp.gui.parts.widgets import Choice, Line, column, label_for
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import column_codes
 from clusterapp.tables.table import Table

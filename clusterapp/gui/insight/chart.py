@@ -4,8 +4,8 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPalette
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from clusterapp.gui.plots import Plot
-from clusterapp.gui.widgets import tip
+from clusterapp.gui.parts.plots import Plot
+from clusterapp.gui.parts.widgets import tip
 
 
 def ink(role: QPalette.ColorRole = QPalette.ColorRole.Text) -> QColor:

@@ -7,12 +7,12 @@ from typing import TypeVar
 import numpy as np
 
 from clusterapp.arrays import Indices
-from clusterapp.gui.grid import Cell
-from clusterapp.gui.pick_grid import Behavior, PickGrid, part_of, selected_points
-from clusterapp.gui.result_panel import cluster_cell
-from clusterapp.gui.result_tab import ResultTab
-from clusterapp.gui.widgets import Line, column
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.panels.result_panel import cluster_cell
+from clusterapp.gui.parts.grid import Cell
+from clusterapp.gui.parts.pick_grid import Behavior, PickGrid, part_of, selected_points
+from clusterapp.gui.parts.result_tab import ResultTab
+from clusterapp.gui.parts.widgets import Line, column
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 
 Value = TypeVar("Value")

@@ -5,12 +5,12 @@ from PySide6.QtWidgets import QInputDialog
 
 from clusterapp.analysis.profiles import best_axes
 from clusterapp.errors import InputError
-from clusterapp.gui.dialogs import complain
 from clusterapp.gui.insight.varying import unpinned
-from clusterapp.gui.stage import Stage
-from clusterapp.gui.widgets import action, button, soon, tip
-from clusterapp.gui.worker import Worker
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.panels.stage import Stage
+from clusterapp.gui.parts.dialogs import complain
+from clusterapp.gui.parts.widgets import action, button, soon, tip
+from clusterapp.gui.state.worker import Worker
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run, Settings, execute_for
 from clusterapp.project.summary import short_title
 from clusterapp.tables.preparation import Prepared

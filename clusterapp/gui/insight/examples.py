@@ -5,13 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from clusterapp.analysis.profiles import Examples, examples
-from clusterapp.gui.grid import Cell, Grid
 from clusterapp.gui.insight.cluster_view import NO_CLUSTER, numeric
-from clusterapp.gui.pick_grid import PickGrid, selected_points
-from clusterapp.gui.result_panel import cluster_cell
-from clusterapp.gui.result_tab import ResultTab
-from clusterapp.gui.widgets import row
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.panels.result_panel import cluster_cell
+from clusterapp.gui.parts.grid import Cell, Grid
+from clusterapp.gui.parts.pick_grid import PickGrid, selected_points
+from clusterapp.gui.parts.result_tab import ResultTab
+from clusterapp.gui.parts.widgets import row
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_name
 

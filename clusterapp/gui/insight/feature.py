@@ -8,9 +8,9 @@ from clusterapp.gui.feature import Feature
 from clusterapp.gui.insight.commands import BestAxes, GiveClusters
 from clusterapp.gui.insight.history import RecentRuns
 from clusterapp.gui.insight.pages import Pages, Views
-from clusterapp.gui.stage import Stage
-from clusterapp.gui.widgets import action
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.panels.stage import Stage
+from clusterapp.gui.parts.widgets import action
+from clusterapp.gui.state.workspace import Workspace
 
 _ENTRIES = (
     ("S&weep a Parameter", "Sweep", ""),

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
-from clusterapp.gui.widgets import Choice, label_for, row, soon
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.parts.widgets import Choice, label_for, row, soon
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import short_title
 

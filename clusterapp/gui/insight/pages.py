@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
-from clusterapp.gui.widgets import row
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.parts.widgets import row
+from clusterapp.gui.state.workspace import Workspace
 
 Views = Mapping[str, Callable[[Workspace], QWidget]]
 

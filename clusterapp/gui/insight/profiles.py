@@ -7,11 +7,11 @@ from functools import lru_cache
 import numpy as np
 
 from clusterapp.analysis.profiles import CenterDistances, Profiles, center_distances
-from clusterapp.gui.grid import Cell
 from clusterapp.gui.insight.cluster_view import ClusterView, numeric
-from clusterapp.gui.pick_grid import Bar, Behavior, shade
-from clusterapp.gui.result_panel import cluster_cell
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.panels.result_panel import cluster_cell
+from clusterapp.gui.parts.grid import Cell
+from clusterapp.gui.parts.pick_grid import Bar, Behavior, shade
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_name, profiles_of
 from clusterapp.wording import number

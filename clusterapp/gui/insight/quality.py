@@ -13,14 +13,14 @@ from clusterapp.analysis.scores import (
 )
 from clusterapp.analysis.stability import Stability, stability
 from clusterapp.analysis.verdict import Verdict, verdict
-from clusterapp.gui.grid import Cell
 from clusterapp.gui.insight.cluster_view import ClusterView, figure
 from clusterapp.gui.insight.silhouette_plot import SilhouettePlot
-from clusterapp.gui.pick_grid import Bar, selected_points
-from clusterapp.gui.result_tab import ResultTab
-from clusterapp.gui.theme import Tone
-from clusterapp.gui.widgets import STRETCH, Line, Text, column, panel, row
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.parts.grid import Cell
+from clusterapp.gui.parts.pick_grid import Bar, selected_points
+from clusterapp.gui.parts.result_tab import ResultTab
+from clusterapp.gui.parts.theme import Tone
+from clusterapp.gui.parts.widgets import STRETCH, Line, Text, column, panel, row
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run, problem_of
 from clusterapp.project.summary import cluster_color
 

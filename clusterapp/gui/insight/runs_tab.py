@@ -15,16 +15,16 @@ from clusterapp.analysis.scores import adjusted_rand, quick_silhouette
 from clusterapp.arrays import Indices
 from clusterapp.engine.result import Result
 from clusterapp.errors import InputError
-from clusterapp.gui.cross_table import CrossGrid, Crossing
-from clusterapp.gui.grid import Cell, Grid
 from clusterapp.gui.insight.categories import rand_sentence
 from clusterapp.gui.insight.cluster_view import figure, numeric
 from clusterapp.gui.insight.history import numbered_titles
-from clusterapp.gui.result_panel import cluster_cell
-from clusterapp.gui.result_tab import ResultTab
-from clusterapp.gui.widgets import Choice, Line, column, label_for, row, soon
-from clusterapp.gui.worker import Worker
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.panels.result_panel import cluster_cell
+from clusterapp.gui.parts.cross_table import CrossGrid, Crossing
+from clusterapp.gui.parts.grid import Cell, Grid
+from clusterapp.gui.parts.result_tab import ResultTab
+from clusterapp.gui.parts.widgets import Choice, Line, column, label_for, row, soon
+from clusterapp.gui.state.worker import Worker
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import (
     by_table_row,

@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent
 from clusterapp.analysis.scores import Silhouette
 from clusterapp.arrays import Mask
 from clusterapp.gui.insight.chart import Chart, ink
-from clusterapp.gui.plots import pg
-from clusterapp.gui.theme import pen, with_alpha
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.parts.plots import pg
+from clusterapp.gui.parts.theme import pen, with_alpha
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_name
 

@@ -10,8 +10,8 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPalette
 from clusterapp.analysis.sweep import SweepRow
 from clusterapp.gui.insight.chart import Chart, ink
 from clusterapp.gui.insight.cluster_view import figure
-from clusterapp.gui.plots import pg
-from clusterapp.gui.theme import signal_color, with_alpha
+from clusterapp.gui.parts.plots import pg
+from clusterapp.gui.parts.theme import signal_color, with_alpha
 from clusterapp.wording import count, number
 
 

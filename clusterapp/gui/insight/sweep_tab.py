@@ -16,13 +16,13 @@ from clusterapp.analysis.sweep import (
 )
 from clusterapp.engine.parameters import DISTANCE, Spec
 from clusterapp.errors import InputError
-from clusterapp.gui.fields import NumberField
 from clusterapp.gui.insight.sweep_plot import SweepPlot
 from clusterapp.gui.insight.varying import unpinned
-from clusterapp.gui.result_tab import Notice
-from clusterapp.gui.widgets import Choice, Line, column, label_for, panel, row, soon, tip
-from clusterapp.gui.worker import Worker
-from clusterapp.gui.workspace import Workspace
+from clusterapp.gui.parts.fields import NumberField
+from clusterapp.gui.parts.result_tab import Notice
+from clusterapp.gui.parts.widgets import Choice, Line, column, label_for, panel, row, soon, tip
+from clusterapp.gui.state.worker import Worker
+from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Settings, engine_parameters, problem_of
 from clusterapp.tables.preparation import Prepared
 from clusterapp.wording import count, number

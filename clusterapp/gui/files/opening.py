@@ -1,0 +1,163 @@
+"""Brings a table or a project into the window."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from clusterapp import algorithms
+from clusterapp.errors import InputError
+from clusterapp.geometry import raster
+from clusterapp.gui.canvas.points import MOST_SHAPES
+from clusterapp.gui.files.reading import Reading, explain, preview
+from clusterapp.gui.files.recent import RecentMenu
+from clusterapp.gui.files.saving import MARKS_ANOMALIES, Saving
+from clusterapp.gui.parts import dialogs
+from clusterapp.gui.parts.widgets import action
+from clusterapp.gui.state.document import Choices, try_prepare
+from clusterapp.gui.state.worker import Worker
+from clusterapp.gui.state.workspace import Workspace
+from clusterapp.project import storage
+from clusterapp.project.project import Project
+from clusterapp.tables.preparation import Prepared, choose_preparation
+from clusterapp.tables.reading import SUFFIXES, ReadOptions
+from clusterapp.tables.table import Table
+
+
+def project_of(table: Table) -> Project:
+    return Project(table, choose_preparation(table))
+
+
+@dataclass(frozen=True)
+class Request:
+    name: str
+    make: Callable[[], Project]
+    reading: Reading | None = None
+    project_path: Path | None = None
+    then: Callable[[], None] = lambda: None
+
+    @classmethod
+    def to_read(cls, reading: Reading) -> "Request":
+        return cls(reading.name, lambda: project_of(reading.table()), reading)
+
+
+Loaded = tuple[Project, Prepared | InputError]
+
+
+def _load(request: Request) -> Loaded:
+    project = request.make()
+    ready = (run.prepared for run in project.runs if run.prepared.table is project.table)
+    prepared = next((each for each in ready if each.preparation == project.preparation), None)
+    if project.table.n_rows > MOST_SHAPES:
+        raster.warm_up()
+    return project, prepared or try_prepare(project.table, project.preparation)
+
+
+class Opening(QObject):
+    """Loads in the background; the open work stays as it is unless the load succeeds."""
+
+    opened = Signal(object)
+    """The `Project`, once the document holds it."""
+
+    def __init__(self, window: QWidget, workspace: Workspace, saving: Saving) -> None:
+        super().__init__(window)
+        self._window, self._workspace, self._saving = window, workspace, saving
+        self._reading: Reading | None = None
+        self.worker = Worker(self, "Opening")
+        self.recent = RecentMenu(window, self.open_path)
+        self.reread = action(
+            window, "&How the File Is Read…", self._preview, "Ctrl+I", icon="table-cog"
+        )
+        self.reread.setEnabled(False)
+        saving.saved.connect(self.recent.remember)
+
+    def choose_file(self) -> None:
+        kinds = {"Tables and projects": (*SUFFIXES, storage.SUFFIX)}
+        if path := dialogs.file_to_open(self._window, "Open", kinds):
+            self.open_path(path)
+
+    def choose_file_to_preview(self) -> None:
+        if path := dialogs.file_to_open(self._window, "Open with Preview", {"Tables": SUFFIXES}):
+            preview(self._window, Reading(path), self.read)
+
+    def open_path(self, path: Path) -> None:
+        path = path.absolute()
+        if storage.is_project(path):
+            self.request(Request(path.name, lambda: storage.open_project(path), project_path=path))
+        else:
+            self.read(Reading(path))
+
+    def open_sheet(self, sheet: str) -> None:
+        if self._reading is not None:
+            self.read(Reading(self._reading.origin, ReadOptions(sheet=sheet)))
+
+    def read(self, reading: Reading) -> None:
+        self.request(Request.to_read(reading))
+
+    def draw_points(self) -> None:
+        self.open("Drawn points", lambda: project_of(Table.from_numbers({"x": [], "y": []})))
+
+    def open(self, name: str, make: Callable[[], Project]) -> None:
+        self.request(Request(name, make))
+
+    def request(self, request: Request) -> None:
+        self._saving.before_discarding(lambda: self._start(request, self._saving.revision))
+
+    def _preview(self) -> None:
+        if self._reading is not None:
+            preview(self._window, self._reading, self.read)
+
+    def _start(self, request: Request, given_up: int) -> None:
+        """`given_up` is the revision of the open work that the user has agreed to lose."""
+        self.worker.start(
+            lambda: _load(request),
+            partial(self._loaded, request, given_up),
+            partial(self._failed, request, given_up),
+        )
+
+    def _failed(self, request: Request, given_up: int, error: InputError) -> None:
+        if request.reading is None:
+            dialogs.complain(self._window, error)
+        else:
+            explain(
+                self._window,
+                request.reading,
+                error,
+                lambda reading: self._start(Request.to_read(reading), given_up),
+            )
+
+    def _loaded(self, request: Request, given_up: int, loaded: Loaded) -> None:
+        if self._saving.revision == given_up:
+            self._show(request, *loaded)
+        elif request.project_path is None:
+            self._saving.before_discarding(lambda: self._show(request, *loaded))
+        else:  # Saving the changes may rewrite this very file.
+            self.request(request)
+
+    def _show(self, request: Request, project: Project, prepared: Prepared | InputError) -> None:
+        document, session = self._workspace.document, self._workspace.session
+        present = document.choices.algorithm
+        name = present if present in algorithms.CLUSTERING else algorithms.CLUSTERING[0]
+        choices = Choices(project.preparation, name, {})
+        if project.settings is not None:
+            choices = choices.with_settings(project.settings)
+        document.open(request.name, project.table, choices, prepared, project.note)
+        shown = None if project.current is None else project.runs[project.current]
+        session.adopt(project.runs, shown)
+        marked = project.view.get(MARKS_ANOMALIES) is True
+        self._workspace.set_anomalies(project.anomaly_fence, marked)
+        self._note_origin(request, project.table)
+        self.opened.emit(project)
+        request.then()
+
+    def _note_origin(self, request: Request, table: Table) -> None:
+        source = table.source
+        self._saving.path, self._reading = request.project_path, request.reading
+        if request.reading is None and source.path is not None:
+            self._reading = Reading(source.path, ReadOptions(sheet=source.sheet))
+        self.reread.setEnabled(self._reading is not None)
+        if path := request.project_path or (request.reading and source.path):
+            self.recent.remember(path)

@@ -1,0 +1,128 @@
+"""The algorithm, its parameters, and Run."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QFrame, QPushButton, QScrollArea, QWidget
+
+from clusterapp import algorithms
+from clusterapp.gui.parts.parameter_form import ParameterForm
+from clusterapp.gui.parts.theme import set_icon
+from clusterapp.gui.parts.widgets import (
+    Choice,
+    Text,
+    action,
+    button,
+    column,
+    having,
+    heading,
+    panel,
+    row,
+    tip,
+)
+from clusterapp.gui.state.workspace import Workspace
+
+_LIVE = "Run again by itself whenever a point or a parameter changes."
+
+
+def algorithm_titles(names: tuple[str, ...]) -> dict[str, str]:
+    return {name: algorithms.find(name).title for name in names}
+
+
+def distance_unit(workspace: Workspace) -> str:
+    prepared = workspace.document.prepared
+    return "" if prepared is None else prepared.transform.unit.replace("data ", "")
+
+
+class AlgorithmPanel(QWidget):
+    form: ParameterForm
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        document, session = workspace.document, workspace.session
+        self._name = ""
+        self.choice = Choice(
+            "Algorithm", algorithm_titles(algorithms.CLUSTERING + algorithms.CLASSIFYING)
+        )
+        self.choice.activated.connect(lambda: document.set_algorithm(self.choice.value))
+        self.summary = Text(muted=True)
+        self.midway = Text()
+        self.run = action(self, "&Run", self._run, "Ctrl+R", "Ctrl+Return")
+        self.live = action(self, "Li&ve", session.set_live, "Ctrl+L", checkable=True)
+        self.suggest = action(self, "Su&ggest Values", self._suggest, "Ctrl+G", icon="auto-fix")
+        self.run_button = having(QPushButton("Run", default=True), toolTip=self.run.toolTip())
+        set_icon(self.run_button, "play")
+        self.run_button.clicked.connect(self.run.trigger)
+        self.stop_button = having(QPushButton("Stop"), toolTip="Stop (Esc)")
+        set_icon(self.stop_button, "stop")
+        self.stop_button.clicked.connect(self._stop)
+        self.live_box = having(QCheckBox("Live"), toolTip=tip(_LIVE))
+        self.live_box.clicked.connect(self.live.trigger)
+        self._body = column(self.summary, self.midway)
+        self._body.setContentsMargins(0, 0, 4, 0)
+        scroller = having(QScrollArea(widgetResizable=True), frameShape=QFrame.Shape.NoFrame)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setWidget(panel(self._body))
+        self.title_row = row(
+            heading("Algorithm"), (self.choice, 1), button(self.suggest), spacing=4
+        )
+        buttons = row((self.run_button, 1), (self.stop_button, 1), self.live_box)
+        self.setLayout(column(self.title_row, (scroller, 1), buttons, margin=6))
+        document.opened.connect(lambda: self.form.withdraw())
+        session.state_changed.connect(self._refresh)
+        workspace.player.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        workspace, session = self._workspace, self._workspace.session
+        settings = workspace.settings
+        if settings.name != self._name:
+            self._replace_form()
+        self.form.show_values(settings.parameters, distance_unit(workspace), session.error)
+        specs = settings.parameters.specs().values()
+        adjustable = [spec.symbol or spec.label for spec in specs if spec.adjustable]
+        paused = workspace.player.position is not None and adjustable
+        self.midway.say(
+            f"Paused. Change {', '.join(adjustable)} to continue from this step." if paused else "",
+            "good",
+        )
+        self.run.setEnabled(session.can_run)
+        self.run_button.setEnabled(session.can_run)
+        self.stop_button.setEnabled(session.busy and not workspace.document.in_gesture)
+        self.live.setChecked(session.live)
+        self.live_box.setChecked(session.live)
+
+    def _replace_form(self) -> None:
+        workspace = self._workspace
+        algorithm = workspace.settings.algorithm
+        if self._name:
+            self.form.validity_changed.disconnect()
+            for entry in self.form.entries.values():
+                entry.field.blockSignals(True)
+            self.form.hide()
+            self.form.deleteLater()
+        self._name = algorithm.name
+        self.form = ParameterForm(algorithm.parameters, workspace.set_parameters)
+        self.form.validity_changed.connect(workspace.session.set_form_valid)
+        self._body.addWidget(self.form, 1)
+        self.choice.choose(algorithm.name)
+        self.summary.setText(algorithm.summary)
+        self.form.withdraw()
+
+    def _run(self) -> None:
+        self.form.commit()
+        self._workspace.player.leave()
+        self._workspace.session.request_run()
+
+    def _stop(self) -> None:
+        session = self._workspace.session
+        session.suggestions.worker.stop()
+        session.worker.stop()
+
+    def _suggest(self) -> None:
+        document, session = self._workspace.document, self._workspace.session
+        stated = document.choices.settings
+        names = [name for name, spec in stated.parameters.specs().items() if spec.suggested]
+        self.form.withdraw()
+        document.set_settings(stated.changed(**dict.fromkeys(names)), "Suggest values")
+        session.suggest_again()

@@ -1,0 +1,102 @@
+"""The table's columns, each with its ticks and its share of the variance or its reason."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from clusterapp.arrays import Floats
+from clusterapp.gui.parts.theme import ClearCheckBoxes
+from clusterapp.gui.parts.widgets import having, tip
+from clusterapp.tables.preparation import Preparation
+from clusterapp.tables.table import Column, Table
+from clusterapp.wording import count
+
+NAME, NOTE, LOG = range(3)
+Check = Qt.CheckState
+
+_SHORT_REASONS = {
+    "a class or an earlier result": "a class",
+    "an earlier result": "a result",
+    "an identifier": "identifier",
+}
+_SHOWN_STRAYS = 8
+_TEXT_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_NUMBER_FLAGS = _TEXT_FLAGS | Qt.ItemFlag.ItemIsUserCheckable
+
+
+class ColumnList(QTreeWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        having(self, rootIsDecorated=False, uniformRowHeights=True, minimumHeight=70)
+        self.setAccessibleName("Columns to cluster")
+        self.setItemDelegate(ClearCheckBoxes(self))
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.setHeaderLabels(["Column", "Variance", "Log"])
+        self.headerItem().setToolTip(NOTE, "Each column's share of the variance after scaling")
+        self.headerItem().setToolTip(LOG, "Cluster the logarithm of a skewed column")
+        header = self.header()
+        header.setStretchLastSection(False)
+        header.setMinimumSectionSize(20)
+        header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        header.resizeSection(NOTE, self.fontMetrics().horizontalAdvance("mostly empty") + 10)
+        header.resizeSection(LOG, self.fontMetrics().horizontalAdvance("Log") + 12)
+
+    def ticked(self, place: int) -> tuple[str, ...]:
+        return tuple(i.text(NAME) for i in self._items() if i.checkState(place) == Check.Checked)
+
+    def show_columns(self, table: Table, chosen: Preparation) -> None:
+        self.blockSignals(True)
+        if tuple(item.text(NAME) for item in self._items()) != table.names:
+            self.clear()
+            self.addTopLevelItems([QTreeWidgetItem([name]) for name in table.names])
+        muted = self.palette().color(QPalette.ColorRole.PlaceholderText)
+        used = set(chosen.columns)
+        for item, each in zip(self._items(), table.columns, strict=True):
+            is_text = each.kind == "text"
+            item.setFlags(_TEXT_FLAGS if is_text else _NUMBER_FLAGS)
+            item.setCheckState(NAME, Check.Checked if each.name in used else Check.Unchecked)
+            logged = Check.Checked if each.name in chosen.log else Check.Unchecked
+            item.setData(LOG, Qt.ItemDataRole.CheckStateRole, logged if each.name in used else None)
+            item.setData(NAME, Qt.ItemDataRole.ForegroundRole, muted if is_text else None)
+            item.setForeground(NOTE, muted)
+            if each.name not in used:
+                reason = "classes" if each.name == chosen.target else each.unused_reason
+                item.setText(NOTE, _SHORT_REASONS.get(reason, reason.partition(",")[0]))
+            for place in (NAME, NOTE):
+                item.setToolTip(place, tip(_about(table, each)))
+        self.blockSignals(False)
+
+    def show_shares(self, chosen: Preparation, shares: Floats | None) -> None:
+        texts = [""] * len(chosen.columns) if shares is None else [f"{s:.0%}" for s in shares]
+        text_of = dict(zip(chosen.columns, texts, strict=True))
+        self.blockSignals(True)
+        for item in self._items():
+            if item.text(NAME) in text_of:
+                item.setText(NOTE, text_of[item.text(NAME)])
+        self.blockSignals(False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.hasFocus():
+            self.scrollTo(self.currentIndex())
+
+    def _items(self) -> list[QTreeWidgetItem]:
+        items = map(self.topLevelItem, range(self.topLevelItemCount()))
+        return [item for item in items if item is not None]
+
+
+def why_unticked(column: Column) -> str:
+    if column.kind == "text":
+        return f"Only numbers can be clustered, and this is {column.unused_reason or 'text'}."
+    return f"Starts unticked, as it is {column.unused_reason}." if column.unused_reason else ""
+
+
+def _about(table: Table, column: Column) -> str:
+    lines = [column.name]
+    if column.unused_reason:
+        lines.append(why_unticked(column))
+    if column.missing:
+        lines.append(f"{count(column.missing, 'value')} missing.")
+    for stray in column.strays[:_SHOWN_STRAYS]:
+        lines.append(f"Row {stray + 1:,} is not a number: {table.text(stray, column.name)[:40]}")
+    return "\n".join(lines)

@@ -1,0 +1,270 @@
+"""Several algorithms or settings side by side, on the same points."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QDialog, QGridLayout, QPushButton, QScrollArea, QWidget
+
+from clusterapp import algorithms
+from clusterapp.errors import InputError, ParameterError
+from clusterapp.gui.canvas.composing import describe_point, run_scene
+from clusterapp.gui.canvas.placing import significant
+from clusterapp.gui.canvas.view import Canvas
+from clusterapp.gui.panels.algorithm_panel import algorithm_titles, distance_unit
+from clusterapp.gui.panels.stage import Stage
+from clusterapp.gui.parts.fields import NumberField
+from clusterapp.gui.parts.parameter_form import ParameterForm
+from clusterapp.gui.parts.widgets import (
+    STRETCH,
+    Choice,
+    Line,
+    Text,
+    action,
+    button,
+    column,
+    having,
+    row,
+)
+from clusterapp.gui.state.styles import restyled
+from clusterapp.gui.state.worker import Worker
+from clusterapp.gui.state.workspace import Workspace
+from clusterapp.project.runs import Run, Settings, execute
+from clusterapp.wording import count, number
+
+_FIRST_PANES = 4
+_MOST_PANES = 8
+_MOST_ACROSS = 4
+_FACTORS = (0.6, 1, 1.4, 2)
+
+
+class Pane(QWidget):
+    """One algorithm with settings of its own. It follows the points whether or not Live is on."""
+
+    closed = Signal()
+    adopted = Signal(object)
+
+    def __init__(self, workspace: Workspace, stage: Stage, settings: Settings) -> None:
+        super().__init__()
+        self._workspace, self._stage = workspace, stage
+        self.settings = settings
+        self.run: Run | None = None
+        self._error: InputError | None = None
+        self.worker = Worker(self, "Comparing")
+        self.canvas = Canvas()
+        self.canvas.axes[1].setWidth(56)
+        self.canvas.hand = stage.toolbox
+        self.canvas.describe = lambda scene, point: describe_point(scene, point, self.run)
+        self.choice = Choice("Algorithm", algorithm_titles(algorithms.CLUSTERING))
+        self.choice.activated.connect(lambda: self.reset(Settings.of(self.choice.value, {})))
+        self.symbol = Text(wrap=False)
+        self.outcome = Line(muted=True)
+        self.use = action(
+            self, "Use This Result", lambda: self.adopted.emit(self.run), icon="check"
+        )
+        commands = (
+            action(self, "All Parameters…", self._show_form, icon="tune"),
+            self.use,
+            action(self, "Remove", self.closed.emit, icon="close"),
+        )
+        self._field_slot = row()
+        self.field: NumberField | None = None
+        head = row((self.choice, 1), self.symbol, self._field_slot)
+        foot = row((self.outcome, 1), *map(button, commands), spacing=0)
+        self.setLayout(column(head, (self.canvas, 1), foot, spacing=2))
+        self._preparation = workspace.document.preparation
+        stage.points_changed.connect(self.redraw)
+        workspace.document.data_changed.connect(self._data_changed)
+        self.worker.busy_changed.connect(self._describe)
+        self.reset(settings)
+
+    def reset(self, settings: Settings) -> None:
+        self.settings, name = settings, settings.algorithm.main_parameter
+        spec = settings.parameters.specs()[name]
+        if self.field is not None:
+            self.field.deleteLater()
+        self.field = NumberField(spec)
+        self.field.setFixedWidth(80)
+        self.field.edited.connect(lambda value: self._typed({name: value}))
+        self._field_slot.addWidget(self.field)
+        self.symbol.setText(spec.symbol or spec.label)
+        self.choice.choose(settings.name)
+        self._rerun()
+
+    def redraw(self) -> None:
+        scene = run_scene(self._stage.axes.cloud, self.run)
+        # Room for one pane's circles would give it a view unlike the others'.
+        self.canvas.show_scene(self._stage.dressed(replace(scene, room=None)))
+
+    def _change(self, values: Mapping[str, Any]) -> None:
+        self.settings = self.settings.changed(**values)
+        self._rerun()
+
+    def _typed(self, values: Mapping[str, Any]) -> None:
+        try:
+            self._change(values)
+        except ParameterError as error:
+            self._failed(error)
+
+    def _data_changed(self) -> None:
+        document = self._workspace.document
+        if document.preparation != self._preparation:
+            self._preparation = document.preparation
+            self.settings = Settings.of(self.settings.name, {})
+        self._rerun()
+
+    def _rerun(self) -> None:
+        prepared, settings = self._workspace.document.prepared, self.settings
+        # Every pane takes its colours from the same run, so that like clusters look alike.
+        model = self._workspace.session.run or self.run
+        self._error = None
+        if prepared is None:
+            self.worker.cancel()
+            self._failed(InputError(self._workspace.document.obstacle))
+        else:
+            self.worker.start(
+                lambda: restyled(execute(prepared, settings), model),
+                lambda run: self._finished(settings, run),
+                self._failed,
+                patient=True,
+            )
+
+    def _finished(self, asked: Settings, run: Run) -> None:
+        self.run = run
+        if asked is self.settings:
+            self.settings = run.settings
+        self.redraw()
+
+    def _failed(self, error: InputError) -> None:
+        self.run, self._error = None, error
+        self.redraw()
+        self._describe()
+
+    def _describe(self) -> None:
+        run = self.run
+        current = run is not None and run.settings == self.settings
+        current = current and run is not None and run.prepared is self._workspace.document.prepared
+        self.use.setEnabled(current)
+        if self.field is not None and self._error is None:
+            name = self.settings.algorithm.main_parameter
+            self.field.show_value(getattr(self.settings.parameters, name))
+        if run is None:
+            text = str(self._error or ("Working…" if self.worker.busy else "Stopped."))
+        else:
+            text = f"{count(run.result.n_clusters, 'cluster')}, J = {number(run.result.sse)}"
+            text += "" if current else " (updating…)" if self.worker.busy else " (stale)"
+        self.outcome.show_text(text)
+
+    def _show_form(self) -> None:
+        dialog = having(QDialog(self), windowTitle=self.settings.algorithm.title)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        form = ParameterForm(self.settings.algorithm.parameters, self._change)
+        form.show_values(self.settings.parameters, distance_unit(self._workspace), None)
+        scroller = having(QScrollArea(widgetResizable=True), frameShape=QScrollArea.Shape.NoFrame)
+        scroller.setWidget(form)
+        done = QPushButton("Close", autoDefault=False)
+        done.clicked.connect(dialog.accept)
+        dialog.setLayout(column(scroller, row(STRETCH, done), margin=10))
+        dialog.resize(340, 420)
+        dialog.open()
+
+
+class Comparison(QWidget):
+    ended = Signal()
+
+    def __init__(self, workspace: Workspace, stage: Stage, panes: list[Settings]) -> None:
+        super().__init__()
+        self._workspace, self._stage = workspace, stage
+        self.panes: list[Pane] = []
+        self.add = QPushButton("Add a Pane")
+        self.add.clicked.connect(self._add_another)
+        self.end = QPushButton("End Comparing")
+        self.end.clicked.connect(self.ended)
+        self._grid = having(QGridLayout(), spacing=8)
+        self.setLayout(column((self._grid, 1), row(STRETCH, self.add, self.end)))
+        for settings in panes:
+            self._add(settings)
+
+    def _add_another(self) -> None:
+        shown = {pane.settings.name for pane in self.panes}
+        fresh = [name for name in algorithms.CLUSTERING if name not in shown]
+        several = len(shown) > 1 and fresh
+        self._add(Settings.of(fresh[0], {}) if several else self.panes[-1].settings)
+
+    def _add(self, settings: Settings) -> None:
+        pane = Pane(self._workspace, self._stage, settings)
+        pane.canvas.set_magnification(0.85 * self._stage.canvas.magnification)
+        pane.canvas.box.sigRangeChangedManually.connect(lambda: self._link(pane.canvas))
+        pane.closed.connect(lambda: self._remove(pane))
+        pane.adopted.connect(self._adopt)
+        pane.redraw()
+        self.panes.append(pane)
+        self._lay_out()
+
+    def _remove(self, pane: Pane) -> None:
+        self.panes.remove(pane)
+        pane.worker.cancel()
+        pane.hide()
+        pane.deleteLater()
+        self._lay_out()
+        if not self.panes:
+            self.ended.emit()
+
+    def _lay_out(self) -> None:
+        while self._grid.takeAt(0):
+            pass
+        across = max(range(1, _MOST_ACROSS + 1), key=self._plot_side)
+        for place in range(_MOST_PANES):
+            self._grid.setColumnStretch(place, int(place < across))
+            self._grid.setRowStretch(place, int(place * across < len(self.panes)))
+        for place, pane in enumerate(self.panes):
+            self._grid.addWidget(pane, place // across, place % across)
+            pane.canvas.fit()
+        self.add.setEnabled(len(self.panes) < _MOST_PANES)
+
+    def _plot_side(self, across: int) -> float:
+        """The shorter side of a plot, with so many panes in a row."""
+        room, down = self._stage.window().size(), math.ceil(len(self.panes) / across) or 1
+        return min(room.width() / across - 50, (room.height() - 220) / down - 90)
+
+    def _link(self, leader: Canvas) -> None:
+        for pane in self.panes:
+            if pane.canvas is not leader:
+                pane.canvas.set_range(leader.box.viewRange())
+
+    def _adopt(self, run: Run) -> None:
+        self._workspace.session.restore(run)
+        self.ended.emit()
+
+
+def other_algorithms(workspace: Workspace) -> list[Settings]:
+    """The present algorithm and three more, with whatever the user has stated for them."""
+    stated, present = workspace.document.choices.stated, workspace.session.settings
+    known = {**stated, present.name: present}
+    names = dict.fromkeys(
+        n for n in (present.name, *stated, *algorithms.CLUSTERING) if n in algorithms.CLUSTERING
+    )
+    return [known.get(name) or Settings.of(name, {}) for name in names][:_FIRST_PANES]
+
+
+def other_settings(workspace: Workspace) -> list[Settings]:
+    """The present settings, with the main parameter a little lower and higher."""
+    present = workspace.session.settings
+    name, specs = present.algorithm.main_parameter, present.parameters.specs()
+    value = getattr(present.parameters, name)
+    if value is None or present.algorithm.supervised:
+        return other_algorithms(workspace)
+    if specs[name].kind == "integer":
+        values: list[float] = [max(value - 1, 1) + more for more in range(_FIRST_PANES)]
+    else:
+        values = [value if factor == 1 else significant(value * factor, 2) for factor in _FACTORS]
+    unplaced = {each: None for each, spec in specs.items() if spec.kind == "centers"}
+    found = []
+    for each in dict.fromkeys(values):
+        try:
+            found.append(present if each == value else present.changed(**unplaced, **{name: each}))
+        except ParameterError:
+            continue
+    return found

@@ -1,0 +1,96 @@
+"""The tabs under the canvas. Each is built when first opened."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QSizePolicy,
+    QSplitter,
+    QStackedWidget,
+    QStyle,
+    QStyleOptionTab,
+    QTabBar,
+    QWidget,
+)
+
+from clusterapp.gui.parts.theme import set_icon
+from clusterapp.gui.parts.widgets import action, button, column, having, row
+
+_SHARE = 0.42
+_UNBOUNDED = 16_777_215
+
+
+class _Tabs(QTabBar):
+    open = False
+
+    def initStyleOption(self, option: QStyleOptionTab, place: int) -> None:
+        super().initStyleOption(option, place)
+        if not self.open:
+            option.state &= ~QStyle.StateFlag.State_Selected
+
+
+class Drawer(QWidget):
+    """Closed, only the tabs show, and the canvas has the room."""
+
+    def __init__(self, builders: dict[str, Callable[[], QWidget]]) -> None:
+        super().__init__()
+        self._builders = builders
+        self.titles = tuple(builders)
+        self._built: dict[str, QWidget] = {}
+        self._height = 0
+        self.bar = having(
+            _Tabs(expanding=False, documentMode=True), accessibleName="Tables and charts"
+        )
+        self.bar.setShape(QTabBar.Shape.RoundedNorth)
+        self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for title in builders:
+            self.bar.addTab(title)
+        self.pages = QStackedWidget()
+        self.pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.pages.setMinimumHeight(120)
+        self.toggle = action(self, "&Tables and Charts", self._toggle, "Ctrl+T", icon="chevron-up")
+        self.setLayout(column(row((self.bar, 1), button(self.toggle)), (self.pages, 1), spacing=0))
+        self.bar.tabBarClicked.connect(self._clicked)
+        self.bar.currentChanged.connect(lambda place: self.open(self.bar.tabText(place)))
+        self.close_page()
+
+    @property
+    def title(self) -> str:
+        """Of the open tab; empty if none is."""
+        return "" if self.pages.isHidden() else self.bar.tabText(self.bar.currentIndex())
+
+    def page(self, title: str) -> QWidget:
+        if title not in self._built:
+            self._built[title] = self._builders[title]()
+            self.pages.addWidget(self._built[title])
+        return self._built[title]
+
+    def open(self, title: str) -> None:
+        if title not in self._builders:
+            self.close_page()
+            return
+        was_closed = self.pages.isHidden()
+        self.pages.setCurrentWidget(self.page(title))
+        self.pages.show()
+        self.bar.open = True
+        self.bar.setCurrentIndex(self.titles.index(title))
+        if was_closed:
+            self.setMaximumHeight(_UNBOUNDED)
+            set_icon(self.toggle, "chevron-down")
+            if isinstance(splitter := self.parent(), QSplitter):
+                height = self._height or int(_SHARE * splitter.height())
+                splitter.setSizes([splitter.height() - height, height])
+
+    def close_page(self) -> None:
+        self._height = self.height() if self.pages.isVisible() else self._height
+        self.pages.hide()
+        self.bar.open = False
+        self.setMaximumHeight(self.bar.sizeHint().height() + 2)
+        set_icon(self.toggle, "chevron-up")
+
+    def _toggle(self) -> None:
+        self._clicked(self.bar.currentIndex())
+
+    def _clicked(self, place: int) -> None:
+        title = self.bar.tabText(place)
+        self.open("" if title == self.title else title)

@@ -1,0 +1,76 @@
+"""The buttons, scrubber and caption for stepping through a run."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QSlider, QWidget
+
+from clusterapp.gui.parts.theme import set_icon
+from clusterapp.gui.parts.widgets import Choice, Text, action, button, column, having, row, tip
+from clusterapp.gui.state.workspace import Workspace
+
+_SPEEDS = {speed: f"{speed:g}×" for speed in (0.5, 1, 2, 5, 20, 100, 500)}
+_CAPTION_LINES = 3
+
+
+class PlaybackBar(QWidget):
+    """Page Up and Page Down, which clickers send, work anywhere; arrows work on the `stage`."""
+
+    def __init__(self, workspace: Workspace, stage: QWidget) -> None:
+        super().__init__()
+        self._workspace = workspace
+        player, session = workspace.player, workspace.session
+        self.first = action(self, "&First Step", player.rewind, "Ctrl+Home", icon="skip-previous")
+        self.back = action(self, "Step &Back", player.back, "PgUp", icon="chevron-left")
+        self.play = action(self, "&Play or Pause", player.toggle, "Ctrl+Space", icon="play")
+        self.forward = action(self, "Step For&ward", player.forward, "PgDown", icon="chevron-right")
+        self.last = action(self, "&Last Step", player.to_end, "Ctrl+End", icon="skip-next")
+        self.commands = self.first, self.back, self.play, self.forward, self.last
+        for key, command in zip(
+            ("Home", "Left", "Space", "Right", "End"), self.commands, strict=True
+        ):
+            shortcut = QShortcut(QKeySequence(key), stage)
+            shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+            shortcut.activated.connect(command.trigger)
+        self.scrubber = having(QSlider(Qt.Orientation.Horizontal), accessibleName="Step")
+        self.scrubber.valueChanged.connect(player.scrub)
+        self.counter = Text(wrap=False)
+        self.speed = Choice("Playback speed")
+        self.speed.setMinimumContentsLength(3)
+        self.speed.offer(_SPEEDS, 1)
+        self.speed.setToolTip("Playback speed")
+        self.speed.activated.connect(lambda: player.set_speed(self.speed.value))
+        self.caption = Text()
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.caption.setAccessibleName("What this step does")
+        buttons = row(*map(button, self.commands), spacing=0)
+        controls = row(buttons, (self.scrubber, 1), self.counter, self.speed)
+        self.setLayout(column(controls, self.caption, spacing=2))
+        self.set_magnification(1.0)
+        self._was_playing = False
+        for signal in (player.changed, session.state_changed):
+            signal.connect(self._refresh)
+
+    def set_magnification(self, magnification: float) -> None:
+        self.caption.set_look(magnification * 1.05)
+        # A fixed height keeps the canvas still from step to step.
+        self.caption.setFixedHeight(_CAPTION_LINES * self.caption.fontMetrics().lineSpacing() + 2)
+
+    def _refresh(self) -> None:
+        player, session = self._workspace.player, self._workspace.session
+        for command in self.commands:
+            command.setEnabled(session.can_run and session.error is None)
+        if player.playing != self._was_playing:
+            self._was_playing = player.playing
+            set_icon(self.play, "pause" if player.playing else "play")
+        total = 0 if player.trace is None else len(player.trace)
+        self.scrubber.blockSignals(True)
+        self.scrubber.setRange(0, max(total - 1, 0))
+        self.scrubber.setValue(player.index)
+        self.scrubber.blockSignals(False)
+        self.scrubber.setEnabled(total > 1)
+        self.counter.setText(f"{player.index + 1:,} / {total:,}" if total else "")
+        self.counter.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"{total:,} / {total:,}"))
+        step = player.step
+        self.caption.setVisible(player.engaged)
+        self.caption.setText(step.caption if step else "Working…")
+        self.caption.setToolTip(tip(step.caption) if step else "")

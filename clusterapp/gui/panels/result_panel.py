@@ -1,0 +1,224 @@
+"""The result in brief: how many clusters, how good, how large, and where."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction, QColor, QResizeEvent
+from PySide6.QtWidgets import QColorDialog, QMenu, QPushButton, QWidget
+
+from clusterapp.analysis.scores import quick_silhouette
+from clusterapp.gui.canvas.markers import marker_icon
+from clusterapp.gui.parts.grid import Cell, Grid
+from clusterapp.gui.parts.pick_grid import PickGrid, selected_points
+from clusterapp.gui.parts.widgets import STRETCH, Text, action, column, heading, row, soon, tip
+from clusterapp.gui.state.styles import styles_of
+from clusterapp.gui.state.worker import Worker
+from clusterapp.gui.state.workspace import Workspace
+from clusterapp.project.runs import Run
+from clusterapp.project.summary import cluster_color, cluster_name, original_means
+from clusterapp.wording import count, number
+
+_WIDEST_MEAN = 84
+_ROOM_FOR_MEANS = 420
+_EXACT_ROWS = 2000
+_MEASURES = (
+    "J is the sum of squared distances to the cluster means: lower is tighter.\n"
+    "The silhouette runs from −1 to 1: above 0.5 the clusters are well apart."
+)
+
+
+def cluster_cell(run: Run, cluster: int, text: str | None = None, editable: bool = False) -> Cell:
+    """A cluster's marker, with its name unless another `text` is given."""
+    icon = marker_icon(styles_of(run)[cluster], cluster_color(run, cluster))
+    name = cluster_name(run, cluster)
+    return Cell(name if text is None else text, icon, name, editable=editable)
+
+
+class ResultPanel(QWidget):
+    def __init__(self, workspace: Workspace, export: QAction, extras: list[QWidget]) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._run: Run | None = None
+        self._scorer = Worker(self, "")
+        self._scored = self._has_means = False
+        self.headline = Text(bold=True, size=1.25)
+        self.state = Text(wrap=False)
+        self.reason = Text(muted=True)
+        self.measures = Text()
+        self.measures.setToolTip(tip(_MEASURES))
+        self.notes = Text()
+        self.clusters = PickGrid(workspace.document, "Clusters", widest=130)
+        self.means_title = Text("Means", muted=True)
+        self.means = Grid("Cluster means", widest=104)
+        self.export = QPushButton("Export CSV…")
+        self.export.clicked.connect(export.trigger)
+        export.enabledChanged.connect(self.export.setEnabled)
+        self.export.setEnabled(export.isEnabled())
+        self.setLayout(
+            column(
+                row(heading("Result"), STRETCH, self.state),
+                self.headline,
+                self.reason,
+                self.measures,
+                self.notes,
+                (self.clusters, 1),
+                self.means_title,
+                (self.means, 1),
+                *extras,
+                self.export,
+                margin=6,
+                spacing=4,
+            )
+        )
+        self.clusters.edited.connect(lambda cluster, _, name: self._rename(cluster, name))
+        self.clusters.picked.connect(self._select)
+        soon(self, self._mark, workspace.document.selection_changed, wait=20)
+        self.clusters.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.clusters.customContextMenuRequested.connect(self._show_menu)
+        self.rename = action(self, "Re&name Cluster", self._begin_rename)
+        self.recolor = action(self, "Cluster C&olour…", self._choose_color)
+        soon(self, self._refresh, workspace.session.state_changed, workspace.document.gesture_ended)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        session = self._workspace.session
+        run, stale = session.run, bool(session.staleness)
+        if session.busy:
+            self.state.say("updating…" if run else "", None)
+        else:
+            self.state.say("stale" if stale else "stopped" * session.was_stopped, "warning")
+        for part in (self.headline, self.measures, self.clusters, self.means):
+            part.setEnabled(not stale or (session.busy and session.live))
+        for command in (self.rename, self.recolor):
+            command.setEnabled(run is not None and run.result.n_clusters > 0)
+        if run is None:
+            self._show_nothing()
+        elif run is not self._run:
+            self._show(run)
+        if run is not None and (run is not self._run or not self._scored):
+            self._score(run)
+        if run is not self._run:
+            self._run = run
+            self._mark()
+
+    def _show_nothing(self) -> None:
+        session = self._workspace.session
+        self._scorer.cancel()
+        self.headline.say("Working…" if session.busy else "No result yet")
+        self.reason.say("Press Run." * (session.can_run and not session.busy))
+        self.clusters.empty()
+        self.means.empty()
+        self.measures.hide()
+        self.notes.hide()
+        self._has_means = False
+        self._place_means()
+
+    def _show(self, run: Run) -> None:
+        result, columns = run.result, run.prepared.transform.columns
+        supervised = run.settings.algorithm.supervised
+        nouns = ("class", "classes") if supervised else ("cluster", "clusters")
+        self.headline.say(count(result.n_clusters, *nouns))
+        self.reason.say(result.stopped, None if result.converged else "warning")
+        self.notes.say(" ".join(result.notes), "warning")
+
+        means = original_means(run)
+        beside = columns if len(columns) <= 2 else ()
+
+        def mean(cluster: int, place: int) -> Cell:
+            value = means[cluster, place]
+            return Cell(
+                number(float(f"{value:.4g}") if abs(value) < 1e3 else value),
+                None,
+                f"{value:.12g}",
+                is_number=True,
+            )
+
+        def listed(cluster: int, place: int) -> Cell:
+            if place == 0:
+                return cluster_cell(run, cluster, editable=not supervised)
+            if place == 1:
+                share = f"{result.sizes[cluster] / len(result.labels):.1%} of the rows"
+                return Cell(f"{result.sizes[cluster]:,}", None, share, is_number=True)
+            return mean(cluster, place - 2)
+
+        headers = [Cell(name, None, f"Mean of {name}", is_number=True) for name in beside]
+        self.clusters.fill(["Name", Cell("Rows", is_number=True), *headers], len(means), listed)
+        for place in range(2, 2 + len(beside)):
+            self.clusters.setColumnWidth(place, min(self.clusters.columnWidth(place), _WIDEST_MEAN))
+        self._has_means = not beside
+        self._place_means()
+        if not beside:
+            self.means.fill(
+                [
+                    "Column",
+                    *(cluster_cell(run, c, str(c + 1)) for c in range(min(len(means), 500))),
+                ],
+                len(columns),
+                lambda place, at: mean(at - 1, place) if at else Cell(columns[place]),
+            )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_means()
+
+    def _place_means(self) -> None:
+        """Where there is room for only one table, it is the list of clusters."""
+        for part in (self.means_title, self.means):
+            part.setVisible(self._has_means and self.height() >= _ROOM_FOR_MEANS)
+
+    def _score(self, run: Run) -> None:
+        self._scorer.cancel()
+        self._scored = not self._workspace.document.in_gesture
+        if run.settings.algorithm.supervised:
+            self.measures.hide()
+            return
+        quality = f"J = {number(run.result.sse)}"
+
+        def scored(value: float) -> None:
+            about = "=" if len(run.result.labels) <= _EXACT_ROWS else "≈"
+            known = not math.isnan(value)
+            self.measures.say(quality + f"    silhouette {about} {value:.2f}" * known)
+
+        self.measures.say(quality)
+        if self._scored:
+            points, labels = run.prepared.points, run.result.labels
+            self._scorer.start(lambda: quick_silhouette(points, labels, _EXACT_ROWS), scored)
+
+    def _mark(self) -> None:
+        """Show which clusters hold a selected row."""
+        run, document, held = self._run, self._workspace.document, set()
+        if run is not None and len(document.selection):
+            labels = run.result.labels[selected_points(document, run)]
+            held = set(np.flatnonzero(np.bincount(labels + 1)) - 1)
+        self.clusters.mark(lambda cluster, _: cluster in held)
+
+    def _select(self) -> None:
+        if self._run is not None:
+            self._workspace.select_clusters(self._run, self.clusters.chosen_rows())
+
+    def _rename(self, cluster: int, name: str) -> None:
+        if self._run is self._workspace.session.run:
+            self._workspace.session.rename(cluster, name)
+
+    def _begin_rename(self) -> None:
+        self.clusters.edit(
+            self.clusters.model().index(max(self.clusters.currentIndex().row(), 0), 0)
+        )
+
+    def _choose_color(self) -> None:
+        run, session = self._run, self._workspace.session
+        if run is None:
+            return
+        cluster = max(self.clusters.currentIndex().row(), 0)
+        dialog = QColorDialog(QColor(cluster_color(run, cluster)), self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.colorSelected.connect(
+            lambda color: session.recolor(cluster, color.name()) if session.run is run else None
+        )
+        dialog.open()
+
+    def _show_menu(self, at: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions([self.rename, self.recolor])
+        menu.popup(self.clusters.viewport().mapToGlobal(at))

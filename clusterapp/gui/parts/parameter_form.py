@@ -1,0 +1,134 @@
+"""A form generated from an algorithm's parameter declarations."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLayout, QToolButton, QWidget
+
+from clusterapp.engine.parameters import DISTANCE, Parameters, Spec
+from clusterapp.errors import InputError, ParameterError
+from clusterapp.gui.parts.fields import FIELDS
+from clusterapp.gui.parts.theme import set_icon
+from clusterapp.gui.parts.widgets import STRETCH, Text, column, having, row, tip
+
+_SHORT_CHOICE = 21
+
+
+class _Entry(QWidget):
+    """A parameter's label, field, unit, explanation and error."""
+
+    def __init__(self, name: str, spec: Spec) -> None:
+        super().__init__()
+        self.spec = spec
+        self.field = FIELDS[spec.kind](spec)
+        self.field.setAccessibleDescription(spec.help)
+        label = Text(f"{spec.label} {spec.symbol}".strip())
+        label.setBuddy(self.field)
+        self.unit = Text(muted=True, size=0.9, wrap=False)
+        self.error = Text()
+        self.error.hide()
+        head: QLayout
+        if spec.numeric:
+            self.field.setFixedWidth(170 if len(spec.blank) > 10 else 96)
+            head = row((label, 1), self.unit, self.field, spacing=4)
+        elif spec.kind == "choice" and max(map(len, spec.choices.values())) <= _SHORT_CHOICE:
+            head = row((label, 2), (self.field, 4))
+        else:
+            head = column(label, self.field, spacing=2)
+        self.setLayout(column(head, self.error, Text(spec.help, muted=True, size=0.88), spacing=1))
+        self.setToolTip(tip(f"{name}: {spec.allowed}"))
+
+
+class ParameterForm(QWidget):
+    """`submit` is given the edited values, and raises `ParameterError` to refuse them."""
+
+    validity_changed = Signal(bool)
+
+    def __init__(
+        self, declared: type[Parameters], submit: Callable[[Mapping[str, Any]], None]
+    ) -> None:
+        super().__init__()
+        self._submit = submit
+        self._refused: dict[str, Any] = {}
+        self._refusal: ParameterError | None = None
+        self._shown: Parameters | None = None
+        self._in_use: set[str] = set()
+        self.entries = {name: _Entry(name, spec) for name, spec in declared.specs().items()}
+        self.more = having(QToolButton(autoRaise=True), text="More", checkable=True)
+        self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.more.toggled.connect(self._fold)
+        common = [entry for entry in self.entries.values() if not entry.spec.advanced]
+        rare = [entry for entry in self.entries.values() if entry.spec.advanced]
+        self.setLayout(column(*common, row(self.more, STRETCH), *rare, STRETCH, spacing=7))
+        self.more.setVisible(bool(rare))
+        for name, entry in self.entries.items():
+            entry.field.edited.connect(lambda value, name=name: self._edited(name, value))
+        self._fold()
+
+    def show_values(
+        self, parameters: Parameters, distance_unit: str, error: InputError | None
+    ) -> None:
+        """`error` is what a run said of these values."""
+        if self._shown is not None and any(
+            getattr(parameters, name) != getattr(self._shown, name) for name in self._refused
+        ):
+            self.withdraw()
+        self._shown = parameters
+        error = self._refusal or error
+        for name, entry in self.entries.items():
+            if name not in self._refused:
+                entry.field.show_value(getattr(parameters, name))
+            entry.unit.say(distance_unit if entry.spec.unit == DISTANCE else entry.spec.unit)
+        self._mark(error)
+
+    def commit(self) -> None:
+        """Take what is still being typed."""
+        for entry in self.entries.values():
+            entry.field.commit()
+
+    def withdraw(self) -> None:
+        """Forget the refused values."""
+        self._refused, self._refusal = {}, None
+        self.validity_changed.emit(True)
+
+    def _edited(self, name: str, value: Any) -> None:
+        # Refused values are offered again, since a second edit may put a combination right.
+        values, self._refused, self._refusal = {**self._refused, name: value}, {}, None
+        try:
+            self._submit(values)
+        except ParameterError as error:
+            self._refused, self._refusal = values, error
+        self._mark(self._refusal)
+        self.validity_changed.emit(not self._refused)
+
+    def _mark(self, error: InputError | None) -> None:
+        faulty = error.name if isinstance(error, ParameterError) else None
+        if self._refused and faulty not in self._refused:
+            faulty = list(self._refused)[-1]
+        in_use = set()
+        for name, entry in self.entries.items():
+            entry.error.say(self._reworded(str(error)) if name == faulty else "", "bad")
+            value = getattr(self._shown, name, None)
+            if name == faulty or not (entry.spec.suggested or value == entry.spec.default):
+                in_use.add(name)
+        if in_use != self._in_use:
+            self._in_use = in_use
+            self._fold()
+
+    def _reworded(self, message: str) -> str:
+        """With the form's words for the names that Python and the command line use."""
+        for name, entry in self.entries.items():
+            if "_" in name or message.startswith(f"{name} must"):
+                words = entry.spec.symbol or entry.spec.label
+                message = re.sub(rf"\b{name}\b", words, message)
+        return message
+
+    def _fold(self) -> None:
+        """A rare parameter stays in sight while it is not at its default."""
+        set_icon(self.more, "chevron-down" if self.more.isChecked() else "chevron-right")
+        for name, entry in self.entries.items():
+            entry.setVisible(
+                not entry.spec.advanced or self.more.isChecked() or name in self._in_use
+            )

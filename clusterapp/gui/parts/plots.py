@@ -1,0 +1,68 @@
+"""A pyqtgraph plot in the application's colours, with ticks that read as plain numbers."""
+
+import math
+from typing import Any
+
+# Imported first, so that pyqtgraph takes PySide6 even where PyQt is installed.
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QApplication, QWidget
+
+import pyqtgraph as pg  # isort: skip
+
+from clusterapp.gui.parts.theme import with_alpha
+
+__all__ = ["Plot", "pg"]
+
+
+class _Axis(pg.AxisItem):
+    whole_numbers = False
+
+    def tickSpacing(self, low: float, high: float, size: float) -> list[Any]:
+        levels = super().tickSpacing(low, high, size)[:2]
+        if self.whole_numbers:
+            return [level for level in levels if level[0] % 1 == 0] or [(1, 0)]
+        return levels
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self.logMode:
+            return [f"{10 ** min(value, 300):,.12g}" for value in _rounded(values)]
+        if 1e-6 <= spacing <= 1e11:
+            decimals = max(0, math.ceil(-math.log10(spacing) - 1e-9))
+            decimals += round(spacing, decimals) != round(spacing, decimals + 1)
+            group = "," if max(map(abs, values), default=0) >= 1e4 else ""
+            return [f"{value:z{group}.{decimals}f}" for value in values]
+        return [f"{value:z.12g}" for value in values]
+
+
+def _rounded(exponents: list[float]) -> list[float]:
+    return [math.log10(float(f"{10 ** max(min(each, 300), -300):.3g}")) for each in exponents]
+
+
+class Plot(pg.PlotWidget):
+    """`axes` are the bottom and the left one. Their labels are rich text: escape users' words."""
+
+    def __init__(self, parent: QWidget | None = None, interactive: bool = False) -> None:
+        axes = {side: _Axis(side) for side in ("bottom", "left")}
+        super().__init__(parent, axisItems=axes, enableMenu=False)
+        self.axes = tuple(axes.values())
+        self.box = self.getPlotItem().getViewBox()
+        self.box.setMouseEnabled(interactive, interactive)
+        self.hideButtons()
+        self.getPlotItem().setContentsMargins(2, 8, 10, 2)
+        for axis in self.axes:
+            axis.enableAutoSIPrefix(False)
+        self._follow_theme()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and "axes" in vars(self):
+            self._follow_theme()
+
+    def _follow_theme(self) -> None:
+        palette = QApplication.palette()
+        ink = palette.color(QPalette.ColorRole.Text)
+        self.setBackground(palette.color(QPalette.ColorRole.Base))
+        for axis in self.axes:
+            axis.setPen(with_alpha(ink, 0.45))
+            axis.setTextPen(with_alpha(ink, 0.9))

@@ -1,0 +1,1 @@
+"""What surrounds the panels: menus, status bar, help, preferences and faults."""

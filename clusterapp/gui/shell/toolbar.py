@@ -1,0 +1,44 @@
+"""The canvas tools, as buttons with a key each."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QToolBar
+
+from clusterapp.gui.canvas.tools import TOOLS, Tool, Toolbox
+from clusterapp.gui.parts.widgets import action, having, tip
+
+
+class ToolBar(QToolBar):
+    def __init__(self, toolbox: Toolbox) -> None:
+        super().__init__("Tools", movable=False, iconSize=QSize(18, 18))
+        having(self, objectName="tools")
+        self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toggleViewAction().setVisible(False)
+        self._toolbox = toolbox
+        self._group = QActionGroup(self)
+        self.tools: dict[str, QAction] = {}
+        self._listed: list[Tool] = []
+        self._divider = self.addSeparator()
+        for tool in TOOLS:
+            self.add_tool(tool)
+        self.snap = action(self, "Snap", toolbox.set_snap, "G", icon="grid", checkable=True)
+        self.snap.setToolTip("Snap to the grid (G)")
+        toolbox.changed.connect(self._refresh)
+        self._refresh()
+
+    def add_tool(self, tool: Tool) -> QAction:
+        choose = self._toolbox.choose
+        made = action(
+            self, tool.name, lambda _: choose(tool), tool.key, icon=tool.icon, checkable=True
+        )
+        made.setToolTip(tip(f"{tool.name} ({tool.key})\n{tool.hint}"))
+        self.insertAction(self._divider, made)
+        self.tools[tool.name] = self._group.addAction(made)
+        self._listed.append(tool)
+        return made
+
+    def _refresh(self) -> None:
+        for tool in self._listed:
+            self.tools[tool.name].setVisible(self._toolbox.offers(tool))
+        self.tools[self._toolbox.tool.name].setChecked(True)
+        self.snap.setChecked(self._toolbox.snap)

@@ -1,0 +1,1 @@
+"""The models that the panels share, and the worker that computes for them."""

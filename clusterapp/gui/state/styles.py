@@ -1,0 +1,81 @@
+"""Keeps each cluster's colour and marker from run to run and from step to step."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from clusterapp.analysis.compare import keep_styles
+from clusterapp.engine.trace import Trace
+from clusterapp.gui.state.class_styles import with_class_looks
+from clusterapp.palette import color_of
+from clusterapp.project.runs import Run
+
+Styles = tuple[int, ...]
+
+_MOST_MATCHED = 200
+
+
+def styles_of(run: Run) -> Styles:
+    return run.styles or tuple(range(run.result.n_clusters))
+
+
+def colors_of(run: Run | None, styles: Styles) -> tuple[str, ...]:
+    """The colour of each style, with those that the user chose in `run`."""
+    chosen = {} if run is None else {styles_of(run)[c]: color for c, color in run.colors.items()}
+    return tuple(chosen.get(style) or color_of(style) for style in styles)
+
+
+def restyled(run: Run, previous: Run | None) -> Run:
+    """`run` with the styles of the clusters in `previous` that its own stand in for."""
+    if run.settings.algorithm.supervised:
+        return with_class_looks(run, previous)
+    if previous is None:
+        return run
+    old, new = previous.prepared, run.prepared
+    if old.preparation.columns == new.preparation.columns:
+        centers = new.transform.forward(old.transform.inverse(previous.result.means))
+    elif old.table is new.table:
+        centers = _means_in(run, previous)
+    else:
+        return run
+    styles = keep_styles(np.nan_to_num(centers), styles_of(previous), run.result.means)
+    run = replace(run, styles=styles)
+    if previous.settings != run.settings or old.preparation != new.preparation:
+        return run
+    # Only points were edited, so these are still the clusters that the user named.
+    heirs = {style: cluster for cluster, style in enumerate(styles)}
+    heir_of = {c: heirs[style] for c, style in enumerate(styles_of(previous)) if style in heirs}
+    return replace(
+        run,
+        names={heir_of[c]: name for c, name in previous.names.items() if c in heir_of},
+        colors={heir_of[c]: color for c, color in previous.colors.items() if c in heir_of},
+    )
+
+
+def _means_in(run: Run, previous: Run) -> np.ndarray:
+    """Where the clusters of `previous` lie in the columns of `run`."""
+    labels = np.full(run.prepared.table.n_rows, -1)
+    labels[previous.prepared.rows] = previous.result.labels
+    groups, size = labels[run.prepared.rows] + 1, previous.result.n_clusters + 1
+    sums = np.column_stack([np.bincount(groups, each, size) for each in run.prepared.points.T])
+    return (sums / np.maximum(np.bincount(groups, minlength=size), 1)[:, None])[1:]
+
+
+def resized(styles: Styles, size: int) -> Styles:
+    """The first `size` styles, continued with unused ones."""
+    unused = max(styles, default=-1) + 1
+    return styles[:size] + tuple(range(unused, unused + size - len(styles)))
+
+
+def step_styles(trace: Trace, final: Styles) -> list[Styles]:
+    """Styles for each step, worked back from the result so that it keeps its colours."""
+    styles = [final]
+    for index in range(len(trace) - 2, -1, -1):
+        centers, later = trace.outline(index).centers, trace.outline(index + 1).centers
+        size = len(centers)
+        if size == len(later) or size > _MOST_MATCHED or np.array_equal(centers, later[:size]):
+            # Longer than needed is fine, and one tuple then serves many steps.
+            styles.append(styles[-1] if size <= len(styles[-1]) else resized(styles[-1], size))
+        else:
+            styles.append(keep_styles(later, styles[-1][: len(later)], centers))
+    return styles[::-1]
