@@ -24,7 +24,7 @@ _IDENTIFIER = re.compile(
     re.IGNORECASE,
 )
 _COUNT = re.compile(r"(?:no|nr|num|number)\.?[ _]of[ _]|^num[ _]", re.IGNORECASE)
-_CLASS = re.compile(
+CLASS_NAME = re.compile(
     r"(?:(?:true|predicted|pred|known|kmeans)[ _.-]?)?"
     r"(?:labels?|class(?:es)?|clusters?|target|category|group|species|segment|outcome|variety"
     r"|класс|кластер|метка|группа|категория)"
@@ -170,7 +170,7 @@ def unused_reason(column: Column, n_rows: int, names: list[str]) -> str:
         return column.unused_reason
     if 2 * column.missing > len(values):
         return "mostly empty"
-    if _CLASS.fullmatch(column.name):
+    if CLASS_NAME.fullmatch(column.name):
         return "a class or an earlier result"
     if _RESULT.fullmatch(column.name) and any(map(_CLUSTER.fullmatch, names)):
         return "an earlier result"

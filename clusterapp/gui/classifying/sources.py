@@ -11,7 +11,7 @@ from clusterapp.gui.state.document import Document
 from clusterapp.gui.state.session import Session
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_names, table_labels
-from clusterapp.tables.columns import _CLASS as CLASS_NAME
+from clusterapp.tables.columns import CLASS_NAME
 from clusterapp.tables.edits import AddColumn, Cells, Edit, SetCells
 from clusterapp.tables.numbers import missing_mask
 from clusterapp.tables.table import Table

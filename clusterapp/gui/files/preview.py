@@ -128,7 +128,7 @@ class Preview(QDialog):
         self.worker.start(reading.table, self._show, self._failed)
 
     def _failed(self, error: InputError) -> None:
-        self.grid.fill([], 0, lambda row, column: Cell(""))
+        self.grid.empty()
         self.summary.setText("")
         self.notes.say(without_flags(error), "bad")
         # The rest of a long file may settle what its top leaves open.
