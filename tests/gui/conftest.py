@@ -29,11 +29,13 @@ def app(application, qtbot, tmp_path, monkeypatch):
     qtbot.waitExposed(window)
     yield Driver(qtbot, window)
     window.workspace.document.set_modified(False)
-    window.close()
-    assert not any(thread.isRunning() for thread in worker._threads)
+    if window.isVisible():
+        assert window.close()
+        assert not any(thread.isRunning() for thread in worker._threads)
     window.deleteLater()
     QApplication.processEvents()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    worker.finish_all()
     gc.collect(1)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 Button = QMessageBox.StandardButton
@@ -57,7 +57,8 @@ def offer(
 
     def answered() -> None:
         if call := calls.get(box.clickedButton()):  # type: ignore[call-overload]
-            call()
+            # Later: it may run a dialog's event loop, which would delete the button mid-click.
+            QTimer.singleShot(0, parent, call)
 
     box.finished.connect(answered)
     box.open()
