@@ -23,9 +23,13 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", ["command-line.md", "python.md", "project-format.md"])
+@pytest.mark.parametrize(
+    "page",
+    ["../README.md", "getting-started.md", "command-line.md", "python.md", "project-format.md"],
+)
 def test_the_examples_run(page):
     commands = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    commands = [command for command in commands if not command.startswith("make ")]
     scripts = blocks(page, "python")
     assert commands or scripts
     for command in commands:
@@ -33,3 +37,15 @@ def test_the_examples_run(page):
     names = {}
     for script in scripts:
         exec(script, names)
+
+
+@pytest.mark.parametrize(
+    "page", [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name
+)
+def test_the_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([\w./-]+)#?([\w-]*)\)", page.read_text("utf-8")):
+        assert (page.parent / target).exists(), target
+        if anchor:
+            assert (
+                f"# {anchor.replace('-', ' ')}" in (page.parent / target).read_text("utf-8").lower()
+            )

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QToolTip
 import clusterapp
 from clusterapp import algorithms
 from tests.gui.driver import LEFT, PLAIN
+from tests.gui.shell import answering
 
 
 def column_item(app, name):
@@ -154,6 +155,17 @@ def test_columns_and_scaling_change_the_space(app):
     assert prepared.preparation.log == ("bill_depth_mm",)
     app.press("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
     assert app.session.current.result.parameters.radius == 2
+
+
+def test_forgetting_other_runs_drops_deleted_rows(ten_points):
+    app = ten_points
+    app.press("Ctrl+R")
+    app.drag((7, 5))
+    app.press("Del")
+    assert [run.prepared.table.n_rows for run in app.session.runs] == [10, 9]
+    with answering("Yes"):
+        app.menu("Run", "Forget Other Runs")
+    assert [run.prepared.table.n_rows for run in app.window.saving.snapshot().runs] == [9]
 
 
 def test_the_window_gives_the_labels_of_python(app):

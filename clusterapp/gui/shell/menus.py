@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from clusterapp.gui.parts.dialogs import confirm
 from clusterapp.gui.parts.widgets import action
 from clusterapp.gui.shell.preferences import theme_menu
 
@@ -111,6 +112,7 @@ def _run(window: "MainWindow") -> QMenu:
             window.status.stop,
             algorithm.live,
             algorithm.suggest,
+            action(window.bench, "Forget &Other Runs…", partial(_forget_runs, window)),
             LINE,
             *window.bench.stage.playback.commands,
             LINE,
@@ -120,6 +122,12 @@ def _run(window: "MainWindow") -> QMenu:
             ),
         ),
     )
+
+
+def _forget_runs(window: "MainWindow") -> None:
+    question = "Forget every run but the current one, with their cluster names and older tables?"
+    if confirm(window, question):
+        window.workspace.session.forget_other_runs()
 
 
 def _analyse(window: "MainWindow") -> QMenu:

@@ -135,6 +135,12 @@ class Session(QObject):
         self.document.restore(run)
         self._show(run)
 
+    def forget_other_runs(self) -> None:
+        """Earlier runs keep the table as it was, deleted rows included."""
+        self.runs = [run for run in self.runs if run is self.current]
+        self.document.set_modified()
+        self._show(self.current)
+
     def revise(self, run: Run, revised: Run) -> None:
         """Replace a run by the same with other names or colours."""
         self.runs = [revised if each is run else each for each in self.runs]
