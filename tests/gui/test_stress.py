@@ -93,10 +93,14 @@ class Monkey:
         if popup := QApplication.activePopupWidget():
             popup.close()
         dialog = QApplication.activeModalWidget()
-        if dialog is None or dialog.property("answered"):
+        if dialog is None:
             return
-        dialog.setProperty("answered", True)
-        if isinstance(dialog, QFileDialog):
+        dialog.setProperty("seen", seen := (dialog.property("seen") or 0) + 1)
+        if seen > 1:
+            if seen % 100 == 0:  # The answer was refused, as a missing file is.
+                self.log.append(f"gave up on {dialog.windowTitle()}")
+                QTimer.singleShot(0, dialog, dialog.reject)
+        elif isinstance(dialog, QFileDialog):
             path = self.random.choice(sorted(self.folder.glob("[!.]*")))
             if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
                 path = self.folder / f"{self.random.getrandbits(48)}.{dialog.defaultSuffix()}"
