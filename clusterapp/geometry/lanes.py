@@ -150,3 +150,44 @@ def least(typing: Any, lanes: Any) -> Any:
         return builder.extract_element(vector, ir.IntType(32)(0))
 
     return _emitting(lanes.dtype(lanes), emit)
+
+
+@Intrinsic
+def transpose_four(typing: Any, rows: Any, chosen: Any, column: Any, tile: Any, lane: Any) -> Any:
+    """`tile[0, column + i, lane + j] = rows[chosen[j], column + i]` for i and j below 4.
+
+    The values are float32, and `chosen` is a tuple of four unsigned numbers.
+    """
+    from llvmlite import ir
+    from numba import intp, void
+    from numba.core import cgutils
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        source = context.make_array(rows)(context, builder, values[0])
+        target = context.make_array(tile)(context, builder, values[3])
+        four, whole = ir.VectorType(ir.FloatType(), 4), context.get_value_type(intp)
+
+        def at(array: Any, row: Any, width: Any, offset: Any) -> Any:
+            index = builder.add(builder.mul(row, width), offset)
+            return builder.bitcast(builder.gep(array.data, [index]), four.as_pointer())
+
+        def halves(a: Any, b: Any, *picks: list[int]) -> list[Any]:
+            return [
+                builder.shuffle_vector(a, b, ir.VectorType(ir.IntType(32), 4)(p)) for p in picks
+            ]
+
+        width = builder.extract_value(source.shape, 1)
+        a, b, c, d = (
+            builder.load(at(source, builder.zext(row, whole), width, values[2]), align=4)
+            for row in cgutils.unpack_tuple(builder, values[1])
+        )
+        pairs = zip(
+            *(halves(*two, [0, 4, 1, 5], [2, 6, 3, 7]) for two in ((a, b), (c, d))), strict=True
+        )
+        turned = [each for two in pairs for each in halves(*two, [0, 1, 4, 5], [2, 3, 6, 7])]
+        for step, vector in enumerate(turned):
+            place = at(target, builder.add(values[2], whole(step)), whole(SINGLE_WIDTH), values[4])
+            builder.store(vector, place, align=4)
+        return context.get_dummy_value()
+
+    return void(rows, chosen, intp, tile, intp), emit

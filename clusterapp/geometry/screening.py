@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from clusterapp.arrays import Floats, Labels
 from clusterapp.geometry import pool
 from clusterapp.geometry.compiler import inline, lean_kernel
-from clusterapp.geometry.lanes import SINGLE_WIDTH, fill, load, plus_product, store
+from clusterapp.geometry.lanes import SINGLE_WIDTH, fill, load, plus_product, store, transpose_four
 from clusterapp.geometry.margins import MarginPartition, due_at
 from clusterapp.geometry.nearest import center_table, keep_best, nearest_in
 from clusterapp.geometry.totals import gather, relabel
@@ -50,7 +50,9 @@ class ScreenedPartition(MarginPartition):
     def __init__(self, points: Floats) -> None:
         super().__init__(points)
         self._origin = np.median(points[:: len(points) // _SAMPLE + 1], axis=0)
-        self._singles, self._norms = np.empty(points.shape, np.float32), np.empty(len(points))
+        # Columns are moved four at a time. Those added to make up a four are never used.
+        self._singles = np.empty((len(points), -(-points.shape[1] // 4) * 4), np.float32)
+        self._norms = np.empty(len(points))
         # Each product and sum errs by 2**-24 of at most 2(|x|² + |z|²), as does each conversion.
         self._error = (points.shape[1] + 8) * 2.0**-23
 
@@ -77,7 +79,7 @@ class ScreenedPartition(MarginPartition):
             run = slice(start, stop)
             scratch = _Scratch(
                 np.empty(stop - start + SINGLE_WIDTH, np.uint32),
-                np.empty((1, columns, SINGLE_WIDTH), np.float32),
+                np.empty((1, self._singles.shape[1], SINGLE_WIDTH), np.float32),
                 np.empty((1, 3, SINGLE_WIDTH), np.float32),
             )
             state = (
@@ -108,7 +110,7 @@ def _convert(points: Floats, origin: Floats, singles: Singles, norms: Floats) ->
 @inline
 def _estimate(tile: Singles, terms: Singles, found: Singles) -> None:
     """For the row in each lane: its best |z|² - 2x·z, that centre, and the next best."""
-    columns, infinity = tile.shape[1], fill(np.float32(np.inf))
+    columns, infinity = terms.shape[1] - 1, fill(np.float32(np.inf))
     ranking = (infinity, fill(np.float32(0)), infinity)
     for group in range(len(terms)):
         a, b = fill(terms[group, columns, 0]), fill(terms[group, columns, 1])
@@ -152,17 +154,10 @@ def _search_due(
         waiting[spare] = 0
     for first in range(0, count, SINGLE_WIDTH):
         for lane in range(0, SINGLE_WIDTH, 4):
-            a, b = waiting[first + lane], waiting[first + lane + 1]
-            c, d = waiting[first + lane + 2], waiting[first + lane + 3]
-            for column in range(points.shape[1]):
-                values = (
-                    singles[a, column],
-                    singles[b, column],
-                    singles[c, column],
-                    singles[d, column],
-                )
-                for offset in range(4):
-                    tile[0, column, np.uint64(lane + offset)] = values[offset]
+            at = first + lane
+            chosen = waiting[at], waiting[at + 1], waiting[at + 2], waiting[at + 3]
+            for column in range(0, singles.shape[1], 4):
+                transpose_four(singles, chosen, column, tile, lane)
         _estimate(tile, estimates.terms, found)
         for lane in range(min(SINGLE_WIDTH, count - first)):
             row, label = waiting[np.uint64(first + lane)], int(found[0, 1, lane])

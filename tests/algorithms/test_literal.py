@@ -35,7 +35,11 @@ def make(kind, rows, columns, seed):
 
 seeds = st.integers(0, 10**6)
 tables = st.builds(
-    make, st.sampled_from(KINDS), st.integers(30, 160), st.sampled_from([1, 2, 2, 3, 7, 18]), seeds
+    make,
+    st.sampled_from(KINDS),
+    st.integers(30, 160),
+    st.sampled_from([1, 2, 2, 3, 4, 7, 18]),
+    seeds,
 )
 lengths = st.sampled_from([0, 1, 2**0.5, 2, 5**0.5, 3, 13**0.5, 5, 7.3])
 
