@@ -6,23 +6,33 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
+from clusterapp import algorithms
 from clusterapp.gui.anomalies.feature import AnomaliesFeature
+from clusterapp.gui.canvas.view import Canvas
 from clusterapp.gui.classifying.feature import ClassifyingFeature
 from clusterapp.gui.files.exporting import Exporting
 from clusterapp.gui.insight.feature import InsightFeature
 from clusterapp.gui.panels.algorithm_panel import AlgorithmPanel
-from clusterapp.gui.panels.comparison import Comparison, other_algorithms, other_settings
+from clusterapp.gui.panels.comparison import Comparison
 from clusterapp.gui.panels.data_panel import DataPanel
 from clusterapp.gui.panels.drawer import Drawer
+from clusterapp.gui.panels.presenter_bar import PresenterBar
 from clusterapp.gui.panels.result_panel import ResultPanel
 from clusterapp.gui.panels.stage import Stage
 from clusterapp.gui.panels.step_panel import StepPanel
 from clusterapp.gui.panels.steps_tab import StepsTab
 from clusterapp.gui.panels.table_tab import TableTab
 from clusterapp.gui.parts.widgets import column, having
+from clusterapp.gui.state.lineups import (
+    other_algorithms,
+    other_settings,
+    read_settings,
+    tried_settings,
+)
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Settings
+from clusterapp.project.stored_runs import settings_entry
 
 _LEFT_WIDTH, _RIGHT_WIDTH = 300, 310
 _LISTED_COLUMNS = 10
@@ -44,7 +54,9 @@ class Workbench(QWidget):
         self._workspace = workspace
         self.presenting = False
         self.comparison: Comparison | None = None
+        self._left_off: tuple[tuple[object, ...], list[Settings]] = (), []
         self.stage = Stage(workspace)
+        self.presenter = having(PresenterBar(workspace, _PRESENTING**0.5), visible=False)
         self.exporting = Exporting(window, workspace, self.stage)
         self.data = DataPanel(workspace)
         self.algorithm = AlgorithmPanel(workspace)
@@ -52,6 +64,7 @@ class Workbench(QWidget):
         self.anomalies = AnomaliesFeature(workspace, self.stage)
         self.classifying = ClassifyingFeature(workspace, self.stage)
         self.features = self.insight, self.anomalies, self.classifying
+        self.stage.top_row.insertWidget(0, self.presenter, 8)
         extras = [panel for feature in self.features for panel in feature.beside_result]
         self.result = ResultPanel(workspace, self.exporting.table, extras)
         self.steps = StepPanel(workspace)
@@ -71,7 +84,10 @@ class Workbench(QWidget):
         for feature in self.features:
             feature.tab_wanted.connect(self.drawer.open)
         workspace.player.changed.connect(self._arrange)
-        workspace.document.opened.connect(self.end_comparing)
+        self.presenter.parameters.toggled.connect(self._arrange)
+        self.presenter.parameters.clicked.connect(lambda: self.stage.canvas.setFocus())
+        self.presenter.choice.activated.connect(lambda: self.stage.canvas.setFocus())
+        workspace.document.opened.connect(self._forget_comparison)
         workspace.document.opened.connect(lambda: QTimer.singleShot(0, self, self._share_left))
 
     def _tabs(self) -> dict[str, Callable[[], QWidget]]:
@@ -91,12 +107,14 @@ class Workbench(QWidget):
     @property
     def view(self) -> dict[str, Any]:
         """What a project file keeps of the window."""
-        stage = self.stage
+        stage, panes = self.stage, self.comparison.settings if self.comparison else []
         return {
             "axes": list(stage.axes.plotted),
             "range": stage.canvas.chosen_range,
             "snap": stage.toolbox.snap,
             "tab": self.drawer.title,
+            "settings": list(map(settings_entry, tried_settings(self._workspace.session).values())),
+            "comparison": list(map(settings_entry, panes)),
         }
 
     def show_view(self, view: Mapping[str, Any]) -> None:
@@ -110,26 +128,40 @@ class Workbench(QWidget):
                 stage.canvas.set_range([[a, b], [c, d]])
         stage.toolbox.set_snap(view.get("snap") is True)
         self.drawer.open(str(view.get("tab", "")))
+        self._workspace.document.recall(read_settings(view.get("settings")))
+        panes = read_settings(view.get("comparison"))
+        if panes := [each for each in panes if each.name in algorithms.CLUSTERING]:
+            self._show_comparison(panes)
 
     def compare_algorithms(self) -> None:
-        self._compare(other_algorithms(self._workspace))
+        """With the panes as they were left, unless something else has been chosen since."""
+        self.end_comparing()
+        chosen, panes = self._left_off
+        resumable = chosen == self._chosen() and len({pane.name for pane in panes}) > 1
+        self._compare(panes if resumable else other_algorithms(self._workspace.session))
 
     def compare_settings(self) -> None:
-        self._compare(other_settings(self._workspace))
+        self._compare(other_settings(self._workspace.session))
 
     def end_comparing(self) -> None:
-        comparison, self.comparison = self.comparison, None
-        if comparison is not None:
-            for worker in comparison.findChildren(Worker):
-                worker.cancel()
-            self.stage.views.removeWidget(comparison)
-            comparison.deleteLater()
-            self._arrange()
+        if self.comparison is not None:
+            self._left_off = self._chosen(), self.comparison.settings
+            self._close_comparison()
+            self._workspace.document.comparison_changed.emit()
+
+    def back(self) -> None:
+        """Out of the steps, or else out of the comparison."""
+        if self._workspace.player.engaged:
+            self._workspace.player.leave()
+        else:
+            self.end_comparing()
 
     def present(self, presenting: bool) -> None:
         self.presenting = presenting
         magnification = _PRESENTING if presenting else 1.0
         self.stage.set_magnification(magnification)
+        for pane in self.comparison.panes if self.comparison else ():
+            pane.set_magnification(magnification)
         self.steps.set_magnification(magnification**0.75)
         self.side.setMinimumWidth(350 if presenting else 220)
         self._arrange()
@@ -146,23 +178,57 @@ class Workbench(QWidget):
         )
         self.left.setSizes([wanted, self.left.height() - wanted])
 
+    def _chosen(self) -> tuple[object, ...]:
+        choices = self._workspace.document.choices
+        return choices.preparation, choices.algorithm, choices.stated
+
+    def _forget_comparison(self) -> None:
+        self._left_off = (), []
+        self._close_comparison()
+
+    def _close_comparison(self) -> None:
+        comparison, self.comparison = self.comparison, None
+        if comparison is not None:
+            for worker in comparison.findChildren(Worker):
+                worker.cancel()
+            self.stage.views.removeWidget(comparison)
+            comparison.deleteLater()
+            self.stage.canvas.setFocus()
+            self._arrange()
+
     def _compare(self, panes: list[Settings]) -> None:
-        self.end_comparing()
+        self._show_comparison(panes)
+        self._workspace.document.comparison_changed.emit()
+
+    def _show_comparison(self, panes: list[Settings]) -> None:
+        self._close_comparison()
         self._workspace.player.leave()
         self.comparison = Comparison(self._workspace, self.stage, panes)
         self.comparison.ended.connect(self.end_comparing)
         self.stage.views.addWidget(self.comparison)
-        self.stage.views.setCurrentWidget(self.comparison)
         self._arrange()
 
     def _arrange(self) -> None:
-        stepping, comparing = self._workspace.player.engaged, self.comparison is not None
-        if stepping and comparing:
-            self.end_comparing()
-            return
+        """A comparison waits out of sight while one run is stepped through."""
+        stepping = self._workspace.player.engaged
+        comparison = None if stepping else self.comparison
+        comparing = comparison is not None
+        if comparison is not None:
+            comparison.resume()
+        view = comparison or self.stage.canvas
+        if view is not self.stage.views.currentWidget():
+            self.stage.views.setCurrentWidget(view)
+            (view.findChild(Canvas) or view).setFocus()
+        self.steps.leave.setText(f"Back to the {'Comparison' if self.comparison else 'Result'}")
+        self.presenter.setVisible(self.presenting and not comparing)
+        self.presenter.refresh()
+        many_columns = len(self._workspace.document.preparation.columns) > 2
+        self.stage.axes.setVisible(many_columns or not self.presenting)
+        self.data.setVisible(not self.presenting)
         self.side.setCurrentWidget(self.steps if stepping else self.result)
         self.side.setVisible(not comparing and (stepping or not self.presenting))
-        self.left.setVisible(not (self.presenting or comparing))
+        asked = self.presenter.parameters.isChecked()
+        self.left.setVisible(not comparing and (asked or not self.presenting))
         self.drawer.setVisible(not self.presenting)
         self.stage.playback.setVisible(not comparing)
         self.stage.redraw()

@@ -103,6 +103,8 @@ def drag_radius(
 def place_start(workspace: Workspace, canvas: Canvas, placing: Placing, start: Pointer) -> Gesture:
     settings, prepared = workspace.settings, placing.cloud.prepared
     name = start_parameter(settings)
+    if canvas.is_pane:
+        raise InputError("Place starting centres before comparing, or type them for a pane.")
     if name is None:
         raise InputError(f"{settings.algorithm.title} has no starting centres to place.")
     if prepared is None:

@@ -75,6 +75,10 @@ class _Drawing:
     def circles(self, figure: Figure) -> None:
         circles = [shape for shape in figure.shapes if isinstance(shape, Circle)]
         if not figure.plane.is_whole:
+            # The edge would be untrue here, but what the ball holds is not.
+            for ball in (circle for circle in circles if circle.role == "focus"):
+                at = self._pixel(figure, ball.at)
+                self.texts.add(at, ball.text, self.view.ink, 12 * self.view.size)
             return
         for circle in circles[-_MOST_CIRCLES:]:
             own = circle.role == "guide" and circle.cluster is not None

@@ -70,6 +70,8 @@ class Canvas(Plot):
         self.describe: Callable[[Scene, int], str] | None = None
         """Gives the hover tip of a point, as rich text."""
         self.magnification = 1.0
+        self.is_pane = False
+        """It shows other settings than the form's."""
         self.sketch: Layer | None = None
         """What the gesture in progress draws, such as a lasso."""
         self.anchor: Floats | None = None

@@ -18,6 +18,7 @@ from clusterapp.gui.parts.widgets import (
     row,
     tip,
 )
+from clusterapp.gui.state.document import Document
 from clusterapp.gui.state.workspace import Workspace
 
 _LIVE = "Run again by itself whenever a point or a parameter changes."
@@ -25,6 +26,12 @@ _LIVE = "Run again by itself whenever a point or a parameter changes."
 
 def algorithm_titles(names: tuple[str, ...]) -> dict[str, str]:
     return {name: algorithms.find(name).title for name in names}
+
+
+def algorithm_choice(document: Document) -> Choice:
+    choice = Choice("Algorithm", algorithm_titles(algorithms.CLUSTERING + algorithms.CLASSIFYING))
+    choice.activated.connect(lambda: document.set_algorithm(choice.value))
+    return choice
 
 
 def distance_unit(workspace: Workspace) -> str:
@@ -40,10 +47,7 @@ class AlgorithmPanel(QWidget):
         self._workspace = workspace
         document, session = workspace.document, workspace.session
         self._name = ""
-        self.choice = Choice(
-            "Algorithm", algorithm_titles(algorithms.CLUSTERING + algorithms.CLASSIFYING)
-        )
-        self.choice.activated.connect(lambda: document.set_algorithm(self.choice.value))
+        self.choice = algorithm_choice(document)
         self.summary = Text(muted=True)
         self.midway = Text()
         self.run = action(self, "&Run", self._run, "Ctrl+R", "Ctrl+Return")
@@ -58,6 +62,7 @@ class AlgorithmPanel(QWidget):
         self.live_box = having(QCheckBox("Live"), toolTip=tip(_LIVE))
         self.live_box.clicked.connect(self.live.trigger)
         self._body = column(self.summary, self.midway)
+        self._pinned = column()
         self._body.setContentsMargins(0, 0, 4, 0)
         scroller = having(QScrollArea(widgetResizable=True), frameShape=QFrame.Shape.NoFrame)
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -67,7 +72,7 @@ class AlgorithmPanel(QWidget):
             heading("Algorithm"), (self.choice, 1), button(self.suggest), spacing=4
         )
         buttons = row((self.run_button, 1), (self.stop_button, 1), self.live_box)
-        self.setLayout(column(self.title_row, (scroller, 1), buttons, margin=6))
+        self.setLayout(column(self.title_row, (scroller, 1), self._pinned, buttons, margin=6))
         document.opened.connect(lambda: self.form.withdraw())
         session.state_changed.connect(self._refresh)
         workspace.player.changed.connect(self._refresh)
@@ -99,12 +104,17 @@ class AlgorithmPanel(QWidget):
             self.form.validity_changed.disconnect()
             for entry in self.form.entries.values():
                 entry.field.blockSignals(True)
+                entry.setParent(self.form)
             self.form.hide()
             self.form.deleteLater()
         self._name = algorithm.name
         self.form = ParameterForm(algorithm.parameters, workspace.set_parameters)
         self.form.validity_changed.connect(workspace.session.set_form_valid)
         self._body.addWidget(self.form, 1)
+        # Changes overrule the fields, so they must not be scrolled out of sight.
+        for entry in self.form.entries.values():
+            if entry.spec.kind == "changes":
+                self._pinned.addWidget(entry)
         self.choice.choose(algorithm.name)
         self.summary.setText(algorithm.summary)
         self.form.withdraw()

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QPushButton, QScrollArea, QW
 from clusterapp import algorithms
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.gui.canvas.composing import describe_point, run_scene
-from clusterapp.gui.canvas.placing import significant
 from clusterapp.gui.canvas.view import Canvas
 from clusterapp.gui.panels.algorithm_panel import algorithm_titles, distance_unit
 from clusterapp.gui.panels.stage import Stage
@@ -28,16 +27,16 @@ from clusterapp.gui.parts.widgets import (
     having,
     row,
 )
+from clusterapp.gui.state.document import Choices
+from clusterapp.gui.state.lineups import tried_settings
 from clusterapp.gui.state.styles import restyled
 from clusterapp.gui.state.worker import Worker
-from clusterapp.gui.state.workspace import Workspace
+from clusterapp.gui.state.workspace import Workspace, freeing_centers
 from clusterapp.project.runs import Run, Settings, execute
 from clusterapp.wording import count, number
 
-_FIRST_PANES = 4
 _MOST_PANES = 8
 _MOST_ACROSS = 4
-_FACTORS = (0.6, 1, 1.4, 2)
 
 
 class Pane(QWidget):
@@ -45,6 +44,7 @@ class Pane(QWidget):
 
     closed = Signal()
     adopted = Signal(object)
+    steps_wanted = Signal()
 
     def __init__(self, workspace: Workspace, stage: Stage, settings: Settings) -> None:
         super().__init__()
@@ -54,17 +54,20 @@ class Pane(QWidget):
         self._error: InputError | None = None
         self.worker = Worker(self, "Comparing")
         self.canvas = Canvas()
+        self.canvas.is_pane = True
         self.canvas.axes[1].setWidth(56)
         self.canvas.hand = stage.toolbox
         self.canvas.describe = lambda scene, point: describe_point(scene, point, self.run)
         self.choice = Choice("Algorithm", algorithm_titles(algorithms.CLUSTERING))
-        self.choice.activated.connect(lambda: self.reset(Settings.of(self.choice.value, {})))
+        self.choice.activated.connect(self._algorithm_chosen)
         self.symbol = Text(wrap=False)
-        self.outcome = Line(muted=True)
+        self.outcome = Line()
         self.use = action(
             self, "Use This Result", lambda: self.adopted.emit(self.run), icon="check"
         )
+        self.step = action(self, "Step Through This Run", self.steps_wanted.emit, icon="play")
         commands = (
+            self.step,
             action(self, "All Parameters…", self._show_form, icon="tune"),
             self.use,
             action(self, "Remove", self.closed.emit, icon="close"),
@@ -93,14 +96,28 @@ class Pane(QWidget):
         self.choice.choose(settings.name)
         self._rerun()
 
+    def set_magnification(self, magnification: float) -> None:
+        self.canvas.set_magnification(0.85 * magnification)
+        self.outcome.set_look(magnification**0.5)
+        for control in (self.choice, self.symbol):
+            control.setFont(self.outcome.font())
+        self._describe()
+
     def redraw(self) -> None:
         scene = run_scene(self._stage.axes.cloud, self.run)
         # Room for one pane's circles would give it a view unlike the others'.
         self.canvas.show_scene(self._stage.dressed(replace(scene, room=None)))
 
+    def _algorithm_chosen(self) -> None:
+        name = self.choice.value
+        if name != self.settings.name:
+            self.reset(tried_settings(self._workspace.session).get(name) or Settings.of(name, {}))
+            self._workspace.document.comparison_changed.emit()
+
     def _change(self, values: Mapping[str, Any]) -> None:
-        self.settings = self.settings.changed(**values)
+        self.settings = self.settings.changed(**freeing_centers(self.settings, values))
         self._rerun()
+        self._workspace.document.comparison_changed.emit()
 
     def _typed(self, values: Mapping[str, Any]) -> None:
         try:
@@ -111,8 +128,9 @@ class Pane(QWidget):
     def _data_changed(self) -> None:
         document = self._workspace.document
         if document.preparation != self._preparation:
+            old = Choices(self._preparation, "", {}).with_settings(self.settings)
             self._preparation = document.preparation
-            self.settings = Settings.of(self.settings.name, {})
+            self.settings = old.with_preparation(self._preparation).settings
         self._rerun()
 
     def _rerun(self) -> None:
@@ -147,6 +165,7 @@ class Pane(QWidget):
         current = run is not None and run.settings == self.settings
         current = current and run is not None and run.prepared is self._workspace.document.prepared
         self.use.setEnabled(current)
+        self.step.setEnabled(current)
         if self.field is not None and self._error is None:
             name = self.settings.algorithm.main_parameter
             self.field.show_value(getattr(self.settings.parameters, name))
@@ -178,27 +197,47 @@ class Comparison(QWidget):
         super().__init__()
         self._workspace, self._stage = workspace, stage
         self.panes: list[Pane] = []
+        self._stepped: Pane | None = None
         self.add = QPushButton("Add a Pane")
         self.add.clicked.connect(self._add_another)
         self.end = QPushButton("End Comparing")
         self.end.clicked.connect(self.ended)
         self._grid = having(QGridLayout(), spacing=8)
         self.setLayout(column((self._grid, 1), row(STRETCH, self.add, self.end)))
-        for settings in panes:
+        for settings in panes[:_MOST_PANES]:
             self._add(settings)
+
+    @property
+    def settings(self) -> list[Settings]:
+        return [pane.settings for pane in self.panes]
+
+    def resume(self) -> None:
+        """Back from a pane's steps. It keeps the changes that were made on the way."""
+        pane, self._stepped = self._stepped, None
+        present = self._workspace.session.settings
+        if pane is not None and pane.settings.name == present.name and pane.settings != present:
+            pane.reset(present)
+
+    def _step_through(self, pane: Pane) -> None:
+        if pane.run is not None:
+            self._workspace.session.restore(pane.run)
+            self._workspace.player.rewind()
+            self._stepped = pane
 
     def _add_another(self) -> None:
         shown = {pane.settings.name for pane in self.panes}
         fresh = [name for name in algorithms.CLUSTERING if name not in shown]
         several = len(shown) > 1 and fresh
         self._add(Settings.of(fresh[0], {}) if several else self.panes[-1].settings)
+        self._workspace.document.comparison_changed.emit()
 
     def _add(self, settings: Settings) -> None:
         pane = Pane(self._workspace, self._stage, settings)
-        pane.canvas.set_magnification(0.85 * self._stage.canvas.magnification)
+        pane.set_magnification(self._stage.canvas.magnification)
         pane.canvas.box.sigRangeChangedManually.connect(lambda: self._link(pane.canvas))
         pane.closed.connect(lambda: self._remove(pane))
         pane.adopted.connect(self._adopt)
+        pane.steps_wanted.connect(lambda: self._step_through(pane))
         pane.redraw()
         self.panes.append(pane)
         self._lay_out()
@@ -209,6 +248,7 @@ class Comparison(QWidget):
         pane.hide()
         pane.deleteLater()
         self._lay_out()
+        self._workspace.document.comparison_changed.emit()
         if not self.panes:
             self.ended.emit()
 
@@ -237,34 +277,3 @@ class Comparison(QWidget):
     def _adopt(self, run: Run) -> None:
         self._workspace.session.restore(run)
         self.ended.emit()
-
-
-def other_algorithms(workspace: Workspace) -> list[Settings]:
-    """The present algorithm and three more, with whatever the user has stated for them."""
-    stated, present = workspace.document.choices.stated, workspace.session.settings
-    known = {**stated, present.name: present}
-    names = dict.fromkeys(
-        n for n in (present.name, *stated, *algorithms.CLUSTERING) if n in algorithms.CLUSTERING
-    )
-    return [known.get(name) or Settings.of(name, {}) for name in names][:_FIRST_PANES]
-
-
-def other_settings(workspace: Workspace) -> list[Settings]:
-    """The present settings, with the main parameter a little lower and higher."""
-    present = workspace.session.settings
-    name, specs = present.algorithm.main_parameter, present.parameters.specs()
-    value = getattr(present.parameters, name)
-    if value is None or present.algorithm.supervised:
-        return other_algorithms(workspace)
-    if specs[name].kind == "integer":
-        values: list[float] = [max(value - 1, 1) + more for more in range(_FIRST_PANES)]
-    else:
-        values = [value if factor == 1 else significant(value * factor, 2) for factor in _FACTORS]
-    unplaced = {each: None for each, spec in specs.items() if spec.kind == "centers"}
-    found = []
-    for each in dict.fromkeys(values):
-        try:
-            found.append(present if each == value else present.changed(**unplaced, **{name: each}))
-        except ParameterError:
-            continue
-    return found

@@ -77,16 +77,21 @@ class Drawer(QWidget):
         if was_closed:
             self.setMaximumHeight(_UNBOUNDED)
             set_icon(self.toggle, "chevron-down")
-            if isinstance(splitter := self.parent(), QSplitter):
-                height = self._height or int(_SHARE * splitter.height())
-                splitter.setSizes([splitter.height() - height, height])
+            self._take_room(self._height)
 
     def close_page(self) -> None:
         self._height = self.height() if self.pages.isVisible() else self._height
         self.pages.hide()
         self.bar.open = False
         self.setMaximumHeight(self.bar.sizeHint().height() + 2)
+        self._take_room(self.maximumHeight())
         set_icon(self.toggle, "chevron-up")
+
+    def _take_room(self, height: int) -> None:
+        """0 is the usual share."""
+        if isinstance(splitter := self.parent(), QSplitter):
+            height = height or int(_SHARE * splitter.height())
+            splitter.setSizes([splitter.height() - height, height])
 
     def _toggle(self) -> None:
         self._clicked(self.bar.currentIndex())

@@ -14,9 +14,10 @@ from clusterapp.gui.canvas.scene import Layer, Scene
 from clusterapp.gui.canvas.tools import MOVE, Toolbox
 from clusterapp.gui.canvas.view import Canvas
 from clusterapp.gui.panels.axes_bar import AxesBar
+from clusterapp.gui.panels.note import Note
 from clusterapp.gui.panels.playback_bar import PlaybackBar
 from clusterapp.gui.parts.banner import Banner
-from clusterapp.gui.parts.widgets import STRETCH, Line, Text, action, button, column, row
+from clusterapp.gui.parts.widgets import STRETCH, Line, action, button, column, row
 from clusterapp.gui.state.workspace import Workspace
 
 _STALE_GRACE_MILLISECONDS = 350
@@ -42,14 +43,16 @@ class Stage(QWidget):
         self.fit_action = action(
             self, "&Fit to Points", self.fit, "Ctrl+0", "F", icon="fit-to-page-outline"
         )
-        self.note = Text()
+        self.note = Note(self, document)
         self.hint = Line(muted=True)
         self.banner = Banner()
         self.playback = PlaybackBar(workspace, self)
         self.views = QStackedWidget()
         """The main canvas, or what stands in for it."""
         self.views.addWidget(self.canvas)
-        self.top_row = row((self.axes, 4), STRETCH, button(self.fit_action))
+        self.top_row = row(
+            (self.axes, 4), STRETCH, button(self.note.edit, True), button(self.fit_action)
+        )
         overlaid = QGridLayout()
         overlaid.addWidget(self.views, 0, 0)
         top = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignHCenter
@@ -62,7 +65,6 @@ class Stage(QWidget):
         self._sources: tuple[object, ...] = ()
         self._fit_due = False
         self._subject: object = None
-        self._magnification = 1.0
         # A live run is stale for a moment on every move of a drag; saying so would only flicker.
         self._grace = QTimer(self, singleShot=True, interval=_STALE_GRACE_MILLISECONDS)
         self._grace.timeout.connect(self._grace_ended)
@@ -86,9 +88,7 @@ class Stage(QWidget):
         next(each for each in self.views.findChildren(Canvas) if each.isVisible()).zoom(factor)
 
     def set_magnification(self, magnification: float) -> None:
-        for canvas in self.views.findChildren(Canvas):
-            canvas.set_magnification(canvas.magnification * magnification / self._magnification)
-        self._magnification = magnification
+        self.canvas.set_magnification(magnification)
         self.playback.set_magnification(magnification)
         self.note.set_look(magnification**0.6)
 
@@ -164,7 +164,6 @@ class Stage(QWidget):
     def _opened(self) -> None:
         self._fit_due = True
         self.canvas.end_gesture()
-        self.note.say(self._workspace.document.note)
 
     def _points_changed(self) -> None:
         self._selected = self.axes.cloud.points_of(self._workspace.document.selection)
@@ -173,10 +172,14 @@ class Stage(QWidget):
 
     def _hint(self) -> str:
         tool, plane = self.toolbox.tool, self.axes.cloud.plane
+        if self._workspace.player.engaged and not (plane.is_whole or tool.places):
+            return f"Distances use all {len(plane.basis):,} columns, so no circles are drawn."
         if not plane.columns and (tool.places or tool is MOVE):
             return "This is a projection: plot two columns to add or move points."
         if tool.places and not plane.is_whole:
             return f"{tool.hint} The other chosen columns get their medians."
+        if tool is MOVE and self.views.currentWidget() is not self.canvas:
+            return "Drag a point in any pane, and all follow. ▶ steps through a pane's run."
         if tool is MOVE and not plane.is_whole:
             return (
                 "Drag a point to change these two columns. Drag elsewhere to pan; scroll to zoom."

@@ -5,9 +5,9 @@ import io
 import re
 
 import numpy as np
-from PySide6.QtCore import QEvent, QItemSelectionModel, Qt, QTimer
+from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QTableView, QWidget
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QLineEdit, QTableView, QWidget
 
 from clusterapp.arrays import Indices
 from clusterapp.gui.panels.table_model import CLUSTER, TableModel
@@ -20,6 +20,8 @@ from clusterapp.project.summary import cluster_names
 from clusterapp.tables.edits import MoveRows
 from clusterapp.wording import count
 
+Move = QTableView.CursorAction
+Hint = QAbstractItemDelegate.EndEditHint
 _ALL, _SELECTED, _OUTSIDE = "all", "selected", -1
 _COMMANDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 _LISTED_CLUSTERS = 200
@@ -52,6 +54,29 @@ class _View(QTableView):
             if paging or letter:
                 event.accept()
         return super().event(event)
+
+    def moveCursor(self, move: QTableView.CursorAction, held: Qt.KeyboardModifier) -> QModelIndex:
+        """Tab passes over the cluster, which cannot be typed into."""
+        to, model = super().moveCursor(move, held), self.model()
+        if to.column() == CLUSTER and move == Move.MoveNext:
+            return to.siblingAtColumn(CLUSTER + 1)
+        if to.column() == CLUSTER and move == Move.MovePrevious:
+            return model.index((to.row() - 1) % model.rowCount(), model.columnCount() - 1)
+        return to
+
+    def closeEditor(self, editor: QWidget, hint: Hint) -> None:
+        """As in a spreadsheet: Enter goes down, and Tab goes on without opening the next cell."""
+        if hint == Hint.EditNextItem:
+            super().closeEditor(editor, Hint.NoHint)
+            self.setCurrentIndex(self.moveCursor(Move.MoveNext, Qt.KeyboardModifier.NoModifier))
+            return
+        at = self.currentIndex()
+        super().closeEditor(editor, hint)
+        below = at.siblingAtRow(at.row() + 1)
+        if hint == Hint.SubmitModelCache and below.isValid():
+            row_done = at.column() == self.model().columnCount() - 1
+            new = below.data(Qt.ItemDataRole.EditRole) is None
+            self.setCurrentIndex(below.siblingAtColumn(CLUSTER + 1) if row_done and new else below)
 
 
 class TableTab(QWidget):

@@ -171,13 +171,16 @@ class ChangesField(QWidget):
     def __init__(self, spec: Spec) -> None:
         super().__init__()
         self.list = Text()
+        self._from = f"From {spec.unit}".strip()
+        self.symbols: dict[str, str] = {}
+        """What the form calls each parameter."""
         self.clear = QPushButton("Clear")
         self.clear.clicked.connect(lambda: self.edited.emit(()))
         self.setLayout(row((self.list, 1), self.clear))
 
     def show_value(self, value: tuple[Change, ...]) -> None:
         lines = (
-            f"From {change.at:,}: {name} = {new}"
+            f"{self._from} {change.at:,}: {self.symbols.get(name, name)} = {format_number(new)}"
             for change in value
             for name, new in change.values.items()
         )

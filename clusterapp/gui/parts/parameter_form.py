@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLayout, QToolButton, QWidget
 
 from clusterapp.engine.parameters import DISTANCE, Parameters, Spec
 from clusterapp.errors import InputError, ParameterError
-from clusterapp.gui.parts.fields import FIELDS
+from clusterapp.gui.parts.fields import FIELDS, ChangesField
 from clusterapp.gui.parts.theme import set_icon
 from clusterapp.gui.parts.widgets import STRETCH, Text, column, having, row, tip
 
@@ -65,6 +65,8 @@ class ParameterForm(QWidget):
         self.more.setVisible(bool(rare))
         for name, entry in self.entries.items():
             entry.field.edited.connect(lambda value, name=name: self._edited(name, value))
+            if isinstance(entry.field, ChangesField):
+                entry.field.symbols = {n: s.symbol or s.label for n, s in declared.specs().items()}
         self._fold()
 
     def show_values(
@@ -80,7 +82,8 @@ class ParameterForm(QWidget):
         for name, entry in self.entries.items():
             if name not in self._refused:
                 entry.field.show_value(getattr(parameters, name))
-            entry.unit.say(distance_unit if entry.spec.unit == DISTANCE else entry.spec.unit)
+            if entry.spec.numeric:
+                entry.unit.say(distance_unit if entry.spec.unit == DISTANCE else entry.spec.unit)
         self._mark(error)
 
     def commit(self) -> None:
@@ -129,6 +132,5 @@ class ParameterForm(QWidget):
         """A rare parameter stays in sight while it is not at its default."""
         set_icon(self.more, "chevron-down" if self.more.isChecked() else "chevron-right")
         for name, entry in self.entries.items():
-            entry.setVisible(
-                not entry.spec.advanced or self.more.isChecked() or name in self._in_use
-            )
+            unfolded = self.more.isChecked() and entry.spec.kind != "changes"
+            entry.setVisible(not entry.spec.advanced or unfolded or name in self._in_use)

@@ -14,6 +14,8 @@ from clusterapp.gui.parts.theme import with_alpha
 
 __all__ = ["Plot", "pg"]
 
+_MOST_DECADES = 300
+
 
 class _Axis(pg.AxisItem):
     whole_numbers = False
@@ -24,9 +26,22 @@ class _Axis(pg.AxisItem):
             return [level for level in levels if level[0] % 1 == 0] or [(1, 0)]
         return levels
 
+    def logTickValues(self, low: float, high: float, size: float, levels: Any) -> list[Any]:
+        """Within one decade, its whole multiples are too few to read a value by."""
+        if not (0 < high - low < 1 and abs(low) < _MOST_DECADES):
+            return super().logTickValues(low, high, size, levels)
+        start, end = 10**low, 10**high
+        return [
+            (
+                step,
+                [math.log10(n * step) for n in range(math.ceil(start / step), int(end / step) + 1)],
+            )
+            for step, _ in self.tickSpacing(start, end, size)[:1]
+        ]
+
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.logMode:
-            return [f"{10 ** min(value, 300):,.12g}" for value in _rounded(values)]
+            return list(map(_power_of_ten, values))
         if 1e-6 <= spacing <= 1e11:
             decimals = max(0, math.ceil(-math.log10(spacing) - 1e-9))
             decimals += round(spacing, decimals) != round(spacing, decimals + 1)
@@ -35,8 +50,10 @@ class _Axis(pg.AxisItem):
         return [f"{value:z.12g}" for value in values]
 
 
-def _rounded(exponents: list[float]) -> list[float]:
-    return [math.log10(float(f"{10 ** max(min(each, 300), -300):.3g}")) for each in exponents]
+def _power_of_ten(exponent: float) -> str:
+    value = 10 ** max(min(exponent, _MOST_DECADES), -_MOST_DECADES)
+    plain, short = f"{value:,.12g}", f"{value:.0e}"
+    return short if value >= 1e6 and math.isclose(float(short), value, rel_tol=1e-12) else plain
 
 
 class Plot(pg.PlotWidget):

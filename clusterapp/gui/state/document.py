@@ -30,6 +30,7 @@ class Choices:
     algorithm: str
     stated: Mapping[str, Settings]
     """For each algorithm, the values that the user gave. The rest are suggested."""
+    note: str = ""
 
     @cached_property
     def settings(self) -> Settings:
@@ -54,7 +55,7 @@ class Choices:
                 or (spec.kind == "centers" and old.columns != new.columns)
             ]
             stated[name] = settings.changed(**dict.fromkeys(void))
-        return Choices(new, self.algorithm, stated)
+        return replace(self, preparation=new, stated=stated)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +102,9 @@ class Document(QObject):
     """Another table took the place of the last. Comes before `data_changed`."""
     data_changed = Signal()
     settings_changed = Signal()
+    note_changed = Signal()
+    comparison_changed = Signal()
+    """The user has changed the panes, which a project keeps too."""
     selection_changed = Signal()
     gesture_ended = Signal()
     modified_changed = Signal()
@@ -117,7 +121,6 @@ class Document(QObject):
         """Table rows, ascending."""
         self.name = ""
         """Empty until something is opened."""
-        self.note = ""
         self.modified = False
         self._gesture_text: str | None = None
         self._gesture: _Gesture | None = None
@@ -125,6 +128,10 @@ class Document(QObject):
     @property
     def preparation(self) -> Preparation:
         return self.choices.preparation
+
+    @property
+    def note(self) -> str:
+        return self.choices.note
 
     @property
     def in_gesture(self) -> bool:
@@ -138,7 +145,7 @@ class Document(QObject):
         prepared: Prepared | InputError,
         note: str = "",
     ) -> None:
-        self.name, self.note, self.table, self.choices = name, note, table, choices
+        self.name, self.table, self.choices = name, table, replace(choices, note=note)
         self.selection = NO_ROWS
         self._gesture = None
         self._take(prepared)
@@ -146,6 +153,7 @@ class Document(QObject):
         self.opened.emit()
         self.data_changed.emit()
         self.settings_changed.emit()
+        self.note_changed.emit()
         self.selection_changed.emit()
         self.set_modified(False)
 
@@ -187,6 +195,14 @@ class Document(QObject):
 
     def set_settings(self, settings: Settings, text: str) -> None:
         self._choose(self.choices.with_settings(settings), text)
+
+    def recall(self, others: list[Settings]) -> None:
+        """Take the settings that a project just opened has for its other algorithms."""
+        stated = {each.name: each for each in others if each.name != self.choices.algorithm}
+        self.choices = replace(self.choices, stated={**stated, **self.choices.stated})
+
+    def set_note(self, note: str) -> None:
+        self._choose(replace(self.choices, note=note), "Write note")
 
     def set_algorithm(self, name: str) -> None:
         self._choose(replace(self.choices, algorithm=name), "Choose algorithm")
@@ -245,6 +261,8 @@ class Document(QObject):
             changes.append(self.data_changed.emit)
         if choices.settings != self.choices.settings:
             changes.append(self.settings_changed.emit)
+        if choices.note != self.note:
+            changes += self.note_changed.emit, self.set_modified
         self.table, self.choices = table, choices
         for announce in changes:
             announce()

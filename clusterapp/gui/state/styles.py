@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from clusterapp.analysis.compare import keep_styles
+from clusterapp.arrays import Floats
 from clusterapp.engine.trace import Trace
 from clusterapp.gui.state.class_styles import with_class_looks
 from clusterapp.palette import color_of
@@ -77,5 +78,15 @@ def step_styles(trace: Trace, final: Styles) -> list[Styles]:
             # Longer than needed is fine, and one tuple then serves many steps.
             styles.append(styles[-1] if size <= len(styles[-1]) else resized(styles[-1], size))
         else:
-            styles.append(keep_styles(later, styles[-1][: len(later)], centers))
+            styles.append(_earlier_styles(centers, later, styles[-1][: len(later)]))
     return styles[::-1]
+
+
+def _earlier_styles(centers: Floats, later: Floats, styles: Styles) -> Styles:
+    """The halves of a split are equally near. Its rows stay with the first, and keep its colour."""
+    if 0 < len(centers) < len(later) <= _MOST_MATCHED:
+        gaps = np.array([np.linalg.norm(later - center, axis=1) for center in centers])
+        heirs = (gaps <= gaps.min(axis=1, keepdims=True) * (1 + 1e-6)).argmax(axis=1).tolist()
+        if len(set(heirs)) == len(heirs):
+            return tuple(styles[heir] for heir in heirs)
+    return keep_styles(later, styles, centers)

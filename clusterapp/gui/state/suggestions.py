@@ -34,15 +34,17 @@ class Suggestions(QObject):
     def settings(self) -> Settings:
         """The stated settings, with the suggestions that are ready."""
         stated = self._document.choices.settings
-        known = self._known.get(self._key(), {})
-        filling = {name: known[name] for name in stated.parameters.missing if name in known}
+        filling = self._filling(stated)
         # Every panel asks on every move of a drag, and validating is the slow part.
         if self._latest is None or self._latest[:2] != (stated, filling):
-            try:
-                self._latest = stated, filling, stated.changed(**filling)
-            except ParameterError:
-                self._latest = stated, filling, stated
+            self._latest = stated, filling, self.filled(stated)
         return self._latest[2]
+
+    def filled(self, stated: Settings) -> Settings:
+        try:
+            return stated.changed(**self._filling(stated))
+        except ParameterError:
+            return stated
 
     def forget(self) -> None:
         self._known.clear()
@@ -51,7 +53,7 @@ class Suggestions(QObject):
 
     def seek(self) -> None:
         """Start looking for whatever is missing."""
-        prepared, key = self._document.prepared, self._key()
+        prepared, key = self._document.prepared, self._key(self._document.choices.settings)
         if prepared is None:
             self.forget()
             return
@@ -71,15 +73,18 @@ class Suggestions(QObject):
                 self._failed,
             )
 
-    def _key(self) -> tuple[Any, ...]:
-        choices = self._document.choices
-        parameters = choices.settings.parameters
+    def _filling(self, stated: Settings) -> dict[str, Any]:
+        known = self._known.get(self._key(stated), {})
+        return {name: known[name] for name in stated.parameters.missing if name in known}
+
+    def _key(self, stated: Settings) -> tuple[Any, ...]:
+        parameters = stated.parameters
         variants = (
             getattr(parameters, name)
             for name, spec in parameters.specs().items()
             if spec.kind == "choice" and spec.variant
         )
-        return choices.preparation, choices.algorithm, *variants
+        return self._document.preparation, stated.name, *variants
 
     def _found(self, key: tuple[Any, ...], full: Settings, names: list[str]) -> None:
         self._known.setdefault(key, {}).update({n: getattr(full.parameters, n) for n in names})

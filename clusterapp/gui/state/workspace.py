@@ -15,6 +15,15 @@ from clusterapp.tables.edits import DeleteRows, SetExcluded
 from clusterapp.wording import count
 
 
+def freeing_centers(settings: Settings, values: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Placed centres decide their own number, so asking for another number gives them up."""
+    tried = settings.changed(**values).parameters
+    specs = tried.specs()
+    if any(specs[n].numeric and v not in (None, getattr(tried, n)) for n, v in values.items()):
+        return {**values, **{n: None for n, spec in specs.items() if spec.kind == "centers"}}
+    return values
+
+
 class Workspace(QObject):
     told = Signal(str)
     """A passing message for the status bar."""
@@ -63,10 +72,7 @@ class Workspace(QObject):
         )
         if midway:
             values = {"changes": self.player.changes_with(dict(values))}
-        tried = session.settings.changed(**values).parameters
-        if any(specs[n].numeric and v not in (None, getattr(tried, n)) for n, v in values.items()):
-            # Placed centres decide their own number, so asking for another number gives them up.
-            values = {**values, **{n: None for n, spec in specs.items() if spec.kind == "centers"}}
+        values = freeing_centers(session.settings, values)
         self.document.set_settings(self.document.choices.settings.changed(**values), text)
         if self.player.engaged and not session.live:
             session.request_run()

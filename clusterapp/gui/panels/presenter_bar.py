@@ -1,0 +1,37 @@
+"""What a presenter needs of the panels that presentation mode hides."""
+
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from clusterapp.gui.panels.algorithm_panel import algorithm_choice
+from clusterapp.gui.parts.widgets import Line, having, row
+from clusterapp.gui.state.workspace import Workspace
+from clusterapp.project.summary import headline
+
+
+class PresenterBar(QWidget):
+    def __init__(self, workspace: Workspace, size: float) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.outcome = Line(size=size)
+        self.choice = algorithm_choice(workspace.document)
+        self.choice.setMinimumContentsLength(13)
+        self.parameters = having(QPushButton("&Parameters"), checkable=True)
+        for control in (self.choice, self.parameters):
+            control.setFont(self.outcome.font())
+        self.setLayout(row(self.choice, self.parameters, (self.outcome, 1), spacing=10))
+        self.choice.activated.connect(self._run_chosen)
+        workspace.session.state_changed.connect(self.refresh)
+        workspace.player.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        if self.isVisible():
+            session = self._workspace.session
+            self.choice.choose(session.settings.name)
+            # The steps must not give away how they end.
+            run = None if self._workspace.player.engaged else session.current
+            self.outcome.show_text(headline(run) if run else "")
+
+    def _run_chosen(self) -> None:
+        """Run is out of sight, and Live may be off."""
+        if self._workspace.session.current is None:
+            self._workspace.session.request_run()
