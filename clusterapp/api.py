@@ -6,9 +6,12 @@ Rows and clusters are counted from 0, and -1 means no cluster.
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from clusterapp import algorithms
 from clusterapp.analysis import anomalies as _anomalies
@@ -64,6 +67,8 @@ def sweep(
 ) -> _sweep.Sweep:
     """One run for each of the `values` of parameter `vary`; both have sensible defaults."""
     found, problem, given = _task(points, algorithm, parameters)
+    if values is not None and np.ndim(values) != 1:
+        raise InputError(f"The values must be a list or a range of numbers, not {values!r}.")
     return _sweep.sweep(found, problem, given, vary or found.main_parameter, values)
 
 
@@ -112,7 +117,8 @@ def classify(points: Any, classes: Any = None, k: int | None = None) -> classifi
     """
     problem = _problem(points)
     if classes is not None:
-        return classification.classify(problem.points, classes, k)
+        learnt = classification.classify(problem.points, classes, k)
+        return replace(learnt, columns=problem.columns)
     knn = algorithms.find("knn")
     return classification.Classifier.of(
         problem, solve(knn, problem, knn.parameters.build({"k": k}))
@@ -126,7 +132,7 @@ def read_table(path: Path | str, **options: Any) -> "Table":
     known = [each.name for each in fields(reading.ReadOptions)]
     if unknown := [name for name in options if name not in known]:
         raise InputError(f"There is no option {unknown[0]!r}. Use: {', '.join(known)}.")
-    return reading.read_table(path, reading.ReadOptions(**options))
+    return reading.read_table(_path(path), reading.ReadOptions(**options))
 
 
 def prepare(
@@ -134,7 +140,7 @@ def prepare(
     columns: Iterable[str] | None = None,
     scale: str = "auto",
     missing: str = "drop",
-    log: Iterable[str] = (),
+    log: Iterable[str] | None = None,
     target: str | None = None,
 ) -> "Prepared":
     """A table's points, chosen and scaled as the window and the command line would."""
@@ -143,8 +149,10 @@ def prepare(
     if not isinstance(table, preparation.Table):
         raise InputError("prepare takes a table from read_table. Arrays need no preparing.")
     columns = [columns] if isinstance(columns, str) else columns
-    log = [log] if isinstance(log, str) else log
+    log = [log] if isinstance(log, str) else [] if log is None else list(log)
     chosen = preparation.choose_preparation(table, columns, scale, missing, log, target)
+    if unused := [name for name in log if name not in chosen.columns]:
+        raise InputError(f"log names {unused[0]!r}, which is not among the columns used.")
     return preparation.prepare(table, chosen)
 
 
@@ -152,7 +160,13 @@ def open_project(path: Path | str) -> "Project":
     """A saved project: its `table`, and its `runs`, each with a `result`."""
     from clusterapp.project import storage
 
-    return storage.open_project(path)
+    return storage.open_project(_path(path))
+
+
+def _path(path: Any) -> Path:
+    if not isinstance(path, str | PathLike):
+        raise InputError(f"Give the path of a file, not a {type(path).__name__}.")
+    return Path(path)
 
 
 def _is_prepared(points: Any) -> bool:
@@ -175,9 +189,20 @@ def _problem_behind(points: Any, result: Result) -> Problem:
     if not isinstance(result, Result):
         raise InputError("Give the result that clusterapp.cluster returned, not its labels.")
     problem = _problem(points)
-    if problem.points.shape != (len(result.labels), result.means.shape[1]):
-        raise InputError("The points must be those that the result was made from.")
+    if not _made_from(problem.points, result):
+        raise InputError(
+            "The points must be those that the result was made from, in the same order and scale."
+        )
     return problem
+
+
+def _made_from(points: Floats, result: Result) -> bool:
+    if points.shape != (len(result.labels), result.means.shape[1]):
+        return False
+    rows = np.arange(0, len(points), len(points) // 1000 + 1)
+    rows = rows[result.labels[rows] >= 0]
+    distances = np.linalg.norm(points[rows] - result.centers[result.labels[rows]], axis=1)
+    return np.allclose(distances, result.distances[rows], rtol=1e-6, atol=1e-150)
 
 
 def _task(points: Any, name: str, values: dict[str, Any]) -> tuple[Algorithm, Problem, Parameters]:

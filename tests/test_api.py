@@ -76,3 +76,19 @@ def test_profiles_use_a_frames_names_and_a_tables_units(tmp_path):
 def test_bad_input_is_a_value_error(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_a_classifier_matches_a_frames_columns_by_name(frame):
+    points = frame({"a": [0, 1, 9, 8], "b": [9, 8, 0, 1]})
+    knn = clusterapp.classify(points, list("uuvv"), k=1)
+    assert knn.predict(points[["b", "a"]]).tolist() == list("uuvv")
+    with pytest.raises(clusterapp.InputError, match="'b'"):
+        knn.predict(points[["a"]])
+
+
+def test_points_in_another_order_or_scale_than_the_results_are_refused():
+    result = clusterapp.cluster(A, k=3)
+    for points in (A[::-1], np.array(A) * 10):
+        with pytest.raises(clusterapp.InputError, match="made from"):
+            clusterapp.anomalies(points, result)

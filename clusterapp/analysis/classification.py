@@ -30,12 +30,15 @@ class Classifier:
     classes: np.ndarray
     """The classes as the user gave them, in order."""
     result: Result
+    columns: tuple[str, ...] = ()
+    """Their names, if they had any."""
 
     @classmethod
     def of(cls, problem: Problem, result: Result) -> "Classifier":
         """From the result of a supervised run on `problem`. Nothing is computed again."""
         assert problem.classes is not None
-        return cls(problem.points, problem.classes.codes, np.array(problem.classes.names), result)
+        codes, names = problem.classes.codes, np.array(problem.classes.names)
+        return cls(problem.points, codes, names, result, problem.columns)
 
     def __repr__(self) -> str:
         classes = count(len(self.classes), "class", "classes")
@@ -149,12 +152,22 @@ class Classifier:
         return Voters(self.points, self.codes)
 
     def _checked(self, points: Any) -> Floats:
-        queries, width = as_points(points), self.points.shape[1]
+        queries, width = as_points(by_name(points, self.columns)), self.points.shape[1]
         if queries.shape[1] != width:
             raise InputError(
                 f"The new points must be rows of {count(width, 'column')}, not {queries.shape[1]}."
             )
         return queries
+
+
+def by_name(points: Any, names: tuple[str, ...]) -> Any:
+    """Those columns of a data frame, in that order. Anything else is taken by position."""
+    own = {str(name): name for name in getattr(points, "columns", ())}
+    if len(set(names)) < len(names) or own.keys().isdisjoint(names):
+        return points
+    if absent := [name for name in names if name not in own]:
+        raise InputError(f"The new points lack the column {absent[0]!r}.")
+    return points[[own[name] for name in names]]
 
 
 def _in_slices(

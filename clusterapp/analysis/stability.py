@@ -52,8 +52,8 @@ def stability(
     algorithm: Algorithm, problem: Problem, result: Result, resamples: int = 20, seed: int = 0
 ) -> Stability:
     """Run again, with the result's parameters, on random subsets of the rows."""
-    if resamples < 1:
-        raise InputError("Stability needs at least one resample.")
+    if not isinstance(resamples, int | np.integer) or resamples < 1:
+        raise InputError("Stability needs a whole number of resamples, at least one.")
     total = len(problem.points)
     size = min(max(1, round(_SHARE * total)), _MOST_ROWS)
     sums, seen = np.zeros((2, result.n_clusters))

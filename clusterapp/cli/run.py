@@ -23,7 +23,7 @@ from clusterapp.project.runs import (
     execute_for,
     problem_of,
 )
-from clusterapp.project.storage import save_project
+from clusterapp.project.storage import SUFFIX, is_project, save_project
 from clusterapp.project.summary import (
     classifier_of,
     cluster_name,
@@ -31,6 +31,7 @@ from clusterapp.project.summary import (
     parameter_text,
     summarize,
 )
+from clusterapp.tables.writing import table_format
 from clusterapp.wording import count, number
 
 _OUTPUTS = ("output", "save", "report", "steps", "centers_out")
@@ -83,6 +84,10 @@ def _check_outputs(options: Namespace, source: Path | None) -> None:
         protect(path, options.file, source, force=options.force)
         if not os.path.isdir(path.parent):  # noqa: PTH112 (it never raises)
             raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+    for path in filter(None, (options.output, options.steps, options.centers_out)):
+        table_format(path)
+    if options.save and not is_project(options.save):
+        raise InputError(f"End the project's name in {SUFFIX}, or {options.save} will not open.")
     for first, second in combinations(paths, 2):
         if os.path.realpath(first) == os.path.realpath(second):
             raise InputError(f"{first} is named for two outputs. Give each its own file.")

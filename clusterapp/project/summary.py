@@ -132,7 +132,7 @@ def preparation_sentences(prepared: Prepared) -> list[str]:
     if prepared.n_incomplete:
         sentences.append(f"Left out for missing values: {count(prepared.n_incomplete, 'row')}.")
     if prepared.n_excluded:
-        sentences.append(f"Excluded by choice: {count(prepared.n_excluded, 'row')}.")
+        sentences.append(f"Left out as excluded: {count(prepared.n_excluded, 'row')}.")
     if chosen.missing == "median":
         sentences.append("Missing values were filled with their column's median.")
     if chosen.log:

@@ -18,6 +18,8 @@ _NOTE = re.compile(
     r"|источник|примечани|[*©†¹²³]|# |```|\(?\d\)\s*\w|\(\d+ rows?|\d+ (?:rows|records))",
     re.IGNORECASE,
 )
+_NO_NAME = re.compile(r":|\d[-./]\d+[-./]\d|^end of (?:report|file|data|table|list)", re.IGNORECASE)
+_SMALL_WORDS = frozenset(("of", "the", "and", "de", "la", "del", "da", "du", "van", "von", "и"))
 
 
 @dataclass
@@ -107,24 +109,33 @@ def _footer_rows(body: Body, layout: Layout, separator: str) -> int:
     numbers = ~np.isnan(values).reshape(tail.width, -1)[numeric]
     words = np.isin(np.arange(len(flat)), strays).reshape(tail.width, -1)
     gaps = np.diff(body.lines) > 1
+    with_numbers = np.flatnonzero(numbers.any(axis=0))
+    gaps_in_data = gaps[: first + with_numbers.max(initial=0)].any()
     gaps_are_rare = gaps.sum() <= max(height // 4, 1) or not gaps[0]
     size = 0
     for row in reversed(range(tail.height)):
         record = body.record(first + row)
-        cells = [cell for cell in record if cell.strip()]
+        cells = [cell.strip() for cell in record if cell.strip()]
         text = " ".join(cells)
         marked = bool(_NOTE.match(text)) and not text.isalpha()
+        # Split at its spaces, a note has a year or a count in any column.
+        split_up = separator == " " and (len(cells) != layout.width or layout.width < 3)
+        keyed = cells[0].endswith(":") or cells[0].startswith("# ")
         found = numbers[:, row].sum()
-        if found and not (marked and (2 * found <= len(numeric) or separator == " ")):
+        if found and not (marked and (split_up or (keyed and 2 * found <= len(numeric)))):
             break
         # In a table of one column, a word is a stray cell unless it is plainly a note.
         alone = len(cells) == 1 and layout.width > 1 and words[:, row].any() and " " in text
         apart = gaps[first + row - 1] and gaps_are_rare
         misplaced = words[numeric, row].any()
-        prose = len(text.split()) > 3 and (alone or (misplaced and separator == " "))
+        whole = len(cells) == layout.width > 2 and not keyed
+        prose = len(text.split()) > 3 and (alone or (misplaced and separator == " " and not whole))
+        named = 0 not in numeric and separator != " " and _is_name(record[0].strip())
+        if named and (gaps_in_data or not apart) and not (misplaced and _NOTE.fullmatch(cells[0])):
+            continue
         if (
             (marked and (len(cells) < layout.width or misplaced))
-            or (apart and (alone or misplaced))
+            or (apart and (alone or misplaced) and not whole)
             or (alone and misplaced)
             or (prose and not _has_prose(body, first + row, record))
         ):
@@ -132,6 +143,12 @@ def _footer_rows(body: Body, layout: Layout, separator: str) -> int:
         elif len(cells) > 2 and not misplaced:
             break
     return size
+
+
+def _is_name(text: str) -> bool:
+    """`Saint Kitts and Nevis` or `Note 10`, as against a sentence or `Source: World Bank`."""
+    in_lower_case = {word for word in text.split() if word.islower()}
+    return text[:1].isalpha() and not _NO_NAME.search(text) and in_lower_case <= _SMALL_WORDS
 
 
 def _has_prose(body: Body, row: int, record: list[str]) -> bool:

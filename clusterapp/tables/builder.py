@@ -1,6 +1,5 @@
 """From the rows of a text file or a sheet to a table."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -16,8 +15,7 @@ from clusterapp.tables.columns import ColumnReader, column_notes, unused_reason
 from clusterapp.tables.layout import Layout
 from clusterapp.tables.source import Kind, ReadOptions, Source
 from clusterapp.tables.table import Column, Table
-
-_TOTAL = re.compile(r"\W*(?:(?:grand )?totals?|sum|summe|gesamt|итого|всего|сумма)\W*", re.I)
+from clusterapp.tables.totals import summary_rows
 
 
 class TableBuilder:
@@ -90,18 +88,13 @@ class TableBuilder:
                 f"Excluded {rows.name_rows(body.lines[excluded])} of the file: too many cells, "
                 "so the numbers may be in the wrong columns."
             )
-        if whole and any(map(_TOTAL.fullmatch, body.record(-1))) and any(map(_sums_up, columns)):
-            excluded[-1] = True
-            notes.append(f"Excluded row {body.lines[-1]} of the file: it holds the totals.")
+        if whole and len(totals := summary_rows(body.cells, columns)):
+            excluded[totals] = True
+            notes.append(
+                f"Excluded {rows.name_rows(body.lines[totals])} of the file: "
+                f"{'it holds' if len(totals) == 1 else 'they hold'} the totals or means of others."
+            )
         return excluded
-
-
-def _sums_up(column: Column) -> bool:
-    values = column.values
-    if values is None or len(values) < 3 or not values[-1]:
-        return False
-    with np.errstate(over="ignore"):
-        return bool(np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-3, atol=0))
 
 
 def finished(

@@ -18,7 +18,15 @@ _KEY = re.compile(r".*:|.* (?:by|on|at)|(?:data )?source|title|report|источ
 _RULER = re.compile(r"[ :+]*[-=][ :+]*[-=][-= :+]*")
 _UNIT = re.compile(
     r"\(.*\)|\[.*\]|[%°$€].{0,3}|[kcmµμn]?(?:m|g|l|s|hz|pa|v|w|mol)[23²³]?(?:/\w+)?|min|h|deg|ppm"
+    r"|[mµμn]?(?:g|mol|u)/[dm]?l|bpm|mmhg|kcal|mph|rpm|lbs?|sec"
     r"|years?|days?|usd|eur|[кмс]?[мгл]|руб\.?|шт\.?|лет|",
+    re.IGNORECASE,
+)
+# What people write where a number was not to be had. In capitals, (S) is no unit but a secret.
+_STAND_IN = re.compile(
+    r"[<>≤≥~]=? ?(?:[-.,0-9]+|lo[dq])|absent|unknown|pending|refused|withheld|suppressed|trace"
+    r"|tb[ad]|bdl|err|n\.[mrs]\.|(?:not|see) .+|no (?:data|answer|response)"
+    r"|\*+|\[[cxz]\]|(?-i:\((?:[DSXZ]|NA)\))",
     re.IGNORECASE,
 )
 
@@ -78,6 +86,14 @@ class _Head:
         values = self.values[row, self.numeric & self.numbers[row]]
         return bool(wide and words > (~_are_years(values)).sum())
 
+    def lacks_its_numbers(self, row: int) -> bool:
+        """Whether a row's words stand in for numbers, as `<0.1` does, and so name nothing."""
+        rows, columns = np.nonzero(self.words & self.numeric & self.numbers.any(axis=1)[:, None])
+        strays = {self.records[r][c].strip() for r, c in zip(rows, columns, strict=True) if r > row}
+        own = [self.records[row][c].strip() for c in np.flatnonzero(self.words[row] & self.numeric)]
+        crossed_out = len(own) > 1 and set(own) == {"x"}
+        return crossed_out or all(word in strays or _STAND_IN.fullmatch(word) for word in own)
+
     def names_by_numbers(self, row: int) -> bool:
         """Years, wavelengths or a data frame's 0, 1, 2: in order, and unlike what is below."""
         columns = self.numbers[row]
@@ -131,7 +147,7 @@ def find_layout(records: list[Record], header_row: int | None, separator: str) -
     else:
         headers, top, start = records[row], row, row + 1
         if header_row is None:
-            headers, top, start = _with_neighbours(head, row, notes)
+            headers, top, start = _with_neighbours(head, row, separator, notes)
             if head.is_data(row):
                 notes.append(f"Took the numbers in row {row + 1} for the names of the columns.")
     if above := [record for record in records[:top] if any(map(str.strip, record))]:
@@ -168,24 +184,37 @@ def _find_header(head: _Head, separator: str) -> int:
     for row in rows:
         if head.is_data(row) and not _is_preamble(head, row):
             # Under a full row of words, numbers in order are just data.
-            covered = best >= 0 and head.fit(best) >= head.fit(row)
+            covered = best >= 0 and (head.fit(best) >= head.fit(row) or _heads_years(head, best))
             return row if not covered and head.names_by_numbers(row) else best
         if head.names_by_words(row):
+            if best >= 0 and head.words[best, head.numeric].any() and head.lacks_its_numbers(row):
+                continue
             if best < 0 or head.fit(row) > head.fit(best):
                 best = row
             elif head.fit(row) == head.fit(best) and not _is_units(head, row):
                 # Of two equals the first is the header, unless it stands apart like a title.
                 apart = not head.fill[row - 1] and head.words[row, head.numeric].all()
-                titled = head.comment[best] or _KEY.fullmatch(head.records[best][0].strip())
+                keyed = head.fill[best] < 3 and _KEY.fullmatch(head.records[best][0].strip())
+                titled = head.comment[best] or keyed
                 if apart or titled or separator == " " or head.used.sum() == 1:
                     best = row
         elif best >= 0 and head.numbers[row].any():
-            complete = head.fit(best) >= 2 * head.used.sum() - 1
+            # A data frame leaves its index without a name.
+            spare = 3 if head.fill[best] > 1 and head.words[best, head.numeric].all() else 1
+            complete = head.fit(best) >= 2 * head.used.sum() - spare
             if complete and not _is_preamble(head, row):
                 break
     if best < 0 and head.fill[rows[0]] > 1 and head.words[rows[0], head.numeric].any():
         return int(rows[0])
     return best
+
+
+def _heads_years(head: _Head, row: int) -> bool:
+    """Whether a row names every number column, and these hold nothing but years."""
+    return bool(
+        head.words[row, head.numeric].all()
+        and _are_years(head.values[row:][head.numbers[row:] & head.numeric]).all()
+    )
 
 
 def _is_preamble(head: _Head, row: int) -> bool:
@@ -194,7 +223,12 @@ def _is_preamble(head: _Head, row: int) -> bool:
         return False
     for later in range(row + 1, min(row + 12, len(head.records) - 1)):
         if not head.fill[later - 1] and head.names_by_words(later) and head.is_data(later + 1):
-            return head.records[later] not in head.records[:row]
+            # In a list of names and numbers, a blank line may just part two groups.
+            alike = head.fill[later + 1] == 2 and (head.words[later + 1] == head.words[row]).all()
+            above = [head.records[r][0].strip() for r in range(later) if head.numbers[r].any()]
+            listed = alike and sum(not _KEY.fullmatch(key) for key in above) > 2
+            repeated = head.records[later] in head.records[:row]
+            return not (listed or repeated or head.lacks_its_numbers(later))
     return False
 
 
@@ -204,13 +238,24 @@ def _is_units(head: _Head, row: int) -> bool:
     return not head.numbers[row].any() and 2 * units > head.fill[row] and head.used.sum() > 1
 
 
-def _with_neighbours(head: _Head, row: int, notes: list[str]) -> tuple[Record, int, int]:
+def _is_ruler(record: Record, separator: str) -> bool:
+    gaps = separator != " " and all(cell.strip() in ("", "-", "--") for cell in record)
+    return not gaps and bool(_RULER.fullmatch(" ".join(record)))
+
+
+def _with_neighbours(
+    head: _Head, row: int, separator: str, notes: list[str]
+) -> tuple[Record, int, int]:
     """The names, where a header takes two rows; its first row; and the row after its last."""
     names, below = head.records[row], row + 1
-    if below + 1 < len(head.records) and _RULER.fullmatch(" ".join(head.records[below])):
+    if below + 1 < len(head.records) and _is_ruler(head.records[below], separator):
         notes.append(f"Skipped the dashes in row {below + 1}.")
         return names, row, below + 1
-    if below < len(head.records) and head.names_by_words(below):
+    if (
+        below < len(head.records)
+        and head.names_by_words(below)
+        and not head.lacks_its_numbers(below)
+    ):
         if _is_units(head, below):
             notes.append(f"Skipped the units in row {below + 1}: {quote(head.records[below])}.")
             return names, row, below + 1

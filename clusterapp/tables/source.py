@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal
 
@@ -46,7 +47,8 @@ class ReadOptions:
             )
         if self.decimal not in (None, ".", ","):
             raise InputError(f"The decimal mark is . or , and cannot be {self.decimal!r}.")
-        if self.header_row is not None and self.header_row < 0:
+        row = self.header_row
+        if row is not None and not (isinstance(row, Integral) and row >= 0):
             raise InputError("The header row counts from 1. Give 0 if there is none.")
         for name, kind in self.kinds.items():
             if kind not in ("number", "text"):

@@ -81,7 +81,7 @@ class Table:
     def column(self, name: str) -> Column:
         if name in self._by_name:
             return self._by_name[name]
-        close = get_close_matches(name, self.names, n=1)
+        close = get_close_matches(str(name), self.names, n=1)
         listed = ", ".join(self.names[:12]) + (", …" if len(self.columns) > 12 else "")
         hint = f"Did you mean {close[0]!r}?" if close else f"The columns are: {listed}."
         raise InputError(f"There is no column {name!r}. {hint}")

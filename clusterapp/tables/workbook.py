@@ -127,6 +127,8 @@ def _exact(texts: pl.Series, numbers: pl.Series) -> pl.Series:
     noisy = texts.str.contains(r"^-?[1-9][0-9]{6,}\.[0-9]{1,8}[1-9]$")
     inexact = (rounded.is_finite() & ((rounded != numbers) | noisy)).fill_null(False)
     texts = number_texts(numbers.to_numpy(), ".").zip_with(inexact & numbers.is_not_null(), texts)
+    # A time of day is stored as one on the calendar's day zero.
+    texts = texts.str.replace(r"^1899-12-3[01] (\d\d:\d\d:\d\d)", "${1}")
     times = texts.str.extract(r"^\d{4}-\d\d-\d\d (\d\d:\d\d:\d\d)$").drop_nulls()
     if len(times) and (times == "00:00:00").all():
         return texts.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}")

@@ -103,15 +103,21 @@ def _tabbed(columns: list[Outgoing], decimal: str) -> str:
     return b"".join([encoder.header(columns), *(t for t, _ in encoder.rows(columns))]).decode()
 
 
-def _write(
-    path: Path, batches: Iterable[_Batch], verbatim: bool, sheets: Mapping[str, pl.DataFrame]
-) -> Written:
+def table_format(path: Path) -> tuple[str, bool]:
+    """The suffix that decides how a table is written, and whether it is then gzipped."""
     zipped = path.suffix.lower() == ".gz"
     suffix = Path(path.stem if zipped else path.name).suffix.lower()
-    if suffix in _UNWRITABLE or (zipped and suffix in (".xlsx", ".parquet")):
+    if suffix in _UNWRITABLE or str(path) == "-" or (zipped and suffix in (".xlsx", ".parquet")):
         raise InputError(
             f"Cannot write a table as {path.name}. End the name in .csv, .tsv, .xlsx or .parquet."
         )
+    return suffix, zipped
+
+
+def _write(
+    path: Path, batches: Iterable[_Batch], verbatim: bool, sheets: Mapping[str, pl.DataFrame]
+) -> Written:
+    suffix, zipped = table_format(path)
     with atomic_write(path) as temporary:
         if suffix == ".xlsx":
             return Written(path, _write_xlsx(temporary, batches, sheets))

@@ -48,6 +48,8 @@ SAME_AS_CLEAN = {
     "header again": CLEAN.replace("b,", "site,depth,ph\nb,"),
     "source below": CLEAN + "Source: the lab,,\n",
     "notes below": CLEAN + "\nMeasured twice\n* provisional\n",
+    "end mark below": CLEAN + "End of Report\n",
+    "date below": CLEAN + "Generated 2020-01-05\n",
     "row count below": CLEAN + "(3 rows)\n",
     "sentence below": CLEAN + "All depths were taken at low tide\n",
 }

@@ -43,6 +43,12 @@ def test_workbook_cells_keep_their_digits(tmp_path):
     assert table.source.header_row == 2
 
 
+def test_a_time_of_day_gets_no_date(tmp_path):
+    rows = [["at", "depth"], [dt.time(1, 30), 2.5], [dt.time(23, 5, 9), 4]]
+    table = read_table(workbook(tmp_path / "a.xlsx", data=rows))
+    assert table.cells["at"].to_list() == ["01:30:00", "23:05:09"]
+
+
 def test_a_typed_1_234_is_told_from_a_true_one(tmp_path):
     rows = [["typed", "true", "mark"], ["1.234", 1.234, "0,5"], ["7", 7, "1,5"]]
     table = read_table(workbook(tmp_path / "a.xlsx", data=rows))
