@@ -93,10 +93,7 @@ def verdict(points: Floats, labels: Labels) -> Verdict:
         level, reason = "none", "The clusters look like slices of one uneven cloud, with no gaps"
     else:
         level, reason = "none", "Slicing noise could give clusters as distinct as these"
-    reason += (
-        f". The silhouette is about {silhouette:z.2f}, where data of the same shape without groups"
-        f" gives {usual[0]:z.2f}."
-    )
+    reason += f". Data of the same shape without groups gives a silhouette near {usual[0]:z.2f}."
     if (left_out := np.count_nonzero(real < 0)) >= 0.05 * len(real):
         reason += f" {left_out / len(real):.0%} of the rows are in tiny clusters or in none."
     return Verdict(level, reason, silhouette, float(usual[0]))

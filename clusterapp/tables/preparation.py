@@ -19,6 +19,8 @@ from clusterapp.wording import count, number
 
 SCALES = tuple(UNITS)
 MISSING_RULES = ("drop", "median")
+_ALSO_CLASSES = ("None", "none", "NONE", "Nil", "nil", "ND")
+"""Beside numbers these mark a gap. Beside Mild and Severe, or NY and TX, they do not."""
 _AUTO_RATIO = 5
 _LARGEST = 1e140  # Sums of squared distances must stay finite.
 _BLOCK_CELLS = 32_768  # Columns are interleaved in blocks that stay in the processor's cache.
@@ -79,7 +81,9 @@ class Prepared:
             names = self.table.cells.get_column(column.name).gather(first[:-1]).str.strip_chars()
             return codes.astype(np.int32), tuple(names)
         texts = pl.lit(self.table.cells.get_column(column.name).gather(self.rows))
-        known = pl.select(pl.when(~is_missing(texts)).then(texts.str.strip_chars())).to_series()
+        bare = texts.str.strip_chars()
+        has_class = ~is_missing(texts) | bare.is_in(_ALSO_CLASSES)
+        known = pl.select(pl.when(has_class).then(bare)).to_series()
         names = known.drop_nulls().unique().sort()
         ranks = known.cast(pl.Enum(names)).to_physical().cast(pl.Int32).fill_null(-1)
         return ranks.to_numpy(), tuple(names)
@@ -143,7 +147,7 @@ def _auto_scale(table: Table, names: tuple[str, ...], log: tuple[str, ...]) -> t
         return "none", "fewer than two columns vary"
     (least, narrow), (most, wide) = varying[0], varying[-1]
     if most > _AUTO_RATIO * least:
-        times = number(round(most / least, 1))
+        times = number(round(most / least, 1 if most < 10 * least else 0))
         return "zscore", f"{wide} varies {times} times as widely as {narrow}"
     return "none", "the columns vary about equally widely"
 

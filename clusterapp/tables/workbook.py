@@ -127,9 +127,17 @@ def _exact(texts: pl.Series, numbers: pl.Series) -> pl.Series:
     noisy = texts.str.contains(r"^-?[1-9][0-9]{6,}\.[0-9]{1,8}[1-9]$")
     inexact = (rounded.is_finite() & ((rounded != numbers) | noisy)).fill_null(False)
     texts = number_texts(numbers.to_numpy(), ".").zip_with(inexact & numbers.is_not_null(), texts)
-    # A time of day is stored as one on the calendar's day zero.
-    texts = texts.str.replace(r"^1899-12-3[01] (\d\d:\d\d:\d\d)", "${1}")
+    if texts.str.contains(r"^1899-12-31 \d\d:").any():
+        texts = _as_times(texts)
     times = texts.str.extract(r"^\d{4}-\d\d-\d\d (\d\d:\d\d:\d\d)$").drop_nulls()
     if len(times) and (times == "00:00:00").all():
         return texts.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}")
     return texts
+
+
+def _as_times(texts: pl.Series) -> pl.Series:
+    """A time of day or a duration is stored as a date, counted from the last day of 1899."""
+    parts = texts.str.extract_groups(r"^(?:1899-12-31|1900-01-(\d\d)) (\d\d)(:.*)$").struct
+    days, hours, rest = parts.unnest()
+    total = days.cast(pl.Int32).fill_null(0) * 24 + hours.cast(pl.Int32)
+    return (total.cast(pl.String).str.zfill(2) + rest).fill_null(texts)

@@ -81,3 +81,9 @@ def test_what_cannot_be_prepared(read, text, choices, cause):
     table = read(text)
     with pytest.raises(InputError, match=cause):
         prepare(table, choose_preparation(table, **choices))
+
+
+def test_none_among_words_is_a_class(read):
+    table = read("a,pain\n1,None\n5,Mild\n2,NA\n7,\n")
+    codes, names = prepare(table, choose_preparation(table, target="pain")).classes
+    assert (codes.tolist(), names) == ([1, 0, -1, -1], ("Mild", "None"))

@@ -43,10 +43,10 @@ def test_workbook_cells_keep_their_digits(tmp_path):
     assert table.source.header_row == 2
 
 
-def test_a_time_of_day_gets_no_date(tmp_path):
-    rows = [["at", "depth"], [dt.time(1, 30), 2.5], [dt.time(23, 5, 9), 4]]
+def test_a_time_or_a_duration_gets_no_date(tmp_path):
+    rows = [["at", "depth"], [dt.time(1, 30), 2.5], [dt.timedelta(hours=28, seconds=9), 4]]
     table = read_table(workbook(tmp_path / "a.xlsx", data=rows))
-    assert table.cells["at"].to_list() == ["01:30:00", "23:05:09"]
+    assert table.cells["at"].to_list() == ["01:30:00", "28:00:09"]
 
 
 def test_a_typed_1_234_is_told_from_a_true_one(tmp_path):
