@@ -17,7 +17,9 @@ from clusterapp.project.summary import cluster_color, cluster_name, original_mea
 from clusterapp.wording import count, number
 
 _WIDTH, _HEIGHT = 440, 340
-_LEFT, _RIGHT, _TOP, _BOTTOM = 64, 430, 8, 296
+_TOP, _BOTTOM = 12, 296
+_LETTER = 7.2
+"""The width allowed for each letter of a label."""
 _MOST_POINTS = 3000
 _LEAST_OF_A_CLUSTER = 5
 _NUMBERED_CLUSTERS = 40
@@ -27,18 +29,25 @@ _PROFILE_POINTS = 120
 class _Plot:
     """Axes with ticks, and marks placed by data coordinates."""
 
-    def __init__(self, xs: Floats, ys: Floats, x_title: str, y_title: str = "") -> None:
-        self.x, x_ticks = _axis(xs, _LEFT, _RIGHT)
+    def __init__(
+        self, xs: Floats, ys: Floats, x_title: str, y_title: str = "", names: Sequence[str] = ()
+    ) -> None:
+        """With no `y_title`, the left margin is kept for `names` in place of ticks."""
         self.y, y_ticks = _axis(ys, _BOTTOM, _TOP)
+        self.left = left = 24 + _widest([label for _, label in y_ticks] if y_title else names)
+        x_room = _widest([label for _, label in _axis(xs, 0, 1)[1]]) + 8
+        right = _WIDTH - x_room / 2
+        self.x, x_ticks = _axis(xs, left, right)
         self.marks = []
-        for value, label in x_ticks:
+        for value, label in x_ticks[:: math.ceil(x_room * len(x_ticks) / (right - left))]:
             self.marks += [f'<path class="grid" d="M{self.x(value):.1f} {_TOP}V{_BOTTOM}"/>']
             self.text(self.x(value), _BOTTOM + 15, label)
         for value, label in y_ticks if y_title else ():
-            self.marks += [f'<path class="grid" d="M{_LEFT} {self.y(value):.1f}H{_RIGHT}"/>']
-            self.text(_LEFT - 5, self.y(value) + 4, label, 'class="end"')
-        self.text((_LEFT + _RIGHT) / 2, _HEIGHT - 8, x_title[:60], 'class="title"')
-        self.text(-(_TOP + _BOTTOM) / 2, 12, y_title[:48], 'class="title" transform="rotate(-90)"')
+            self.marks += [f'<path class="grid" d="M{left:.0f} {self.y(value):.1f}H{right:.0f}"/>']
+            self.text(left - 5, self.y(value) + 4, label, 'class="end"')
+        self.text((left + right) / 2, _HEIGHT - 8, _shortened(x_title, 44), 'class="title"')
+        upright = 'class="title" transform="rotate(-90)"'
+        self.text(-(_TOP + _BOTTOM) / 2, 12, _shortened(y_title, 40), upright)
 
     def text(self, x: float, y: float, words: str, attributes: str = "") -> None:
         self.marks.append(f'<text x="{x:.1f}" y="{y:.1f}" {attributes}>{escape(words)}</text>')
@@ -53,6 +62,11 @@ class _Plot:
         style = f'class="dots" stroke="{escape(color)}" stroke-width="{size}"'
         self.path(xs, ys, style, "h.01M", "h.01")
 
+    def ring(self, x: float, y: float, color: str, words: str) -> None:
+        x, y = self.x(x), self.y(y)
+        self.marks.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="9" stroke="{escape(color)}"/>')
+        self.text(x, y + 4, words, 'class="mean"')
+
     def figure(self, caption: str) -> str:
         return (
             f'<figure><svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img"'
@@ -61,7 +75,15 @@ class _Plot:
         )
 
 
-def _axis(values: Floats, start: int, end: int) -> tuple[Callable, list[tuple[float, str]]]:
+def _widest(labels: Sequence[str]) -> float:
+    return _LETTER * max(map(len, labels), default=0)
+
+
+def _shortened(words: str, longest: int) -> str:
+    return words if len(words) <= longest else f"{words[: longest - 1]}…"
+
+
+def _axis(values: Floats, start: float, end: float) -> tuple[Callable, list[tuple[float, str]]]:
     """The map from data to the page, and round values to mark."""
     low, high = float(values.min()), float(values.max())
     margin = max(0.05 * (high - low), 1e-12 * abs(low), 1e-300) if high > low else abs(low) / 9 or 1
@@ -69,7 +91,7 @@ def _axis(values: Floats, start: int, end: int) -> tuple[Callable, list[tuple[fl
     power = 10.0 ** math.floor(math.log10((high - low) / 7))
     step = next(power * each for each in (1, 2, 5, 10) if power * each >= (high - low) / 7)
     ticks = [step * each for each in range(math.ceil(low / step), math.floor(high / step) + 1)]
-    digits = min(15, max(6, 2 + math.ceil(math.log10(max(abs(low), abs(high)) / step))))
+    digits = min(15, max(10, 2 + math.ceil(math.log10(max(abs(low), abs(high)) / step))))
     labels = [(tick, f"{tick:z,.{digits}g}") for tick in ticks]
     return lambda value: start + (value - low) / (high - low) * (end - start), labels
 
@@ -117,14 +139,22 @@ def _scatter(run: Run, rows: Indices, values: Floats, means: Floats, titles: lis
         own = values[labels == cluster]
         color = UNCLUSTERED if cluster < 0 else cluster_color(run, cluster)
         plot.dots(own[:, 0], own[:, 1], color, size)
-    for place, (x, y) in enumerate(means if len(means) <= _NUMBERED_CLUSTERS else ()):
-        plot.text(plot.x(x), plot.y(y) + 5, _label(run, place), 'class="mean"')
+    for cluster, (x, y) in enumerate(means if len(means) <= _NUMBERED_CLUSTERS else ()):
+        plot.ring(x, y, cluster_color(run, cluster), str(cluster + 1))
     return plot
 
 
-def _label(run: Run, cluster: int, longest: int = 16) -> str:
-    name = cluster_name(run, cluster).removeprefix("Cluster ")
-    return name if len(name) <= longest else f"{name[: longest - 1]}…"
+def key(run: Run) -> str:
+    """What the numbered rings stand for. Names would hide the points, and each other."""
+    clusters = run.result.n_clusters
+    if not 0 < clusters <= _NUMBERED_CLUSTERS:
+        return ""
+    entries = (
+        f'<span><strong style="border-color:{escape(cluster_color(run, cluster))}">{cluster + 1}'
+        f"</strong>{escape(cluster_name(run, cluster))}</span>"
+        for cluster in range(clusters)
+    )
+    return f'<p class="key">{"".join(entries)}</p>'
 
 
 def silhouette_figure(run: Run, summary: Silhouette, clusters: Sequence[int]) -> str:
@@ -132,7 +162,9 @@ def silhouette_figure(run: Run, summary: Silhouette, clusters: Sequence[int]) ->
     total = sum(map(len, parts.values()))
     gap = 0.12 * total / len(parts)
     bottom = -total - gap * (len(parts) - 1)
-    plot = _Plot(np.array([min(summary.values.min(), 0), 1]), np.array([bottom, 0]), "silhouette")
+    names = {cluster: _shortened(cluster_name(run, cluster), 14) for cluster in clusters}
+    reach = np.array([min(summary.values.min(), 0), 1])
+    plot = _Plot(reach, np.array([bottom, 0]), "silhouette", names=list(names.values()))
     top = 0.0
     for cluster, values in parts.items():
         if len(values):
@@ -141,7 +173,7 @@ def silhouette_figure(run: Run, summary: Silhouette, clusters: Sequence[int]) ->
             xs = np.concatenate([[0], values[picks].repeat(2), [0]])
             plot.path(xs, ys, f'fill="{escape(cluster_color(run, cluster))}"', end="Z")
             if len(values) > total / 30:
-                plot.text(_LEFT - 5, plot.y(ys.mean()) + 4, _label(run, cluster, 9), 'class="end"')
+                plot.text(plot.left - 5, plot.y(ys.mean()) + 4, names[cluster], 'class="end"')
         top -= len(values) + gap
     plot.path(np.full(2, summary.mean), np.array([0, bottom]), 'class="mark"')
     return plot.figure(
@@ -152,7 +184,8 @@ def silhouette_figure(run: Run, summary: Silhouette, clusters: Sequence[int]) ->
 
 def accuracy_figure(ks: Indices, accuracies: Floats, k: int) -> str:
     xs, percents = ks.astype(float), 100 * accuracies
-    plot = _Plot(xs, percents, "k", "rows classified rightly, %")
+    reach = np.array([max(percents.min() - 1, 0), min(percents.max() + 1, 100)])
+    plot = _Plot(xs, reach, "k", "rows classified rightly, %")
     plot.path(xs, percents, 'class="curve"')
     plot.dots(xs[ks == k], percents[ks == k], "#d55e00", 10)
     chosen = number(round(percents[ks == k][0], 1))

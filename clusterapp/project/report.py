@@ -79,6 +79,7 @@ def report_html(run: Run, anomaly_fence: float | None = FENCE) -> str:
         ),
         *(_paragraph(note, "note") for note in result.notes),
         f'<div class="row">{"".join(figures.scatter_figures(run))}</div>',
+        figures.key(run),
     ]
     activity.report(0.3, "Describing the clusters")
     if shown:
@@ -147,7 +148,7 @@ def _clusters(run: Run, profiles: Profiles, shown: list[int]) -> str:
 
 def _profiles(run: Run, profiles: Profiles, shown: list[int]) -> str:
     explained = profiles.explained
-    columns = np.argsort(-explained, kind="stable")[:_MOST_COLUMNS]
+    columns = np.argsort(-explained.round(2), kind="stable")[:_MOST_COLUMNS]
 
     def spread(mean: float, deviation: float, column: int) -> str:
         """To about a hundredth of the column's own spread."""

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from html.parser import HTMLParser
 
@@ -50,6 +51,15 @@ def test_the_users_text_stays_text(customers, run_on, algorithm):
     assert not page.tags & {"script", "b", "img"}
     for words in (markup, "<b>", '"><img src=x>', "a&lt;.csv"):
         assert words in page.text
+
+
+def test_the_rings_have_a_key_and_large_ticks_fit(run_on):
+    x, y = np.random.default_rng(0).random((2, 90)) * 1e5 + 1e7
+    run = run_on(Table.from_numbers({"x": x, "y": y}), "kmeans", {"k": 3})
+    html = report_html(replace(run, names={1: "Северные и богатые"}))
+    assert html.count("<circle") == 3 and ">2</strong>Северные и богатые" in html
+    places = re.findall(r'<text x="([\d.]+)" y="311.0" >10,', html)
+    assert len(places) > 1 and np.diff(np.array(places, float)).min() > 65
 
 
 def test_its_size_does_not_grow_with_rows_or_clusters(run_on):
