@@ -141,7 +141,7 @@ def apply(app, folder, text):
 def test_a_result_is_applied_to_another_file(people, tmp_path):
     labels = people.session.current.result.labels + 1
     path = apply(people, tmp_path, "income,age\n61,51\n20,20\n900,900\n")
-    assert "Assigned 3 of 3 rows" in answer(people, "Open It Here")
+    assert "Assigned 3 of 3 rows" in answer(people, "Open as a New Table")
     assigned = pl.read_csv(path)
     assert assigned["cluster"].to_list()[:2] == [labels[1], labels[0]]
     assert assigned["anomaly"][2] == 1 and people.document.name == "out.csv"

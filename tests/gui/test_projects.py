@@ -49,6 +49,13 @@ def autosave(app):
     app.settle()
 
 
+def test_a_changed_fence_is_unsaved_work_in_a_project(work, tmp_path):
+    tab = work.tab("Anomalies")
+    save(work, tmp_path / "work.clusterapp")
+    QTest.keyClick(tab.slider, Qt.Key.Key_Right)
+    assert work.window.isWindowModified()
+
+
 def test_a_project_comes_back_as_it_was_without_a_run(work, tmp_path, monkeypatch):
     work.session.rename(0, "<b>young</b>")
     work.workspace.set_anomalies(1.5, True)

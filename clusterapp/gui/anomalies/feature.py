@@ -36,7 +36,7 @@ class AnomaliesFeature(Feature):
         return AnomaliesTab(self.workspace, self.findings)
 
     def _set_kept(self, kept: bool) -> None:
-        self.findings.choose(self.workspace.fence, kept)
+        self.workspace.set_anomalies(self.workspace.fence, kept)
 
     def _refresh(self) -> None:
         kept, session = self.workspace.marks_anomalies, self.workspace.session

@@ -50,12 +50,6 @@ class Findings(QObject):
         self._listed = listed
         self._refresh()
 
-    def choose(self, fence: float, kept: bool) -> None:
-        """As the user's own change. A project holds the fence only while the marks are kept."""
-        if kept or self._workspace.marks_anomalies:
-            self._workspace.document.set_modified()
-        self._workspace.set_anomalies(fence, kept)
-
     def scorer(self, run: Run) -> Scorer:
         if self._scorer is None or self._scorer.run.result is not run.result:
             self._scorer = Scorer(run)

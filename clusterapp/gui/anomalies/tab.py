@@ -56,9 +56,9 @@ class AnomaliesTab(ResultTab[Anomalies]):
         self.body.setLayout(row(side, (self.list, 1), margin=5, spacing=10))
         self._show_state()
         self.slider.valueChanged.connect(
-            lambda ticks: findings.choose(ticks / _TICKS, workspace.marks_anomalies)
+            lambda ticks: workspace.set_anomalies(ticks / _TICKS, workspace.marks_anomalies)
         )
-        self.keep.clicked.connect(lambda kept: findings.choose(workspace.fence, kept))
+        self.keep.clicked.connect(lambda kept: workspace.set_anomalies(workspace.fence, kept))
         self.select.clicked.connect(self._select_all)
         self.exclude.clicked.connect(self._exclude)
         self.list.picked.connect(self._select_chosen)

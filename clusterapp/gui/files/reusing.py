@@ -80,7 +80,7 @@ class Reusing(QObject):
         dialogs.offer(
             self._window,
             f"Saved {path.name}. {applied.summary}",
-            ("&Open It Here", Role.ActionRole, lambda: self._opening.open_path(path)),
+            ("&Open as a New Table", Role.ActionRole, lambda: self._opening.open_path(path)),
             dialogs.CLOSE,
             detail="\n\n".join(filter(None, ["\n".join(lines), *applied.notes])),
             icon=QMessageBox.Icon.Information,

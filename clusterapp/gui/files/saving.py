@@ -40,6 +40,8 @@ class Saving(QObject):
         self._document.modified_changed.connect(self._changed)
         self._document.settings_changed.connect(self._chosen)
         self._document.data_changed.connect(self._chosen)
+        self._document.comparison_changed.connect(self._chosen)
+        workspace.anomalies_changed.connect(self._chosen)
 
     def snapshot(self) -> Project:
         workspace, document = self._workspace, self._document

@@ -1,7 +1,7 @@
 """Two searches that end in a change to the window: a number of clusters, and the best axes."""
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QInputDialog
+from PySide6.QtWidgets import QInputDialog, QSpinBox
 
 from clusterapp.analysis.profiles import best_axes
 from clusterapp.errors import InputError
@@ -67,6 +67,8 @@ class GiveClusters(QObject):
         dialog.setOkButtonText("Find")
         dialog.setIntRange(1, len(prepared.rows))
         dialog.setIntValue(min(max(session.run.result.n_clusters, 2), 20) if session.run else 3)
+        for field in dialog.findChildren(QSpinBox):
+            field.setAccessibleName("Number of clusters")
         dialog.intValueSelected.connect(self._find)
         dialog.open()
 

@@ -5,18 +5,24 @@ from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
+from PySide6.QtCore import QRect, Qt
 
 from clusterapp.analysis.profiles import CenterDistances, Profiles, center_distances
 from clusterapp.gui.insight.cluster_view import ClusterView, numeric
 from clusterapp.gui.panels.result_panel import cluster_cell
 from clusterapp.gui.parts.grid import Cell
 from clusterapp.gui.parts.pick_grid import Bar, Behavior, shade
+from clusterapp.gui.parts.widgets import soon
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_name, profiles_of
 from clusterapp.wording import number
 
 _DEEPEST_SDS = 2
+_SENTENCE = 3
+"""Its place among the grid's columns."""
+_MEASURED_SENTENCES = 20
+_MOST_LINES = 5
 _PARTS = "Between", "Within", "Total"
 
 
@@ -34,6 +40,7 @@ class Sentences(_ProfileView):
         self.grid.horizontalHeader().setStretchLastSection(True)
         self.grid.setWordWrap(True)
         self.remark.hide()
+        soon(self, self._fit_lines, self.grid.horizontalHeader().sectionResized, wait=20)
 
     def present(self, run: Run, value: Profiles) -> None:
         sentence, rows = lru_cache(200)(value.sentence), len(run.result.labels)
@@ -43,7 +50,18 @@ class Sentences(_ProfileView):
             return Cell(sentence(cluster)) if place else numeric(f"{share:.1%}")
 
         self.list_clusters(run, [numeric("Share"), "What sets it apart"], cell)
-        self.grid.verticalHeader().setDefaultSectionSize(2 * self.fontMetrics().lineSpacing() + 6)
+        self._fit_lines()
+
+    def _fit_lines(self) -> None:
+        """Rows as high as the longest of the first sentences needs."""
+        grid, metrics = self.grid, self.fontMetrics()
+        room = QRect(0, 0, grid.columnWidth(_SENTENCE) - 16, 0)
+        heights = (
+            metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, grid.text(at, _SENTENCE)).height()
+            for at in range(min(grid.model().rowCount(), _MEASURED_SENTENCES))
+        )
+        height = min(max(heights, default=0), _MOST_LINES * metrics.lineSpacing())
+        grid.verticalHeader().setDefaultSectionSize(height + 8)
 
 
 def _mean_and_spread(mean: float, spread: float, overall_spread: float) -> str:
@@ -54,7 +72,8 @@ def _mean_and_spread(mean: float, spread: float, overall_spread: float) -> str:
 
 
 def _most_telling(profiles: Profiles) -> list[int]:
-    return np.argsort(-profiles.explained, kind="stable").tolist()
+    """Columns that tell about as much, such as years, keep their order."""
+    return np.argsort(-profiles.explained.round(2), kind="stable").tolist()
 
 
 class HeatMap(_ProfileView):

@@ -62,7 +62,7 @@ class SilhouettePlot(Chart):
         self._image.setImage(bars[:, None] * filled[..., None], autoLevels=False, levels=None)
         self._image.setRect(QRectF(0, low, rows, 1 - low))
         self._mean.setPos(summary.mean)
-        line = pen(with_alpha(ink(), 0.8), 1, dashed=True)
+        line = pen(with_alpha(ink(), 0.8), 1.5, dashed=True)
         line.setCosmetic(True)
         self._mean.setPen(line)
         self.box.setRange(xRange=(0, rows), yRange=(low - 0.03, 1.03), padding=0)

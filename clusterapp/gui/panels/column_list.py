@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QApplication, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from clusterapp.arrays import Floats
 from clusterapp.gui.parts.theme import ClearCheckBoxes
@@ -27,8 +27,10 @@ _NUMBER_FLAGS = _TEXT_FLAGS | Qt.ItemFlag.ItemIsUserCheckable
 class ColumnList(QTreeWidget):
     def __init__(self) -> None:
         super().__init__()
-        having(self, rootIsDecorated=False, uniformRowHeights=True, minimumHeight=70)
+        having(self, rootIsDecorated=False, uniformRowHeights=True, minimumHeight=110)
         self.setAccessibleName("Columns to cluster")
+        # By cell, so that the arrow keys reach the Log box.
+        self.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)
         self.setItemDelegate(ClearCheckBoxes(self))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setHeaderLabels(["Column", "Variance", "Log"])
@@ -44,12 +46,17 @@ class ColumnList(QTreeWidget):
     def ticked(self, place: int) -> tuple[str, ...]:
         return tuple(i.text(NAME) for i in self._items() if i.checkState(place) == Check.Checked)
 
+    def chosen(self) -> str:
+        """The column that the user went to. Focus alone makes one current, with nothing to see."""
+        item = self.currentItem()
+        return item.text(NAME) if item and self.selectionModel().hasSelection() else ""
+
     def show_columns(self, table: Table, chosen: Preparation) -> None:
         self.blockSignals(True)
         if tuple(item.text(NAME) for item in self._items()) != table.names:
             self.clear()
             self.addTopLevelItems([QTreeWidgetItem([name]) for name in table.names])
-        muted = self.palette().color(QPalette.ColorRole.PlaceholderText)
+        muted = QApplication.palette().color(QPalette.ColorRole.PlaceholderText)
         used = set(chosen.columns)
         for item, each in zip(self._items(), table.columns, strict=True):
             is_text = each.kind == "text"

@@ -99,7 +99,7 @@ class DataPanel(QWidget):
             )
         )
         self.columns.itemChanged.connect(self._ticked)
-        self.columns.currentItemChanged.connect(self._show_about)
+        self.columns.itemSelectionChanged.connect(self._show_about)
         self.columns.clicked.connect(self._show_about)
         self.strays.clicked.connect(self._want_strays)
         self.sheet.activated.connect(self._sheet_chosen)
@@ -222,7 +222,6 @@ class DataPanel(QWidget):
     def _show_about(self) -> None:
         if QApplication.mouseButtons():  # The line may scroll the list, and spoil a click on a box.
             return
-        item, table = self.columns.currentItem(), self._document.table
-        name = item.text(NAME) if item else ""
+        name, table = self.columns.chosen(), self._document.table
         unticked = name in table.names and name not in self._document.preparation.columns
         self.about.say(why_unticked(table.column(name)) if unticked else "")

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QColor, QResizeEvent
-from PySide6.QtWidgets import QColorDialog, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QColorDialog, QHeaderView, QMenu, QPushButton, QWidget
 
 from clusterapp.analysis.scores import quick_silhouette
 from clusterapp.gui.canvas.markers import marker_icon
@@ -76,7 +76,7 @@ class ResultPanel(QWidget):
         soon(self, self._mark, workspace.document.selection_changed, wait=20)
         self.clusters.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.clusters.customContextMenuRequested.connect(self._show_menu)
-        self.rename = action(self, "Re&name Cluster", self._begin_rename)
+        self.rename = action(self, "Rename Clu&ster", self._begin_rename)
         self.recolor = action(self, "Cluster C&olour…", self._choose_color)
         soon(self, self._refresh, workspace.session.state_changed, workspace.document.gesture_ended)
         self._refresh()
@@ -143,12 +143,15 @@ class ResultPanel(QWidget):
             return mean(cluster, place - 2)
 
         headers = [Cell(name, None, f"Mean of {name}", is_number=True) for name in beside]
+        header = self.clusters.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         self.clusters.fill(["Name", Cell("Rows", is_number=True), *headers], len(means), listed)
         for place in range(2, 2 + len(beside)):
             self.clusters.setColumnWidth(place, min(self.clusters.columnWidth(place), _WIDEST_MEAN))
         self._has_means = not beside
         self._place_means()
         if not beside:
+            header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
             self.means.fill(
                 [
                     "Column",

@@ -14,7 +14,13 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QColor, QIcon, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+from PySide6.QtWidgets import (
+    QApplication,
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
 
 from clusterapp.arrays import Indices
 from clusterapp.gui.parts.widgets import tip
@@ -86,6 +92,15 @@ _PARTS: dict[int, Callable[[Cell], Any]] = {
 }
 
 
+class _Spaced(QStyledItemDelegate):
+    """Keeps a number from running into the text on its right."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        if option.displayAlignment == RIGHT:
+            option.text += "\N{NO-BREAK SPACE}"
+
+
 def compact(view: QTableView) -> None:
     """The look that all tables share."""
     view.setWordWrap(False)
@@ -121,6 +136,7 @@ class Grid(QTableView):
         """Row, column and new text of an editable cell."""
         self.setModel(self._model)
         self.setAccessibleName(name)
+        self.setItemDelegate(_Spaced(self))
         self.setShowGrid(False)
         self.setAlternatingRowColors(True)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

@@ -46,19 +46,23 @@ def apply_theme(theme: str) -> None:
     for role in (_Role.WindowText, _Role.Text, _Role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(_DISABLED[dark]))
     QApplication.setPalette(palette)
+    QApplication.setPalette(_for_check_boxes(palette), "QCheckBox")  # type: ignore[arg-type]
+
+
+def _for_check_boxes(palette: QPalette) -> QPalette:
+    """Qt outlines a box in a darker window colour, which is lost in the dark theme."""
+    clear = QPalette(palette)
+    if palette.base().color().lightness() < 128:
+        clear.setBrush(_Role.Window, palette.placeholderText())
+    return clear
 
 
 class ClearCheckBoxes(QStyledItemDelegate):
-    """Qt outlines a box in a darker window colour, which is lost on a dark list."""
-
     def initStyleOption(
         self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
         super().initStyleOption(option, index)
-        palette = option.palette
-        if palette.base().color().lightness() < 128:
-            palette.setBrush(_Role.Window, palette.placeholderText())
-            option.palette = palette
+        option.palette = _for_check_boxes(option.palette)
 
 
 def signal_color(tone: Tone, background: QColor | None = None) -> QColor:
