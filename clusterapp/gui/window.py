@@ -13,6 +13,7 @@ from clusterapp.gui.parts.widgets import action, having
 from clusterapp.gui.shell.menus import TITLES, build_menus
 from clusterapp.gui.shell.preferences import Layout
 from clusterapp.gui.shell.status import Status
+from clusterapp.gui.shell.tabbing import tab_on
 from clusterapp.gui.shell.welcome import Welcome
 from clusterapp.gui.state.worker import finish_all
 
@@ -155,6 +156,9 @@ class MainWindow(QMainWindow):
         event.acceptProposedAction()
         self.furnish().opening.open_path(Path(url.toLocalFile()))
 
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return tab_on(self, forward)
+
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange:
@@ -228,5 +232,4 @@ class MainWindow(QMainWindow):
         elif len(self.workspace.document.selection):
             self.editing.select_none.trigger()
         else:
-            self.workspace.player.leave()
-            self.bench.end_comparing()
+            self.bench.back()

@@ -155,6 +155,10 @@ def test_a_named_cluster_keeps_name_and_colour_through_a_drag(app):
     assert after is not before
     assert np.allclose(after.result.means[heir], before.result.means[1], atol=0.3)
     assert clusters.text(heir, 0) == "<b>rich</b>"
+    app.press("Ctrl+Z")
+    assert list(app.session.current.names.values()) == ["<b>rich</b>"]
+    app.press("Ctrl+Z")
+    assert not app.session.current.names
 
 
 def test_generating_points(app):

@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -9,6 +10,7 @@ from clusterapp.activity import report
 from clusterapp.engine.steps import Step
 from clusterapp.errors import InputError
 from clusterapp.gui.state.document import Document
+from clusterapp.gui.state.relabel import Relabel
 from clusterapp.gui.state.styles import restyled
 from clusterapp.gui.state.suggestions import Suggestions
 from clusterapp.gui.state.worker import Worker
@@ -141,20 +143,19 @@ class Session(QObject):
         self.document.set_modified()
         self._show(self.current)
 
-    def revise(self, run: Run, revised: Run) -> None:
-        """Replace a run by the same with other names or colours."""
-        self.runs = [revised if each is run else each for each in self.runs]
-        self.document.set_modified()
-        self._show(revised if self.run is run else self.run)
+    def revise(self, **looks: Any) -> None:
+        """Give the run on show other `names` or `colors`."""
+        if self.run is not None:
+            revised = replace(self.run, **looks)
+            self.runs = [revised if each is self.run else each for each in self.runs]
+            self.document.set_modified()
+            self._show(revised)
 
     def rename(self, cluster: int, name: str) -> None:
-        if self.run is not None:
-            names = {**self.run.names, cluster: name.strip()}
-            self.revise(self.run, replace(self.run, names={c: n for c, n in names.items() if n}))
+        self.document.history.push(Relabel(self, "Rename cluster", "names", cluster, name.strip()))
 
     def recolor(self, cluster: int, color: str) -> None:
-        if self.run is not None:
-            self.revise(self.run, replace(self.run, colors={**self.run.colors, cluster: color}))
+        self.document.history.push(Relabel(self, "Colour cluster", "colors", cluster, color))
 
     def _reset(self) -> None:
         self.worker.cancel()
