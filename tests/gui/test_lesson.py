@@ -1,6 +1,7 @@
 """A teacher prepares a lesson, gives it, and hands it out."""
 
 from dataclasses import replace
+from xml.etree import ElementTree
 
 import numpy as np
 from PySide6.QtTest import QTest
@@ -103,6 +104,16 @@ def test_a_comparison_comes_back_as_it_was_left(app):
     assert app.bench.comparison.settings == left
 
 
+def test_panes_share_colours_that_the_main_result_does_not_have(app):
+    app.example("Where each shines", "Maximin")
+    app.choose(app.bench.algorithm.choice, "k-means")
+    app.set("k", "1")
+    app.press("Ctrl+D")
+    scenes = [pane.canvas.shown for pane in app.bench.comparison.panes[1:]]
+    assert [len(scene.colors) for scene in scenes] == [4, 4, 4]
+    assert len({tuple(np.array(scene.colors)[scene.labels]) for scene in scenes}) == 1
+
+
 def test_a_presenter_switches_algorithm_and_reaches_the_parameters(ten_points):
     app, bar = ten_points, ten_points.bench.presenter
     app.press("Ctrl+L", "F5")
@@ -113,6 +124,20 @@ def test_a_presenter_switches_algorithm_and_reaches_the_parameters(ten_points):
     assert app.entry("mu").isVisible() and not app.bench.data.isVisible()
     app.press("F5")
     assert app.bench.data.isVisible() and not bar.isVisible()
+
+
+def test_space_presses_the_button_that_has_the_focus(ten_points):
+    app = ten_points
+    app.press("Ctrl+D")
+    app.bench.comparison.add.setFocus()
+    app.press("Space")
+    assert len(app.bench.comparison.panes) == 5 and not app.player.engaged
+
+
+def test_an_svg_names_a_font_that_any_viewer_has(ten_points, tmp_path):
+    ten_points.choosing(tmp_path / "plot.svg", ten_points.bench.exporting.picture.trigger)
+    fonts = {each.get("font-family") for each in ElementTree.parse(tmp_path / "plot.svg").iter()}
+    assert {font.split(", ")[-1] for font in fonts if font} == {"sans-serif"}
 
 
 def test_points_are_typed_one_after_another(app):

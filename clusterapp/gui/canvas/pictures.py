@@ -1,12 +1,14 @@
 """The canvas as a PNG, SVG or PDF picture, and a run as an animated GIF."""
 
+import html
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QColor, QFontInfo, QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
@@ -116,8 +118,14 @@ def save_picture(sheet: Sheet, path: Path) -> None:
         sheet.paint(painter)
     if isinstance(device, QImage):
         device.save(buffer, "PNG")  # type: ignore[call-overload]
+    content = bytes(buffer.data().data())
+    if isinstance(device, QSvgGenerator):
+        # Qt names only its own font, and a viewer without it would use a serif, or none.
+        family = html.escape(QFontInfo(QApplication.font()).family())
+        fonts = f"font-family=\"'{family}', sans-serif\"".encode()
+        content = re.sub(rb'font-family="[^"]*"', lambda _: fonts, content)
     with atomic_write(path) as temporary:
-        temporary.write_bytes(buffer.data().data())
+        temporary.write_bytes(content)
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ from clusterapp.gui.parts.widgets import (
 )
 from clusterapp.gui.state.document import Choices
 from clusterapp.gui.state.lineups import tried_settings
-from clusterapp.gui.state.styles import restyled
+from clusterapp.gui.state.styles import matched
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace, freeing_centers
 from clusterapp.project.runs import Run, Settings, execute
@@ -143,7 +143,7 @@ class Pane(QWidget):
             self._failed(InputError(self._workspace.document.obstacle))
         else:
             self.worker.start(
-                lambda: restyled(execute(prepared, settings), model),
+                lambda: matched(execute(prepared, settings), model),
                 lambda run: self._finished(settings, run),
                 self._failed,
                 patient=True,

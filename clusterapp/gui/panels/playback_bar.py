@@ -13,9 +13,9 @@ _CAPTION_LINES = 3
 
 
 class PlaybackBar(QWidget):
-    """Page Up and Page Down, which clickers send, work anywhere; arrows work on the `stage`."""
+    """Page Up and Page Down, which clickers send, work anywhere; arrows work on the `canvas`."""
 
-    def __init__(self, workspace: Workspace, stage: QWidget) -> None:
+    def __init__(self, workspace: Workspace, canvas: QWidget) -> None:
         super().__init__()
         self._workspace = workspace
         player, session = workspace.player, workspace.session
@@ -28,17 +28,21 @@ class PlaybackBar(QWidget):
         for key, command in zip(
             ("Home", "Left", "Space", "Right", "End"), self.commands, strict=True
         ):
-            shortcut = QShortcut(QKeySequence(key), stage)
+            shortcut = QShortcut(QKeySequence(key), canvas)
             shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
             shortcut.activated.connect(command.trigger)
         self.scrubber = having(QSlider(Qt.Orientation.Horizontal), accessibleName="Step")
         self.scrubber.valueChanged.connect(player.scrub)
+        space = QShortcut(QKeySequence("Space"), self.scrubber)
+        space.setContext(Qt.ShortcutContext.WidgetShortcut)
+        space.activated.connect(self.play.trigger)
         self.counter = Text(wrap=False)
         self.speed = Choice("Playback speed")
         self.speed.setMinimumContentsLength(3)
         self.speed.offer(_SPEEDS, 1)
         self.speed.setToolTip("Playback speed")
         self.speed.activated.connect(lambda: player.set_speed(self.speed.value))
+        self.speed.activated.connect(lambda: canvas.setFocus())
         self.caption = Text()
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.caption.setAccessibleName("What this step does")

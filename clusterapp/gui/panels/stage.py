@@ -46,7 +46,7 @@ class Stage(QWidget):
         self.note = Note(self, document)
         self.hint = Line(muted=True)
         self.banner = Banner()
-        self.playback = PlaybackBar(workspace, self)
+        self.playback = PlaybackBar(workspace, self.canvas)
         self.views = QStackedWidget()
         """The main canvas, or what stands in for it."""
         self.views.addWidget(self.canvas)

@@ -5,7 +5,7 @@ from typing import Any
 
 # Imported first, so that pyqtgraph takes PySide6 even where PyQt is installed.
 from PySide6.QtCore import QEvent
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QPainter, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
 import pyqtgraph as pg  # isort: skip
@@ -19,6 +19,15 @@ _MOST_DECADES = 300
 
 class _Axis(pg.AxisItem):
     whole_numbers = False
+
+    def paint(self, painter: QPainter, option: Any, widget: QWidget | None) -> None:
+        if widget is not None:
+            super().paint(painter, option, widget)
+            return
+        # An export. Replayed into an SVG, the cached picture keeps the clip of the item before it.
+        painter.setClipRect(self.boundingRect().adjusted(-2, -2, 2, 2))
+        if specs := self.generateDrawSpecs(painter):
+            self.drawPicture(painter, *specs)
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[Any]:
         levels = super().tickSpacing(low, high, size)[:2]

@@ -53,6 +53,17 @@ def restyled(run: Run, previous: Run | None) -> Run:
     )
 
 
+def matched(run: Run, model: Run | None) -> Run:
+    """As `restyled`, but clusters that `model` lacks look alike in every run that finds them."""
+    run = restyled(run, model)
+    styles, taken = list(styles_of(run)), set(styles_of(model) if model else ())
+    clusters, first_rows = np.unique(run.result.labels, return_index=True)
+    new = [c for c in clusters[first_rows.argsort()].tolist() if c >= 0 and styles[c] not in taken]
+    for cluster, style in zip(new, sorted(styles[c] for c in new), strict=True):
+        styles[cluster] = style
+    return replace(run, styles=tuple(styles))
+
+
 def _means_in(run: Run, previous: Run) -> np.ndarray:
     """Where the clusters of `previous` lie in the columns of `run`."""
     labels = np.full(run.prepared.table.n_rows, -1)
