@@ -2,10 +2,10 @@
 
 import pytest
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QLineEdit, QMenu
 
 from clusterapp.gui.parts.theme import apply_theme
-from clusterapp.gui.shell.tabbing import FocusRing, tab_on
+from clusterapp.gui.shell.tabbing import FocusRing
 from tests.gui.shell import PEOPLE, opened
 
 
@@ -29,7 +29,7 @@ def test_tab_follows_the_layout_and_rings_each_stop(people):
     stops = []
     while (stop := QApplication.focusWidget()) not in stops:
         stops.append(stop)
-        tab_on(people.window, True)
+        people.press("Tab")
         rings = [ring for ring in bench.findChildren(FocusRing) if ring.isVisible()]
         assert [ring.parent() for ring in rings] == [QApplication.focusWidget()]
     wanted = people.entry("k").field, bench.algorithm.live_box, people.canvas, bench.result.export
@@ -46,6 +46,19 @@ def test_a_switch_to_dark_keeps_boxes_and_muted_text_visible(people):
     assert max(edge) - min(edge) > 60
     note = people.bench.data.columns.topLevelItem(0).foreground(1).color()
     assert note == QApplication.palette().placeholderText().color()
+
+
+def test_renaming_is_for_the_highlighted_cluster_and_keeps_the_place(ten_points):
+    app, grid = ten_points, ten_points.bench.result.clusters
+    app.workspace.select_clusters(app.session.run, [2])
+    app.settle()
+    app.menu("Edit", "Rename Cluster")
+    app.type(grid.findChild(QLineEdit), "last")
+    app.click_cell(grid, 1)
+    app.press("F2")
+    app.type(QApplication.focusWidget(), "middle")
+    assert app.session.run.names == {2: "last", 1: "middle"}
+    assert grid.currentIndex().row() == 1
 
 
 def test_long_sentences_get_more_lines(people, tmp_path):

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QItemSelectionModel, QPoint, Qt
 from PySide6.QtGui import QAction, QColor, QResizeEvent
 from PySide6.QtWidgets import QColorDialog, QHeaderView, QMenu, QPushButton, QWidget
 
@@ -90,8 +90,9 @@ class ResultPanel(QWidget):
             self.state.say("stale" if stale else "stopped" * session.was_stopped, "warning")
         for part in (self.headline, self.measures, self.clusters, self.means):
             part.setEnabled(not stale or (session.busy and session.live))
-        for command in (self.rename, self.recolor):
-            command.setEnabled(run is not None and run.result.n_clusters > 0)
+        some = run is not None and run.result.n_clusters > 0
+        self.recolor.setEnabled(some)
+        self.rename.setEnabled(some and run is not None and not run.settings.algorithm.supervised)
         if run is None:
             self._show_nothing()
         elif run is not self._run:
@@ -145,7 +146,12 @@ class ResultPanel(QWidget):
         headers = [Cell(name, None, f"Mean of {name}", is_number=True) for name in beside]
         header = self.clusters.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        at = self.clusters.currentIndex().row()
         self.clusters.fill(["Name", Cell("Rows", is_number=True), *headers], len(means), listed)
+        if self._run is not None and self._run.result is result:  # The keys go on from a new name.
+            self.clusters.selectionModel().setCurrentIndex(
+                self.clusters.model().index(at, 0), QItemSelectionModel.SelectionFlag.NoUpdate
+            )
         for place in range(2, 2 + len(beside)):
             self.clusters.setColumnWidth(place, min(self.clusters.columnWidth(place), _WIDEST_MEAN))
         self._has_means = not beside
@@ -204,15 +210,19 @@ class ResultPanel(QWidget):
             self._workspace.session.rename(cluster, name)
 
     def _begin_rename(self) -> None:
-        self.clusters.edit(
-            self.clusters.model().index(max(self.clusters.currentIndex().row(), 0), 0)
-        )
+        self.clusters.edit(self.clusters.model().index(self._meant(), 0))
+
+    def _meant(self) -> int:
+        """The cluster that a command is for: one that is highlighted, wherever that was done."""
+        grid = self.clusters
+        near = max(grid.currentIndex().row(), 0)
+        return next((c for c in (near, *range(grid.model().rowCount())) if grid.marked(c, 0)), near)
 
     def _choose_color(self) -> None:
         run, session = self._run, self._workspace.session
         if run is None:
             return
-        cluster = max(self.clusters.currentIndex().row(), 0)
+        cluster = self._meant()
         dialog = QColorDialog(QColor(cluster_color(run, cluster)), self)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.colorSelected.connect(
