@@ -92,3 +92,21 @@ def test_points_in_another_order_or_scale_than_the_results_are_refused():
     for points in (A[::-1], np.array(A) * 10):
         with pytest.raises(clusterapp.InputError, match="made from"):
             clusterapp.anomalies(points, result)
+
+
+def test_predict_matches_a_frames_columns_by_name():
+    frame = pd.DataFrame({"a": [0, 1, 9, 10], "b": [10, 9, 1, 0]})
+    result = clusterapp.cluster(frame, k=2)
+    assert result.predict(frame[["b", "a"]]).tolist() == result.labels.tolist()
+    with pytest.raises(ValueError, match="lack the column 'b'"):
+        result.predict(frame[["a"]])
+
+
+def test_masked_cells_are_missing_and_not_values():
+    with pytest.raises(ValueError, match="nan"):
+        clusterapp.cluster(np.ma.masked_equal([[1, 2], [-999, 3], [4, 5]], -999), k=2)
+
+
+def test_k_that_contradicts_the_centres_is_refused():
+    with pytest.raises(ValueError, match="centres make it 2"):
+        clusterapp.cluster([[0], [1], [5]], k=3, centers=[[0], [5]])

@@ -109,8 +109,8 @@ def _round(
 def _ending(lloyd: Lloyd) -> Step:
     error = float(lloyd.errors().sum())
     return Step(
-        caption=f"The search gains no more, and keeps the best centres that it found."
-        f" J = {number(error)}.",
+        caption=f"After {count(lloyd.n_iter, 'iteration')} in all, the search gains no more, and"
+        f" keeps the best centres that it found. J = {number(error)}.",
         line=_SEARCH,
         centers=lloyd.centers,
         labels=lloyd.partition.row_labels(),

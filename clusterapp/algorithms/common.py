@@ -45,11 +45,12 @@ def max_clusters() -> Any:
     )
 
 
-def changes() -> Any:
+def changes(unit: str) -> Any:
     return parameter(
         label="Changes during the run",
         help="New values that take effect part of the way through, set while the run was paused.",
         kind="changes",
+        unit=unit,
         default=(),
         advanced=True,
     )

@@ -12,7 +12,7 @@ from clusterapp.algorithms.isodata_steps import Clusters, Merge, Story
 from clusterapp.arrays import Floats, Indices, Mask
 from clusterapp.engine.algorithm import Algorithm, Drafts
 from clusterapp.engine.pace import Pace
-from clusterapp.engine.parameters import DISTANCE, Parameters, parameter
+from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, parameter
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome
 from clusterapp.engine.steps import Draft
@@ -50,6 +50,7 @@ class IsodataParameters(Parameters):
         symbol="θN",
         help="A cluster with fewer rows is dropped.",
         kind="integer",
+        unit=ROWS,
         minimum=1,
         adjustable=True,
     )
@@ -102,7 +103,7 @@ class IsodataParameters(Parameters):
     order: str = common.order(advanced=True)
     seed: int = common.seed()
     max_clusters: int = common.max_clusters()
-    changes: tuple = common.changes()
+    changes: tuple = common.changes("iteration")
 
     def check(self) -> None:
         if self.centers is not None:
@@ -256,7 +257,8 @@ ALGORITHM = Algorithm(
         "Give each row to its nearest centre.",
         "Drop clusters of fewer than θN rows.",
         "Move each centre to the mean of its rows.",
-        "Odd iteration, or few clusters: split those spread wider than θS.",
+        "Odd iteration: split those wider than θS whose mean distance Dj is above the overall D."
+        " With few clusters, θS alone decides.",
         "If none split, merge up to L pairs closer than θC. Repeat.",
     ),
     advice="For round groups when you know roughly how many there are, and how wide and how close"

@@ -103,7 +103,11 @@ class Story:
             centers[kept],
             renumber(self.partition.row_labels(), kept),
             [
-                Marker(centers[each], f"{count(sizes[each], 'row')} < {least:,}", "refused")
+                Marker(
+                    centers[each],
+                    f"was {each + 1}: {count(sizes[each], 'row')} < {least:,}",
+                    "refused",
+                )
                 for each in gone[:MOST_SHAPES]
             ],
             {"dropped": narration.listed((gone + 1).tolist())},
@@ -137,8 +141,8 @@ class Story:
         shapes: list[Shape] = []
         for each in shown[:MOST_SHAPES]:
             reach = np.zeros(centers.shape[1])
-            reach[clusters.axes[each]] = widest = clusters.widest[each]
-            text = f"s = {short(widest)} {'>' if widest > self.now.split_sd else '≤'} θS"
+            reach[clusters.axes[each]] = clusters.widest[each]
+            text = self._deciding_test(clusters, each, bool(chosen))
             shapes.append(
                 Segment(clusters.means[each] - reach, clusters.means[each] + reach, text, role)
             )
@@ -154,6 +158,16 @@ class Story:
             | by_center("D of cluster {}", clusters.spreads)
             | by_center("s of cluster {}", clusters.widest),
         )
+
+    def _deciding_test(self, clusters: Clusters, cluster: int, split: bool) -> str:
+        widest = f"s = {short(clusters.widest[cluster])}"
+        if split:
+            return f"{widest} > θS" + ", Dj > D" * (2 * len(clusters.sizes) > self.now.k)
+        if clusters.widest[cluster] <= self.now.split_sd:
+            return f"{widest} ≤ θS"
+        if clusters.spreads[cluster] <= clusters.mean_spread:
+            return f"Dj = {short(clusters.spreads[cluster])} ≤ D"
+        return f"{count(clusters.sizes[cluster], 'row')} ≤ {2 * (self.now.min_size + 1):,}"
 
     def _why_split(self, clusters: Clusters, cluster: int, split: bool) -> str:
         now, size, total = self.now, clusters.sizes[cluster], len(clusters.sizes)
@@ -195,15 +209,18 @@ class Story:
             places[high] = low
         places = np.append(np.unique(places, return_inverse=True)[1], -1)
         text = " ".join(sentences)
+        shapes: list[Shape] = [
+            Segment(clusters.means[low], clusters.means[high], self._against_bar(length), role)
+            for low, high, length in shown
+        ]
+        ends = (each for merge in merges[:_EXPLAINED] for each in merge[:2])
+        shapes += [Marker(clusters.means[int(each)], f"was {each + 1}", "guide") for each in ends]
         return self._step(
             text[0].lower() + text[1:],
             _MERGE,
             centers,
             places.astype(np.int32)[clusters.row_labels()],
-            [
-                Segment(clusters.means[low], clusters.means[high], self._against_bar(length), role)
-                for low, high, length in shown
-            ],
+            shapes,
             {"merged": narration.listed([f"{low + 1}+{high + 1}" for low, high, _ in merges])}
             | ({"closest pair": shown[0][2]} if shown else {}),
         )

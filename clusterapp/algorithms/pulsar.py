@@ -6,7 +6,7 @@ from clusterapp.algorithms import common, narration
 from clusterapp.algorithms.stages import Stages
 from clusterapp.engine.algorithm import Algorithm, Drafts
 from clusterapp.engine.pace import Pace
-from clusterapp.engine.parameters import DISTANCE, Parameters, parameter
+from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, parameter
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.shapes import Circle
 from clusterapp.engine.steps import Step
@@ -43,6 +43,7 @@ class PulsarParameters(Parameters):
         symbol="n min",
         help="A ball with fewer rows grows. A group that ends with fewer belongs to no cluster.",
         kind="integer",
+        unit=ROWS,
         minimum=1,
     )
     n_max: int = parameter(
@@ -50,6 +51,7 @@ class PulsarParameters(Parameters):
         symbol="n max",
         help="A ball with more rows shrinks. A cluster that ends with more is kept.",
         kind="integer",
+        unit=ROWS,
         minimum=1,
     )
     delta: float = parameter(

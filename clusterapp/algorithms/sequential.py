@@ -10,7 +10,7 @@ from clusterapp.algorithms import common, narration
 from clusterapp.arrays import Labels
 from clusterapp.engine.algorithm import Algorithm, Drafts
 from clusterapp.engine.pace import Pace
-from clusterapp.engine.parameters import DISTANCE, Parameters, parameter
+from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, parameter
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome
 from clusterapp.engine.shapes import Circle, Marker, Segment, Shape
@@ -58,6 +58,7 @@ class SequentialParameters(Parameters):
         label="Rows to learn from",
         help="How many rows after the starting ones may move the centres. All rows get a cluster.",
         kind="integer",
+        unit=ROWS,
         minimum=0,
         blank="all rows",
         advanced=True,
@@ -65,7 +66,7 @@ class SequentialParameters(Parameters):
     order: str = common.order()
     seed: int = common.seed()
     max_clusters: int = common.max_clusters()
-    changes: tuple = common.changes()
+    changes: tuple = common.changes("cycle")
 
     def check(self) -> None:
         common.check_limit(self.start_clusters, self.max_clusters, "start_clusters", "Lower")

@@ -10,7 +10,7 @@ import numpy as np
 from clusterapp.algorithms import knn
 from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.engine.pace import Pace
-from clusterapp.engine.problem import Classes, Problem, as_points
+from clusterapp.engine.problem import Classes, Problem, as_points, by_name
 from clusterapp.engine.result import Result
 from clusterapp.engine.runner import solve
 from clusterapp.errors import InputError
@@ -158,16 +158,6 @@ class Classifier:
                 f"The new points must be rows of {count(width, 'column')}, not {queries.shape[1]}."
             )
         return queries
-
-
-def by_name(points: Any, names: tuple[str, ...]) -> Any:
-    """Those columns of a data frame, in that order. Anything else is taken by position."""
-    own = {str(name): name for name in getattr(points, "columns", ())}
-    if len(set(names)) < len(names) or own.keys().isdisjoint(names):
-        return points
-    if absent := [name for name in names if name not in own]:
-        raise InputError(f"The new points lack the column {absent[0]!r}.")
-    return points[[own[name] for name in names]]
 
 
 def _in_slices(

@@ -11,22 +11,11 @@ from typing import Any
 
 from clusterapp.analysis.survey import Layout, Survey
 from clusterapp.engine.algorithm import Algorithm
-from clusterapp.engine.parameters import DISTANCE, Parameters, Spec
+from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, Spec
 from clusterapp.errors import ParameterError
-
-ROWS = "rows"
-"""The unit of a count of rows, which shrinks with a sample."""
-
-_ROW_COUNTS = ("min_size", "n_min", "n_max", "cycles")
 
 Values = dict[str, Any]
 """The parameters known so far, by name; those still to be suggested are absent."""
-
-
-def specs_of(declared: Parameters | type[Parameters]) -> dict[str, Spec]:
-    """The declarations, with a unit on each count of rows."""
-    specs = declared.specs().items()
-    return {name: replace(spec, unit=ROWS) if name in _ROW_COUNTS else spec for name, spec in specs}
 
 
 def most_clusters(given: Parameters, survey: Survey) -> int:
@@ -83,7 +72,7 @@ def completions(
 
     They are cut to fit `count` groups: by default the main parameter, where that is a count.
     """
-    main, specs, rows = algorithm.main_parameter, specs_of(given), len(survey.points)
+    main, specs, rows = algorithm.main_parameter, given.specs(), len(survey.points)
     layout = survey.layout(count or (int(value) if specs[main].kind == "integer" else None))
     known = {name: v for name, v in given.as_dict().items() if v is not None}
     known |= {main: value, "room": most_clusters(given, survey)}

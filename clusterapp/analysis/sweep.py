@@ -11,12 +11,12 @@ from clusterapp.activity import report
 from clusterapp.analysis.finding import Found, find_clusters
 from clusterapp.analysis.groups import cluster_sizes, without_scraps
 from clusterapp.analysis.merit import LOPSIDED, Merit
-from clusterapp.analysis.recipes import ROWS, specs_of, tidy
+from clusterapp.analysis.recipes import tidy
 from clusterapp.analysis.scores import silhouette_summary
 from clusterapp.analysis.suggest import suggest
 from clusterapp.analysis.survey import Survey
 from clusterapp.engine.algorithm import Algorithm
-from clusterapp.engine.parameters import DISTANCE, Parameters, Spec
+from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, Spec
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.runner import solve
 from clusterapp.errors import InputError, ParameterError
@@ -77,7 +77,7 @@ def sweepable(algorithm: Algorithm) -> list[str]:
 def _spec(algorithm: Algorithm, name: str) -> Spec:
     if name not in (names := sweepable(algorithm)):
         raise ParameterError(name, f"{name!r} cannot be swept. Use: {', '.join(names)}.")
-    return specs_of(algorithm.parameters)[name]
+    return algorithm.parameters.specs()[name]
 
 
 def sweep(

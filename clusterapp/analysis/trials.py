@@ -8,12 +8,12 @@ import numpy as np
 
 from clusterapp.analysis.groups import without_scraps
 from clusterapp.analysis.merit import LOPSIDED, merit, narrowed
-from clusterapp.analysis.recipes import ROWS, completions, specs_of, tidy
+from clusterapp.analysis.recipes import completions, tidy
 from clusterapp.analysis.scores import adjusted_rand
 from clusterapp.analysis.survey import Survey
 from clusterapp.arrays import Indices
 from clusterapp.engine.algorithm import Algorithm
-from clusterapp.engine.parameters import Parameters
+from clusterapp.engine.parameters import ROWS, Parameters
 from clusterapp.engine.problem import Problem, as_points
 from clusterapp.engine.result import Result
 from clusterapp.engine.runner import solve
@@ -33,7 +33,7 @@ def solve_on_rows(
         return solve(algorithm, problem, parameters)
     points, share = as_points(problem.points[rows]), len(rows) / len(problem.points)
     values: dict[str, Any] = {}
-    for name, spec in specs_of(parameters).items():
+    for name, spec in parameters.specs().items():
         value = getattr(parameters, name)
         if spec.unit == ROWS and value is not None:
             values[name] = tidy(spec, value * share, digits=17)

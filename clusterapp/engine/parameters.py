@@ -14,6 +14,9 @@ from clusterapp.errors import ParameterError
 DISTANCE = "distance"
 """The unit of a length in the clustered space, whose meaning depends on the scaling."""
 
+ROWS = "rows"
+"""The unit of a count of rows, which shrinks with a sample."""
+
 _LARGEST_INTEGER = 2**53
 
 
@@ -152,7 +155,13 @@ class Parameters:
             if name not in cls.specs():
                 known = ", ".join(cls.specs())
                 raise ParameterError(name, f"There is no parameter {name!r}. Use: {known}.")
-        return cls(**values)
+        built = cls(**values)
+        for name, value in values.items():
+            if cls.specs()[name].numeric and value not in (None, used := getattr(built, name)):
+                raise ParameterError(
+                    name, f"{name} is {value}, but the centres make it {used}. Leave {name} out."
+                )
+        return built
 
     @property
     def missing(self) -> list[str]:

@@ -23,6 +23,8 @@ def as_points(values: Any) -> Floats:
         array = np.asarray(values)
         if array.dtype.kind in "cmM" or array.ndim == 0:
             raise TypeError
+        if isinstance(values, np.ndarray) and hasattr(values, "mask"):
+            array = np.where(values.mask, np.nan, array)
         points = np.ascontiguousarray(array, dtype=np.float64)
     except (TypeError, ValueError):
         raise InputError("The points must be rows of numbers, all of one length.") from None
@@ -38,6 +40,16 @@ def as_points(values: Any) -> Floats:
         )
     points.flags.writeable = False
     return points
+
+
+def by_name(points: Any, names: tuple[str, ...]) -> Any:
+    """Those columns of a data frame, in that order. Anything else is taken by position."""
+    own = {str(name): name for name in getattr(points, "columns", ())}
+    if len(set(names)) < len(names) or own.keys().isdisjoint(names):
+        return points
+    if absent := [name for name in names if name not in own]:
+        raise InputError(f"The new points lack the column {absent[0]!r}.")
+    return points[[own[name] for name in names]]
 
 
 def _usable(values: Floats) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from clusterapp.arrays import Floats, Indices, Labels, Mask
 from clusterapp.engine.parameters import Parameters
-from clusterapp.engine.problem import as_points
+from clusterapp.engine.problem import Problem, as_points, by_name
 from clusterapp.errors import InputError
 from clusterapp.geometry.balls import first_balls
 from clusterapp.geometry.nearest import nearest_labels
@@ -63,6 +63,8 @@ class Result(Outcome):
     """(rows,) to the centre of the row's cluster; NaN for a row in none."""
     sse: float
     """J: the sum of squared distances to the cluster means."""
+    columns: tuple[str, ...] = ()
+    """Where the points had names, a data frame given to `predict` is matched by them."""
 
     @property
     def n_clusters(self) -> int:
@@ -74,7 +76,7 @@ class Result(Outcome):
     def predict(self, points: Any) -> Labels:
         """The cluster of each new point: by the first ball that holds it, or the nearest centre."""
         width = self.centers.shape[1]
-        points = as_points(points)
+        points = as_points(by_name(points, self.columns))
         if points.shape[1] != width:
             raise InputError(
                 f"The new points have {count(points.shape[1], 'column')}, but the result was"
@@ -86,8 +88,9 @@ class Result(Outcome):
         return np.append(self.balls.clusters, np.int32(-1))[found]
 
 
-def conclude(algorithm: str, parameters: Parameters, points: Floats, outcome: Outcome) -> Result:
+def conclude(algorithm: str, parameters: Parameters, problem: Problem, outcome: Outcome) -> Result:
     """Remove the clusters that have no rows, and measure the rest."""
+    points = problem.points
     totals = cluster_totals(points, outcome.labels, len(outcome.centers))
     kept = sizes_of(totals) > 0
     if not kept.all():
@@ -104,6 +107,7 @@ def conclude(algorithm: str, parameters: Parameters, points: Floats, outcome: Ou
         means=means,
         distances=distances,
         sse=float(errors.sum()),
+        columns=problem.columns,
     )
 
 

@@ -26,7 +26,7 @@ def drafts(
         try:
             draft = next(running)
         except StopIteration as end:
-            return conclude(algorithm.name, parameters, problem.points, end.value)
+            return conclude(algorithm.name, parameters, problem, end.value)
         yield draft
 
 

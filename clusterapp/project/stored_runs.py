@@ -121,6 +121,7 @@ def _read_result(
         parameters=engine_parameters(prepared, settings),
         n_iter=typed(entry["n_iter"], int),
         sse=sse,
+        columns=prepared.transform.columns,
         stopped=typed(entry["stopped"], str),
         converged=typed(entry["converged"], bool),
         cells=typed(entry["cells"], bool),

@@ -32,7 +32,7 @@ def test_k_may_equal_the_distinct_rows_but_not_pass_them(start):
 
 
 def test_given_centres_set_k_and_are_checked():
-    assert run("kmeans", A, k=9, centers=[(0, 0), (6, 6)]).parameters.k == 2
+    assert run("kmeans", A, centers=[(0, 0), (6, 6)]).parameters.k == 2
     with pytest.raises(ParameterError, match="2 coordinates"):
         run("kmeans", A, centers=[(0, 0, 0)])
     with pytest.raises(ParameterError, match="only 1 distinct row"):

@@ -1,7 +1,7 @@
 import numpy as np
 
 from clusterapp.engine.parameters import Parameters
-from clusterapp.engine.problem import as_points
+from clusterapp.engine.problem import Problem, as_points
 from clusterapp.engine.result import Outcome, conclude
 
 
@@ -13,7 +13,7 @@ def test_an_empty_cluster_is_removed_and_the_rest_keep_their_order():
         n_iter=1,
         stopped="",
     )
-    result = conclude("any", Parameters(), as_points([0, 2, 50, 9]), outcome)
+    result = conclude("any", Parameters(), Problem(as_points([0, 2, 50, 9])), outcome)
     assert result.labels.tolist() == [1, 1, -1, 0]
     assert (result.centers.tolist(), result.means.tolist()) == ([[9], [0]], [[9], [1]])
     assert (result.radii.tolist(), result.sizes.tolist(), result.sse) == ([1, 3], [1, 2], 2)

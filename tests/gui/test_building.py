@@ -60,6 +60,15 @@ def test_clusters_follow_a_drag_before_the_release(ten_points):
     assert not app.document.history.canUndo()
 
 
+def test_an_undo_in_the_middle_of_a_drag_ends_it(ten_points):
+    app, undos = ten_points, ["Ctrl+Z"]
+    app.press("A")
+    app.drag((3, 5), (4, 6), (5, 7), each=lambda: undos and app.press(undos.pop()))
+    assert app.document.table.n_rows == 10
+    assert not app.document.in_gesture
+    assert not app.window.status.text.whole
+
+
 def test_selecting_moving_and_deleting(ten_points):
     app = ten_points
     app.press("R")

@@ -99,10 +99,17 @@ class Toolbox(QObject):
         self.choose(self.tool if self.offers(self.tool) else MOVE)
 
     def _guarded(self, gesture: Gesture) -> Gesture:
+        jumps, pointer = self.document.jumps, None
         try:
-            yield from gesture
+            while self.document.jumps == jumps:
+                gesture.send(pointer)
+                pointer = yield
+        except StopIteration:
+            pass
         except InputError as error:
             self.workspace.told.emit(str(error))
+        finally:
+            gesture.close()
 
 
 def _pan(box: Toolbox, canvas: Canvas, start: Pointer) -> None:

@@ -160,12 +160,16 @@ class SweepTab(QWidget):
             return document.obstacle or str(session.suggestions.error)
         return "This is updated when you let go." * (document.in_gesture and self.trial is None)
 
-    def _follow(self) -> None:
-        session, document = self._workspace.session, self._workspace.document
-        settings = session.settings
-        if self.trial is not None and not self.trial.holds_for(document.prepared, settings):
+    def _drop_outdated(self) -> None:
+        prepared, settings = self._workspace.document.prepared, self._workspace.session.settings
+        if self.trial is not None and not self.trial.holds_for(prepared, settings):
             self.trial = None
             self.worker.cancel()
+
+    def _follow(self) -> None:
+        session = self._workspace.session
+        settings = session.settings
+        self._drop_outdated()
         if not self.isVisible():
             return
         specs, names = settings.parameters.specs(), sweepable(settings.algorithm)
@@ -201,6 +205,7 @@ class SweepTab(QWidget):
         return None if trial is None else Sweep(trial.name, tuple(trial.rows)).best
 
     def _show(self) -> None:
+        self._drop_outdated()
         trial, busy, obstacle = self.trial, self.worker.busy, self._obstacle()
         for control in (self.parameter, *self.ends):
             control.setEnabled(not obstacle)
@@ -248,6 +253,7 @@ class SweepTab(QWidget):
             self.best.setText(f"★ Load the Best: {symbol} = {number(best.value)}")
 
     def _load(self, row: SweepRow | None) -> None:
+        self._drop_outdated()
         if row is not None and row.error:
             self._workspace.told.emit(row.error)
         elif row is not None and self.trial is not None:

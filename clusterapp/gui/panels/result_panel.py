@@ -19,7 +19,7 @@ from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_name, original_means
 from clusterapp.wording import count, number
 
-_WIDEST_MEAN = 84
+_WIDEST_TITLE = 66
 _ROOM_FOR_MEANS = 420
 _EXACT_ROWS = 2000
 _MEASURES = (
@@ -143,7 +143,10 @@ class ResultPanel(QWidget):
                 return Cell(f"{result.sizes[cluster]:,}", None, share, is_number=True)
             return mean(cluster, place - 2)
 
-        headers = [Cell(name, None, f"Mean of {name}", is_number=True) for name in beside]
+        def fit(name: str) -> str:
+            return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _WIDEST_TITLE)
+
+        headers = [Cell(fit(name), None, f"Mean of {name}", is_number=True) for name in beside]
         header = self.clusters.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         at = self.clusters.currentIndex().row()
@@ -152,8 +155,6 @@ class ResultPanel(QWidget):
             self.clusters.selectionModel().setCurrentIndex(
                 self.clusters.model().index(at, 0), QItemSelectionModel.SelectionFlag.NoUpdate
             )
-        for place in range(2, 2 + len(beside)):
-            self.clusters.setColumnWidth(place, min(self.clusters.columnWidth(place), _WIDEST_MEAN))
         self._has_means = not beside
         self._place_means()
         if not beside:

@@ -91,6 +91,7 @@ def _edit(window: "MainWindow") -> QMenu:
         LINE,
         result.rename,
         result.recolor,
+        window.bench.stage.note.edit,
         LINE,
         menu(window, "Too&ls", *tools.tools.values(), LINE, tools.snap),
     )

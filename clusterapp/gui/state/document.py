@@ -122,6 +122,8 @@ class Document(QObject):
         self.name = ""
         """Empty until something is opened."""
         self.modified = False
+        self.jumps = 0
+        """Counts undos, redos and openings, after which a drag in progress means nothing."""
         self._gesture_text: str | None = None
         self._gesture: _Gesture | None = None
 
@@ -148,6 +150,7 @@ class Document(QObject):
         self.name, self.table, self.choices = name, table, replace(choices, note=note)
         self.selection = NO_ROWS
         self._gesture = None
+        self.jumps += 1
         self._take(prepared)
         self.history.clear()
         self.opened.emit()
@@ -234,14 +237,15 @@ class Document(QObject):
                 self._become(self.table, choices, prepared)
 
     def _recording(self) -> _Gesture:
-        # An undo in the middle of a drag takes the open gesture off the top of the stack.
-        if self._gesture is None or self.history.canRedo():
+        if self._gesture is None:
             self._gesture = _Gesture(self, self._gesture_text or "")
             self.history.push(self._gesture)
         return self._gesture
 
     def _swap(self, gesture: _Gesture) -> None:
         table, choices = self.table, gesture.choices
+        self.jumps += 1
+        self._gesture = None
         if gesture.edits:
             table, inverse = Batch(tuple(gesture.edits)).apply(table)
             table = gesture.table() or table
