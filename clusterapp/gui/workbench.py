@@ -191,7 +191,7 @@ class Workbench(QWidget):
         if comparison is not None:
             for worker in comparison.findChildren(Worker):
                 worker.cancel()
-            self.stage.views.removeWidget(comparison)
+            self.stage.views.setCurrentWidget(self.stage.canvas)
             comparison.deleteLater()
             self.stage.canvas.setFocus()
             self._arrange()

@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+import shiboken6
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -30,7 +31,7 @@ def second(work, qtbot):
     yield Driver(qtbot, window)
     window.workspace.document.set_modified(False)
     window.close()
-    window.deleteLater()
+    shiboken6.delete(window)
 
 
 def save(app, path):

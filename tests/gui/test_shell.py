@@ -8,6 +8,7 @@ import weakref
 from collections import Counter
 
 import pytest
+import shiboken6
 from PySide6.QtCore import QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSplitter
@@ -41,7 +42,7 @@ def another(app, qtbot):
     yield make
     for window in made:
         window.close()
-        window.deleteLater()
+        shiboken6.delete(window)
 
 
 def is_dark():

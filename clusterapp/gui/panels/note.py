@@ -15,7 +15,7 @@ class Note(Text):
     def __init__(self, stage: QWidget, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.edit = action(stage, "Lesson &Note…", self._ask, "N", icon="note-edit-outline")
+        self.edit = action(stage, "L&esson Note…", self._ask, "N", icon="note-edit-outline")
         self.edit.setIconText("Note")
         self.edit.setToolTip("Write what to notice above the canvas (N)")
         self.hide()

@@ -119,7 +119,9 @@ def _file_dialog(parent: QWidget, title: str, filters: list[str]) -> QFileDialog
 
 
 def _chosen(dialog: QFileDialog) -> Path | None:
+    parent = dialog.parentWidget()
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.setParent(parent)  # exec made Python its owner, and deleteLater would free it twice.
     dialog.deleteLater()
     if path is not None:
         remember_folder(path)

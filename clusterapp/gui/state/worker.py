@@ -4,7 +4,7 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
-from PySide6.QtCore import QObject, QThread, Signal, Slot
+from PySide6.QtCore import QCoreApplication, QObject, QThread, Signal, Slot
 from shiboken6 import isValid
 
 from clusterapp.activity import Activity, Cancelled
@@ -46,6 +46,8 @@ class _Job(QThread):
 
     def launch(self) -> None:
         self.started_at = perf_counter()
+        # Qt must be the only owner: a thread that Python owns too is freed twice by deleteLater.
+        self.setParent(QCoreApplication.instance())
         _threads.add(self)
         self.start()
 
