@@ -164,9 +164,9 @@ def maximin():
         return
     from fpsample import bucket_fps_kdline_sampling
 
-    for make, mu in ((blobs, 0.135), (noise, 0.155)):
+    for make in (blobs, noise):
         points = make(MILLION, 2)
-        ours = partial(clusterapp.cluster, points, "maximin", mu=mu)
+        ours = partial(clusterapp.cluster, points, "maximin", mu=0.135)
         result = ours()
         peers = {
             f"fpsample h={h}": partial(bucket_fps_kdline_sampling, points, result.n_clusters, h)
