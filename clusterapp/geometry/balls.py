@@ -31,7 +31,7 @@ class Catch(NamedTuple):
     """In the tree's order."""
     totals: Floats
     due: Floats
-    """For each row, the travel at which the ball's edge may have reached it."""
+    """For each row, the travel at which the ball's edge may have reached it; NaN once gone."""
     center: Floats
     """(1, columns)"""
     ball: Floats
@@ -57,15 +57,19 @@ def _test_rows(points: Floats, start: int, stop: int, catch: Catch) -> int:
     """Test the rows that are due, and count those that come or go."""
     radius, travel = catch.ball[0], catch.ball[1]
     count = changed = 0
-    for row in range(start, stop):
+    for row in range(np.uint64(start), np.uint64(stop)):
         catch.waiting[np.uint64(count)] = row
-        count += (catch.rows[row] != GONE) & (not catch.due[row] > travel)
-    for index in range(count):
+        count += catch.due[row] <= travel
+    # Measured first, in a loop without branches, so that many rows are fetched at once.
+    for index in range(np.uint64(count)):
         row = catch.waiting[index]
-        distance = math.sqrt(rough_squared_distance(points, row, catch.center, 0))
+        catch.due[row] = rough_squared_distance(points, row, catch.center, 0)
+    for index in range(np.uint64(count)):
+        row = catch.waiting[index]
+        distance = math.sqrt(catch.due[row])
         margin = abs(distance - radius) - SLACK * (travel + distance + radius)
         if not margin > 0:
-            distance = math.sqrt(squared_distance(points, row, catch.center, 0))
+            distance, margin = math.sqrt(squared_distance(points, row, catch.center, 0)), 0.0
         inside, catch.due[row] = distance <= radius, travel + margin
         if inside != catch.rows[row]:
             catch.rows[row] = inside
@@ -121,9 +125,10 @@ def remove(tree: Tree, catch: Catch, labels: Labels, label: int) -> int:
         emptied = side == INSIDE
         if emptied or nodes[node, SIZE] == 1:
             emptied = True
-            for row in range(nodes[node, START], nodes[node, STOP]):
+            for row in range(np.uint64(nodes[node, START]), np.uint64(nodes[node, STOP])):
                 if catch.rows[row] == INSIDE:
                     catch.rows[row], labels[tree.rows[row]] = GONE, label
+                    catch.due[row] = math.nan
                 emptied &= catch.rows[row] == GONE
             work += 2 * (nodes[node, STOP] - nodes[node, START])
         catch.nodes[node] = GONE if emptied else OUTSIDE
