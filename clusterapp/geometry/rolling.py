@@ -27,6 +27,8 @@ class Rule(NamedTuple):
 _STARTING, _LOOKING, _LOOKING_BACK, _ENDING = range(4)
 _REMAINING = -2
 """The label of a row that no stage has taken yet."""
+_SORTED_STAGES = 40
+_RECENT_STAGES = 8
 _BUILD_WORK = 1 << 18
 """What building any tree costs, before its rows are counted."""
 
@@ -92,11 +94,15 @@ class Roller:
     def _replant(self) -> None:
         """Make a tree of the remaining rows alone."""
         remaining = np.flatnonzero(self._catch.rows != GONE)
-        tree = sorted_tree(frozen(pool.take(self._tree.points, remaining)))
+        # Boxes of many columns overlap so much that sorting pays only over many stages.
+        stages_left = len(remaining) / self.records[-_RECENT_STAGES:, ROWS].mean()
+        sort = self._points.shape[1] <= TREE_COLUMNS or stages_left > _SORTED_STAGES
+        build = sorted_tree if sort else flat_tree
+        tree = build(frozen(pool.take(self._tree.points, remaining)))
         self._tree = tree._replace(rows=pool.take(self._tree.rows[remaining], tree.rows))
         self._catch = empty_catch(self._tree)
         self.state["work"] = self.state["replant"] = 0
-        self.state["replant_below"] = len(remaining) // 2
+        self.state["replant_below"] = len(remaining) // (2 if sort else 1)
 
     def row_labels(self) -> Labels:
         """The clusters so far, with the held group as the next."""
