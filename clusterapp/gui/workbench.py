@@ -22,6 +22,7 @@ from clusterapp.gui.panels.stage import Stage
 from clusterapp.gui.panels.step_panel import StepPanel
 from clusterapp.gui.panels.steps_tab import StepsTab
 from clusterapp.gui.panels.table_tab import TableTab
+from clusterapp.gui.parts.disposal import discard
 from clusterapp.gui.parts.widgets import column, having
 from clusterapp.gui.state.lineups import (
     other_algorithms,
@@ -192,7 +193,7 @@ class Workbench(QWidget):
             for worker in comparison.findChildren(Worker):
                 worker.cancel()
             self.stage.views.setCurrentWidget(self.stage.canvas)
-            comparison.deleteLater()
+            discard(comparison)
             self.stage.canvas.setFocus()
             self._arrange()
 

@@ -1,22 +1,14 @@
 import gc
 
 import pytest
-from PySide6.QtCore import QEvent, QObject, QSettings, Qt
+from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtWidgets import QApplication
-from shiboken6 import ownedByPython
 
 from clusterapp.gui.launch import set_up
+from clusterapp.gui.parts.disposal import discard
 from clusterapp.gui.state import worker
 from clusterapp.gui.window import MainWindow
 from tests.gui.driver import Driver
-
-DELETE_LATER = QObject.deleteLater
-
-
-def delete_later_if_qt_owns(target):
-    """Otherwise the object may be freed twice, which crashes only now and then."""
-    assert not ownedByPython(target), target
-    DELETE_LATER(target)
 
 
 @pytest.fixture(scope="package")
@@ -33,7 +25,6 @@ def app(application, qtbot, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "ini"))
-    monkeypatch.setattr(QObject, "deleteLater", delete_later_if_qt_owns)
     window = MainWindow()
     window.show()
     qtbot.waitExposed(window)
@@ -42,7 +33,7 @@ def app(application, qtbot, tmp_path, monkeypatch):
     if window.isVisible():
         assert window.close()
         assert not any(thread.isRunning() for thread in worker._threads)
-    DELETE_LATER(window)  # This frame keeps its wrapper alive.
+    discard(window)
     QApplication.processEvents()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     worker.finish_all()

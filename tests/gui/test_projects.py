@@ -1,12 +1,12 @@
 import shutil
 
 import pytest
-import shiboken6
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from clusterapp.gui.files.reading import Reading
+from clusterapp.gui.parts.disposal import discard
 from clusterapp.gui.shell.preferences import data_folder
 from clusterapp.gui.state import session
 from clusterapp.gui.window import MainWindow
@@ -31,7 +31,7 @@ def second(work, qtbot):
     yield Driver(qtbot, window)
     window.workspace.document.set_modified(False)
     window.close()
-    shiboken6.delete(window)
+    discard(window)
 
 
 def save(app, path):

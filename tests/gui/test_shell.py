@@ -8,13 +8,13 @@ import weakref
 from collections import Counter
 
 import pytest
-import shiboken6
 from PySide6.QtCore import QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSplitter
 
 from clusterapp import algorithms
 from clusterapp.gui.launch import Start
+from clusterapp.gui.parts.disposal import discard
 from clusterapp.gui.parts.theme import apply_theme
 from clusterapp.gui.shell import display
 from clusterapp.gui.shell.faults import Faults, log_path
@@ -42,7 +42,7 @@ def another(app, qtbot):
     yield make
     for window in made:
         window.close()
-        shiboken6.delete(window)
+        discard(window)
 
 
 def is_dark():

@@ -207,7 +207,11 @@ class Monkey:
         app = self.app
         if app.player.playing:
             app.player.toggle()
+        # A typed 1e9 iterations is the user's to stop.
+        patience = QTimer(interval=5000, timeout=app.window.status.stop.trigger)
+        patience.start()
         app.settle()
+        patience.stop()
         self.clear_dialogs()
         if (run := app.session.current) is not None:
             fresh = execute(app.document.prepared, app.session.settings)

@@ -15,6 +15,7 @@ from clusterapp.gui.canvas.view import Canvas, Gesture, Pointer
 from clusterapp.gui.classifying.known import KnownClasses
 from clusterapp.gui.classifying.sources import give_class
 from clusterapp.gui.parts.dialogs import complain
+from clusterapp.gui.parts.disposal import discard_when_closed
 from clusterapp.gui.parts.widgets import Choice, label_for, row, tip
 from clusterapp.gui.state.session import is_quick
 from clusterapp.gui.state.workspace import Workspace
@@ -127,7 +128,7 @@ class Brush(QWidget):
         dialog = QInputDialog(self)
         dialog.setWindowTitle("New Class")
         dialog.setLabelText("Name of the class:")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        discard_when_closed(dialog)
         dialog.textValueSelected.connect(self._add)
         dialog.open()
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
 
 from clusterapp.errors import InputError
 from clusterapp.gui.files.reading import Reading, Retry, without_flags
+from clusterapp.gui.parts.disposal import discard_when_closed
 from clusterapp.gui.parts.grid import Cell, Grid
 from clusterapp.gui.parts.theme import signal_color, with_alpha
 from clusterapp.gui.parts.widgets import Choice, Text, column, having, label_for, row
@@ -62,7 +63,7 @@ class Preview(QDialog):
     def __init__(self, window: QWidget, reading: Reading, accepted: Retry) -> None:
         super().__init__(window)
         having(self, windowTitle=f"How to Read {reading.name}")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        discard_when_closed(self)
         self.resize(860, 540)
         self.reading = reading
         self._whole = reading.size <= _WHOLE_BYTES

@@ -8,6 +8,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu, QWidget
 
 from clusterapp.gui.parts import dialogs
+from clusterapp.gui.parts.disposal import discard
 from clusterapp.gui.parts.widgets import action, tip
 
 _KEY = "files/recent"
@@ -40,7 +41,7 @@ class RecentMenu(QMenu):
     def _fill(self) -> None:
         for old in self.actions():
             self.removeAction(old)
-            old.deleteLater()
+            discard(old)
         paths = recent_files()
         names = [path.name for path in paths]
         for path in paths:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from clusterapp.errors import InputError
 from clusterapp.gui.parts import dialogs
+from clusterapp.gui.parts.disposal import discard
 from clusterapp.gui.state.worker import Worker
 
 
@@ -34,7 +35,7 @@ class Write(Worker):
             self.succeeded.emit()
 
         self.start(work, finish, failed or partial(dialogs.complain, window))
-        self.busy_changed.connect(self.deleteLater)
+        self.busy_changed.connect(lambda: discard(self))
 
 
 def under_way(window: QWidget) -> list[Write]:

@@ -1,6 +1,6 @@
 """Two searches that end in a change to the window: a number of clusters, and the best axes."""
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog, QSpinBox
 
 from clusterapp.analysis.profiles import best_axes
@@ -8,6 +8,7 @@ from clusterapp.errors import InputError
 from clusterapp.gui.insight.varying import unpinned
 from clusterapp.gui.panels.stage import Stage
 from clusterapp.gui.parts.dialogs import complain
+from clusterapp.gui.parts.disposal import discard_when_closed
 from clusterapp.gui.parts.widgets import action, button, soon, tip
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
@@ -61,7 +62,7 @@ class GiveClusters(QObject):
             return
         algorithm = session.settings.algorithm
         dialog = QInputDialog(self._stage)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        discard_when_closed(dialog)
         dialog.setWindowTitle("Give Me k Clusters")
         dialog.setLabelText(f"How many clusters should {algorithm.title} find?")
         dialog.setOkButtonText("Find")

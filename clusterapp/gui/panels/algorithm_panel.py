@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFrame, QPushButton, QScrollArea, QWidget
 
 from clusterapp import algorithms
+from clusterapp.gui.parts.disposal import discard
 from clusterapp.gui.parts.parameter_form import ParameterForm
 from clusterapp.gui.parts.theme import set_icon
 from clusterapp.gui.parts.widgets import (
@@ -106,7 +107,7 @@ class AlgorithmPanel(QWidget):
                 entry.field.blockSignals(True)
                 entry.setParent(self.form)
             self.form.hide()
-            self.form.deleteLater()
+            discard(self.form)
         self._name = algorithm.name
         self.form = ParameterForm(algorithm.parameters, workspace.set_parameters)
         self.form.validity_changed.connect(workspace.session.set_form_valid)

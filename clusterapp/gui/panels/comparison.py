@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QGridLayout, QPushButton, QScrollArea, QWidget
 
 from clusterapp import algorithms
@@ -14,6 +14,7 @@ from clusterapp.gui.canvas.composing import describe_point, run_scene
 from clusterapp.gui.canvas.view import Canvas
 from clusterapp.gui.panels.algorithm_panel import algorithm_titles, distance_unit
 from clusterapp.gui.panels.stage import Stage
+from clusterapp.gui.parts.disposal import discard, discard_when_closed
 from clusterapp.gui.parts.fields import NumberField
 from clusterapp.gui.parts.parameter_form import ParameterForm
 from clusterapp.gui.parts.widgets import (
@@ -87,7 +88,7 @@ class Pane(QWidget):
         self.settings, name = settings, settings.algorithm.main_parameter
         spec = settings.parameters.specs()[name]
         if self.field is not None:
-            self.field.deleteLater()
+            discard(self.field)
         self.field = NumberField(spec)
         self.field.setFixedWidth(80)
         self.field.edited.connect(lambda value: self._typed({name: value}))
@@ -178,7 +179,7 @@ class Pane(QWidget):
 
     def _show_form(self) -> None:
         dialog = having(QDialog(self), windowTitle=self.settings.algorithm.title)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        discard_when_closed(dialog)
         form = ParameterForm(self.settings.algorithm.parameters, self._change)
         form.show_values(self.settings.parameters, distance_unit(self._workspace), None)
         scroller = having(QScrollArea(widgetResizable=True), frameShape=QScrollArea.Shape.NoFrame)
@@ -246,7 +247,7 @@ class Comparison(QWidget):
         self.panes.remove(pane)
         pane.worker.cancel()
         pane.hide()
-        pane.deleteLater()
+        discard(pane)
         self._lay_out()
         self._workspace.document.comparison_changed.emit()
         if not self.panes:

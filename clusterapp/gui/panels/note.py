@@ -2,9 +2,9 @@
 
 import textwrap
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QPlainTextEdit, QWidget
 
+from clusterapp.gui.parts.disposal import discard_when_closed
 from clusterapp.gui.parts.widgets import Text, action, having, tip
 from clusterapp.gui.state.document import Document
 
@@ -28,7 +28,7 @@ class Note(Text):
 
     def _ask(self) -> None:
         dialog = having(QInputDialog(self.window()), windowTitle="Lesson Note")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        discard_when_closed(dialog)
         dialog.setOption(QInputDialog.InputDialogOption.UsePlainTextEditForTextInput)
         dialog.setLabelText("A few sentences, shown above the canvas and saved with the project:")
         dialog.setTextValue(self._document.note)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QColorDialog, QHeaderView, QMenu, QPushButton, QWi
 
 from clusterapp.analysis.scores import quick_silhouette
 from clusterapp.gui.canvas.markers import marker_icon
+from clusterapp.gui.parts.disposal import discard, discard_when_closed
 from clusterapp.gui.parts.grid import Cell, Grid
 from clusterapp.gui.parts.pick_grid import PickGrid, selected_points
 from clusterapp.gui.parts.widgets import STRETCH, Text, action, column, heading, row, soon, tip
@@ -225,7 +226,7 @@ class ResultPanel(QWidget):
             return
         cluster = self._meant()
         dialog = QColorDialog(QColor(cluster_color(run, cluster)), self)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        discard_when_closed(dialog)
         dialog.colorSelected.connect(
             lambda color: session.recolor(cluster, color.name()) if session.run is run else None
         )
@@ -233,6 +234,6 @@ class ResultPanel(QWidget):
 
     def _show_menu(self, at: QPoint) -> None:
         menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.aboutToHide.connect(lambda: discard(menu))
         menu.addActions([self.rename, self.recolor])
         menu.popup(self.clusters.viewport().mapToGlobal(at))

@@ -8,6 +8,8 @@ from typing import Any
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from clusterapp.gui.parts.disposal import discard, discard_when_closed
+
 Button = QMessageBox.StandardButton
 Role = QMessageBox.ButtonRole
 Answer = tuple[str, Role, Callable[[], Any] | None]
@@ -29,7 +31,7 @@ def message(
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     box.setText(text)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    discard_when_closed(box)
     return box
 
 
@@ -119,10 +121,8 @@ def _file_dialog(parent: QWidget, title: str, filters: list[str]) -> QFileDialog
 
 
 def _chosen(dialog: QFileDialog) -> Path | None:
-    parent = dialog.parentWidget()
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.setParent(parent)  # exec made Python its owner, and deleteLater would free it twice.
-    dialog.deleteLater()
+    discard(dialog)
     if path is not None:
         remember_folder(path)
     return path

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -14,6 +13,7 @@ from PySide6.QtWidgets import (
 from clusterapp.engine.parameters import Spec
 from clusterapp.errors import ParameterError
 from clusterapp.gui.files.opening import Opening, project_of
+from clusterapp.gui.parts.disposal import discard_when_closed
 from clusterapp.gui.parts.fields import NumberField
 from clusterapp.gui.parts.widgets import Choice, Text, action, having, tip
 from clusterapp.project.examples import examples
@@ -50,7 +50,7 @@ class GeneratorDialog(QDialog):
     def __init__(self, window: QWidget, opening: Opening) -> None:
         super().__init__(window)
         having(self, windowTitle="Generate Points")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        discard_when_closed(self)
         self._opening = opening
         self.shape = Choice("Shape", {name: name for name in GENERATORS})
         self.shape.setMinimumContentsLength(20)

@@ -6,6 +6,8 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QLayout, QSplitter, QWidget
 
+from clusterapp.gui.parts.disposal import discard
+
 _THICKNESS = 2
 
 
@@ -34,7 +36,7 @@ class FocusRing(QWidget):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:
             self.hide()
-            self.deleteLater()
+            discard(self)
         elif event.type() == QEvent.Type.Resize and isinstance(watched, QWidget):
             self._fit(watched)
         return False

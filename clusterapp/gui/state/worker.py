@@ -4,11 +4,12 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QObject, QThread, Signal, Slot
+from PySide6.QtCore import QObject, QThread, Signal, Slot
 from shiboken6 import isValid
 
 from clusterapp.activity import Activity, Cancelled
 from clusterapp.errors import InputError
+from clusterapp.gui.parts.disposal import discard
 
 _STACK_BYTES = 16 * 2**20  # The default on macOS is too small for the compiler.
 _PATIENCE_SECONDS = 0.25
@@ -46,8 +47,6 @@ class _Job(QThread):
 
     def launch(self) -> None:
         self.started_at = perf_counter()
-        # Qt must be the only owner: a thread that Python owns too is freed twice by deleteLater.
-        self.setParent(QCoreApplication.instance())
         _threads.add(self)
         self.start()
 
@@ -55,7 +54,7 @@ class _Job(QThread):
     def _deliver(self) -> None:
         self.wait()
         _threads.discard(self)
-        self.deleteLater()
+        discard(self)
         value, error, done, failed = self.value, self.error, self.done, self.failed
         # These may hold a large table, and the job itself lives on until garbage is collected.
         del self.value, self.error, self.work, self.done, self.failed
