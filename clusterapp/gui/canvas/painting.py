@@ -161,7 +161,7 @@ class _Drawing:
             self.painter.setBrush(Qt.BrushStyle.NoBrush)
             at = self.view.point(handle.anchors[0])
             radii = self._ellipse(at, handle.radius, self.scene.cloud.plane.unit)
-            grip = self._on_edge(at, radii, _GRIP_TURN * (1 - place))
+            grip = self._on_edge(at, radii, np.pi - _GRIP_TURN * (1 - place))
             self.painter.setPen(pen(ink, 1.5 * size))
             self.painter.setBrush(self.view.paper)
             self.painter.drawPath(marker(1, 4 * size).translated(grip))
