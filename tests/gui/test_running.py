@@ -3,8 +3,8 @@ import gzip
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
@@ -181,6 +181,11 @@ def test_hovering_names_the_row(ten_points):
     app.activate()
     QTest.mouseMove(app.canvas.viewport(), app.canvas.position_of((7, 5)))
     app.until(lambda: "Row 10 · Cluster 3" in QToolTip.text())
+    at = app.canvas.position_of((7, 5))
+    asking = QHelpEvent(QEvent.Type.ToolTip, at, app.canvas.mapToGlobal(at))
+    QApplication.sendEvent(app.canvas.viewport(), asking)
+    app.qtbot.wait(400)
+    assert QToolTip.isVisible()
 
 
 def test_a_long_run_shows_frames_pans_and_stops(noise):

@@ -246,6 +246,10 @@ class Canvas(Plot):
         self.end_gesture()
         super().focusOutEvent(event)
 
+    def viewportEvent(self, event: QEvent) -> bool:
+        # Qt would look for an item's tooltip, find none, and hide the row's.
+        return event.type() == QEvent.Type.ToolTip or super().viewportEvent(event)
+
     def leaveEvent(self, event: QEvent) -> None:
         self._tip_timer.stop()
         super().leaveEvent(event)

@@ -90,6 +90,8 @@ class ClassesTab(ResultTab[Marking]):
 
     def _set_k(self, k: int | None) -> None:
         session = self.workspace.session
+        if not self.workspace.settings.algorithm.supervised:
+            return  # The last curve stays on show for a moment after another algorithm is chosen.
         self.workspace.set_parameters({"k": k}, "Set k")
         if not session.live and session.current is None:
             session.request_run()

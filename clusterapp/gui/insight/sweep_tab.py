@@ -127,7 +127,7 @@ class SweepTab(QWidget):
 
     def start(self) -> None:
         document, shown = self._workspace.document, self._workspace.session.settings
-        if document.prepared is None or self._obstacle():
+        if document.prepared is None or self._obstacle() or self._algorithm != shown.name:
             return
         name, self._error = self.parameter.value, ""
         spec = shown.parameters.specs()[name]
