@@ -105,17 +105,14 @@ class AlgorithmPanel(QWidget):
             self.form.validity_changed.disconnect()
             for entry in self.form.entries.values():
                 entry.field.blockSignals(True)
-                entry.setParent(self.form)
-            self.form.hide()
-            discard(self.form)
+            for part in (self.form, self.form.pinned):
+                part.hide()
+                discard(part)
         self._name = algorithm.name
         self.form = ParameterForm(algorithm.parameters, workspace.set_parameters)
         self.form.validity_changed.connect(workspace.session.set_form_valid)
         self._body.addWidget(self.form, 1)
-        # Changes overrule the fields, so they must not be scrolled out of sight.
-        for entry in self.form.entries.values():
-            if entry.spec.kind == "changes":
-                self._pinned.addWidget(entry)
+        self._pinned.addWidget(self.form.pinned)
         self.choice.choose(algorithm.name)
         self.summary.setText(algorithm.summary)
         self.form.withdraw()

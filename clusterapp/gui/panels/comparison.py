@@ -186,7 +186,7 @@ class Pane(QWidget):
         scroller.setWidget(form)
         done = QPushButton("Close", autoDefault=False)
         done.clicked.connect(dialog.accept)
-        dialog.setLayout(column(scroller, row(STRETCH, done), margin=10))
+        dialog.setLayout(column(scroller, form.pinned, row(STRETCH, done), margin=10))
         dialog.resize(340, 420)
         dialog.open()
 

@@ -11,7 +11,7 @@ from clusterapp.engine.parameters import DISTANCE, Parameters, Spec
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.gui.parts.fields import FIELDS, ChangesField
 from clusterapp.gui.parts.theme import set_icon
-from clusterapp.gui.parts.widgets import STRETCH, Text, column, having, row, tip
+from clusterapp.gui.parts.widgets import STRETCH, Text, column, having, panel, row, tip
 
 _SHORT_CHOICE = 21
 
@@ -60,7 +60,10 @@ class ParameterForm(QWidget):
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.more.toggled.connect(self._fold)
         common = [entry for entry in self.entries.values() if not entry.spec.advanced]
-        rare = [entry for entry in self.entries.values() if entry.spec.advanced]
+        changes = [entry for entry in self.entries.values() if entry.spec.kind == "changes"]
+        rare = [e for e in self.entries.values() if e.spec.advanced and e not in changes]
+        self.pinned = panel(column(*changes))
+        """For the owner to place. Changes overrule the fields, so must not scroll out of sight."""
         self.setLayout(column(*common, row(self.more, STRETCH), *rare, STRETCH, spacing=7))
         self.more.setVisible(bool(rare))
         for name, entry in self.entries.items():

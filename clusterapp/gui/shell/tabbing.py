@@ -54,9 +54,13 @@ class FocusRing(QWidget):
 
 def _stops(part: QObject | None) -> Iterator[QWidget]:
     inner: Sequence[QObject | None] = ()
-    if isinstance(part, QLayout):
-        items = filter(None, map(part.itemAt, range(part.count())))
-        inner = [item.widget() or item.layout() for item in items]
+    if isinstance(part, QLayout) and (owner := part.parentWidget()):
+        # Not by itemAt: PySide keeps an item's wrapper after Qt has deleted the item.
+        held = (
+            c for c in (*owner.children(), *part.children()) if isinstance(c, QWidget | QLayout)
+        )
+        places = {part.indexOf(each): each for each in held}
+        inner = [places[place] for place in sorted(places) if place >= 0]
     elif isinstance(part, QWidget) and part.isVisible() and part.isEnabled():
         if part.focusPolicy() & Qt.FocusPolicy.TabFocus and part.focusProxy() is None:
             yield part
