@@ -20,6 +20,7 @@ from clusterapp.tables.preparation import Prepared
 _LIVE_ROWS = 20_000
 _LIVE_CELLS = 250_000
 _FRAME_MILLISECONDS = 40
+_FIRST_LOOK_MILLISECONDS = 150
 _MOST_RUNS = 50
 _HISTORY_BYTES = 300 * 2**20
 
@@ -58,6 +59,10 @@ class Session(QObject):
         self._frames: deque[Step] = deque(maxlen=1)
         self._clock = QTimer(self, interval=_FRAME_MILLISECONDS)
         self._clock.timeout.connect(self._take_frame)
+        # The first painting of a large table should not share the processor with a search.
+        self._first_look = QTimer(self, singleShot=True, interval=_FIRST_LOOK_MILLISECONDS)
+        self._first_look.setObjectName("soon")
+        self._first_look.timeout.connect(self._gesture_ended)
         document.opened.connect(self._reset)
         document.data_changed.connect(self._input_changed)
         document.settings_changed.connect(self._input_changed)
@@ -163,11 +168,14 @@ class Session(QObject):
         self.runs, self._requested = [], False
         # Off until `adopt`, or it would repeat a run that the project already holds.
         self.live = False
+        if not is_quick(self.document.prepared):
+            self._first_look.start()
         self._show(None)
 
     def _input_changed(self) -> None:
         self.error, self.was_stopped = None, False
-        self.suggestions.seek()
+        if not self._first_look.isActive():
+            self.suggestions.seek()
         self._advance()
 
     def _gesture_ended(self) -> None:
