@@ -6,6 +6,7 @@ import numpy as np
 
 from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.engine.result import renumber
 from clusterapp.geometry.compiler import kernel
 
 _SLICE_CELLS = 1 << 22
@@ -87,12 +88,6 @@ def rows_by_cluster(labels: Labels) -> Indices:
     return np.argsort(keys, kind="stable")[np.count_nonzero(labels < 0) :]
 
 
-def renumbered(labels: Labels, kept: np.ndarray) -> Labels:
-    """The clusters of the mask `kept` numbered from 0 in order, and the others as -1."""
-    numbers = np.where(kept, np.cumsum(kept) - 1, -1)
-    return np.append(numbers, -1).astype(np.int32)[labels]
-
-
 def without_scraps(labels: Labels) -> Labels:
     """`labels` with tiny clusters, which are outliers and no groups, counted as left out."""
     sizes = cluster_sizes(labels)
@@ -100,7 +95,7 @@ def without_scraps(labels: Labels) -> Labels:
         return labels
     ascending = np.sort(sizes)
     typical = ascending[np.searchsorted(np.cumsum(ascending), sizes.sum() / 2)]
-    return renumbered(labels, sizes >= max(2 if len(labels) <= 40 else 3, 0.02 * typical))
+    return renumber(labels, sizes >= max(2 if len(labels) <= 40 else 3, 0.02 * typical))
 
 
 def sample_rows(total: int, size: int, seed: int = 0) -> Indices:

@@ -10,13 +10,13 @@ from clusterapp.analysis.groups import (
     cluster_count,
     cluster_sizes,
     moments,
-    renumbered,
     rows_by_cluster,
     sample_rows,
     square_distances,
 )
 from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.engine.problem import as_points
+from clusterapp.engine.result import renumber
 from clusterapp.errors import InputError
 from clusterapp.geometry.pool import chunk_size, map_chunks
 from clusterapp.geometry.silhouette import mean_distances
@@ -120,7 +120,7 @@ def _measure(points: Floats, labels: Labels, limit: int, members: int) -> tuple[
     order = rows_by_cluster(labels[rows])
     rows, queries = rows[order], np.flatnonzero(asked[order])
     grouped = np.asarray(points[rows], np.float64)
-    shape = moments(grouped, renumbered(labels[rows], cluster_sizes(labels[rows]) > 0))
+    shape = moments(grouped, renumber(labels[rows], cluster_sizes(labels[rows]) > 0))
     starts = np.concatenate([[0], np.cumsum(shape.sizes)])
     own, other = mean_distances(grouped, starts, shape.means, shape.variances.sum(axis=1), queries)
     with np.errstate(invalid="ignore"):
@@ -141,7 +141,7 @@ def calinski_harabasz(points: Floats, labels: Labels) -> float:
 
 def davies_bouldin(points: Floats, labels: Labels) -> float:
     """How like its most similar neighbour a cluster is, on average; lower is better."""
-    labels = renumbered(labels, cluster_sizes(labels) > 0)
+    labels = renumber(labels, cluster_sizes(labels) > 0)
     shape = moments(points, labels)
     means, width = shape.means, points.shape[1]
     if len(means) < 2:

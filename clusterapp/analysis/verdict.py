@@ -11,7 +11,6 @@ from clusterapp.analysis.groups import (
     cluster_count,
     cluster_sizes,
     moments,
-    renumbered,
     sample_rows,
     square_distances,
     without_scraps,
@@ -20,6 +19,7 @@ from clusterapp.analysis.merit import CLEAR_GAP, chance_gap, clearances, narrowe
 from clusterapp.analysis.scores import quick_silhouette
 from clusterapp.analysis.sketch import Sketch
 from clusterapp.arrays import Floats, Labels
+from clusterapp.engine.result import renumber
 from clusterapp.wording import count
 
 Level = Literal["clear", "weak", "none"]
@@ -109,12 +109,12 @@ def _judged(points: Floats, labels: Labels) -> tuple[Floats, Labels]:
         apart = square_distances(shape.means, middle)[:, 0]
         near = np.zeros(len(apart), bool)
         near[np.argsort(apart, kind="stable")[:_MOST_GROUPS]] = True
-        inside, loose = renumbered(labels, near), np.flatnonzero(labels < 0)
+        inside, loose = renumber(labels, near), np.flatnonzero(labels < 0)
         among = square_distances(points[loose], middle)[:, 0] <= apart[near].max()
         rows, labels = np.union1d(np.flatnonzero(inside >= 0), loose[among]), inside
     rows = rows[sample_rows(len(rows), _ROWS)]
     sample, labels = narrowed(points[rows]), labels[rows]
-    labels = renumbered(labels, cluster_sizes(labels) >= 2)
+    labels = renumber(labels, cluster_sizes(labels) >= 2)
     if len(loose := np.flatnonzero(labels < 0)) and cluster_count(labels):
         squared = square_distances(sample, moments(sample, labels).means)
         nearest = squared.min(axis=1)

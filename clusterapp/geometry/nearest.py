@@ -25,7 +25,7 @@ from clusterapp.geometry.lanes import (
 
 
 def center_table(centers: Floats, capacity: int = 0) -> Floats:
-    """A table of `centers`, with room to `put` as many as `capacity`."""
+    """A table of `centers`, with room to `append` as many as `capacity`."""
     count, columns = centers.shape
     blocks = -(-count // WIDTH)
     padded = np.full((blocks * WIDTH, columns), np.inf)
