@@ -95,10 +95,8 @@ def _compare(run: Run, options: Namespace) -> Finding:
 
 
 def _anomalies(run: Run, options: Namespace) -> Finding:
-    found, names = (
-        anomalies(run.prepared.points, run.result, options.fence),
-        run.prepared.transform.columns,
-    )
+    found = anomalies(run.prepared.points, run.result, options.fence)
+    names = run.prepared.transform.columns
     ranked: list[dict[str, Any]] = [
         {
             "row": int(run.prepared.rows[point]) + 1,

@@ -96,7 +96,7 @@ def _chosen(options: Namespace, table: Table, saved: Preparation | None) -> Prep
 def prepare_for(
     settings: Settings, table: Table, preparation: Preparation, also_given: Iterable[str] = ()
 ) -> Prepared:
-    """Prepare the table and say what that did. `also_given` are parameters being swept."""
+    """Prepare the table, unless a distance's unit is ambiguous. `also_given` are being swept."""
     parameters = settings.parameters
     given = {name for name, value in parameters.as_dict().items() if value is not None}
     given.update(also_given, *(change.values for change in parameters.recorded_changes))

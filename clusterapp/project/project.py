@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from clusterapp.analysis.anomalies import FENCE
 from clusterapp.project.runs import Run, Settings
 from clusterapp.tables.preparation import Preparation
 from clusterapp.tables.table import Table
@@ -20,7 +21,7 @@ class Project:
     """Oldest first. A run made before an edit keeps the table as it then was."""
     current: int | None = None
     """Index of the run on show."""
-    anomaly_fence: float = 3.0
+    anomaly_fence: float = FENCE
     note: str = ""
     """What to notice, shown above the canvas."""
     view: Mapping[str, Any] = field(default_factory=dict)

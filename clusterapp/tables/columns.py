@@ -15,7 +15,7 @@ from clusterapp.tables import decimals
 from clusterapp.tables.body import name_rows
 from clusterapp.tables.numbers import missing_mask, parse_numbers
 from clusterapp.tables.source import Kind
-from clusterapp.tables.table import Column
+from clusterapp.tables.table import COORDINATE_NAME, Column
 from clusterapp.wording import count
 
 _IDENTIFIER = re.compile(
@@ -192,6 +192,6 @@ def _is_identifier(name: str, values: Floats) -> bool:
     if _named_like_identifier(name):
         ordered = np.sort(values)
         return bool((ordered[1:] != ordered[:-1]).all())
-    if re.fullmatch("[xyz]|x[123]", name, re.IGNORECASE):
+    if COORDINATE_NAME.fullmatch(name):
         return False  # Points on a grid also count up by one.
     return len(values) > 2 and bool((values[1:] == values[:-1] + 1).all())

@@ -1,6 +1,5 @@
 """From a table to the points that are clustered: columns, missing values, logarithms, scaling."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -14,7 +13,7 @@ from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.errors import InputError
 from clusterapp.tables.numbers import is_missing
 from clusterapp.tables.scaling import UNITS, Transform, moments, offset_and_spread
-from clusterapp.tables.table import Table
+from clusterapp.tables.table import COORDINATE_NAME, Table
 from clusterapp.wording import count, number
 
 SCALES = tuple(UNITS)
@@ -130,7 +129,7 @@ def choose_preparation(
 def _auto_scale(table: Table, names: tuple[str, ...], log: tuple[str, ...]) -> tuple[str, str]:
     if table.source.format == "drawn":
         return "none", "drawn points keep their own units"
-    if 0 < len(names) <= 3 and all(re.fullmatch("[xyz]|x[123]", n.lower()) for n in names):
+    if 0 < len(names) <= 3 and all(map(COORDINATE_NAME.fullmatch, names)):
         return "none", "the columns are coordinates"
     deviations = {}
     for name in names:

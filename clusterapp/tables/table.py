@@ -1,5 +1,6 @@
 """A table: the text of every cell, and the numbers read from it."""
 
+import re
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -14,7 +15,9 @@ from clusterapp.errors import InputError
 from clusterapp.tables.numbers import number_texts
 from clusterapp.tables.source import Dialect, Kind, Source
 
-__all__ = ["Column", "Dialect", "Kind", "Source", "Table", "free_name"]
+__all__ = ["COORDINATE_NAME", "Column", "Dialect", "Kind", "Source", "Table", "free_name"]
+
+COORDINATE_NAME = re.compile("[xyz]|x[123]", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)

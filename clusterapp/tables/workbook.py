@@ -58,9 +58,11 @@ def _read(content: bytes, path: Path, options: ReadOptions) -> Table:
 
 
 def _named(source: Source, wanted: str) -> str:
-    loose = [name for name in source.sheets if name.strip().lower() == wanted.strip().lower()]
-    if wanted in source.sheets or loose:
-        return wanted if wanted in source.sheets else loose[0]
+    if wanted in source.sheets:
+        return wanted
+    for name in source.sheets:
+        if name.strip().lower() == wanted.strip().lower():
+            return name
     if wanted.isdecimal() and 1 <= int(wanted) <= len(source.sheets):
         return source.sheets[int(wanted) - 1]
     raise InputError(f"There is no sheet {wanted!r}. The sheets are: {', '.join(source.sheets)}.")
