@@ -8,7 +8,6 @@ from functools import cache
 import numpy as np
 
 from clusterapp.activity import report
-from clusterapp.analysis.finding import Found, find_clusters
 from clusterapp.analysis.groups import cluster_sizes, without_scraps
 from clusterapp.analysis.merit import LOPSIDED, Merit
 from clusterapp.analysis.recipes import tidy
@@ -20,18 +19,6 @@ from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, Spec
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.runner import solve
 from clusterapp.errors import InputError, ParameterError
-
-__all__ = [
-    "Found",
-    "Sweep",
-    "SweepRow",
-    "default_values",
-    "find_clusters",
-    "parse_values",
-    "parse_vary",
-    "sweep",
-    "sweepable",
-]
 
 MOST_VALUES = 500
 _STEPS = 12

@@ -3,8 +3,9 @@ import pytest
 
 from clusterapp import algorithms
 from clusterapp.activity import Activity, Cancelled
+from clusterapp.analysis.finding import find_clusters
 from clusterapp.analysis.scores import silhouette
-from clusterapp.analysis.sweep import find_clusters, parse_vary, sweep, sweepable
+from clusterapp.analysis.sweep import parse_vary, sweep, sweepable
 from clusterapp.engine.runner import solve
 from clusterapp.errors import ParameterError
 from tests.analysis.samples import VARIANTS, blobs, setup
