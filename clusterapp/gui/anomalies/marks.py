@@ -8,13 +8,12 @@ from clusterapp.analysis.anomalies import Anomalies
 from clusterapp.gui.anomalies.findings import Findings
 from clusterapp.gui.canvas.plane import Cloud
 from clusterapp.gui.canvas.points import MOST_SHAPES, PointPainter
-from clusterapp.gui.canvas.scene import Layer, Scene, Viewport
+from clusterapp.gui.canvas.scene import LARGEST_RADIUS, Layer, Scene, Viewport
 from clusterapp.gui.parts.theme import pen, signal_color, with_alpha
 from clusterapp.gui.state.workspace import Workspace
 
 _MOST_LARGE_RINGS = 150
 _MOST_REACHES = 60
-_LARGEST_RADIUS = 1e5
 
 
 class Marks:
@@ -55,7 +54,7 @@ class Marks:
             painter.setPen(pen(with_alpha(color, 0.55), view.size, dashed=True))
             for cluster in large if plane.is_whole and len(large) <= _MOST_REACHES else ():
                 radii = np.abs(found.reaches[cluster] * plane.unit * view.scale)
-                if radii.max() < _LARGEST_RADIUS:
+                if radii.max() < LARGEST_RADIUS:
                     middle = view.point(plane.project(found.spreads.means[cluster]))
                     painter.drawEllipse(middle, *radii)
             seen = flagged.within(*view.bounds)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache, partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QPushButton, QSlider
 
@@ -121,9 +121,8 @@ class AnomaliesTab(ResultTab[Anomalies]):
 
     def _show_state(self) -> None:
         fence, kept = self.workspace.fence, self.workspace.marks_anomalies
-        self.slider.blockSignals(True)
-        self.slider.setValue(round(min(fence, _WIDEST_FENCE) * _TICKS))
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round(min(fence, _WIDEST_FENCE) * _TICKS))
         self.fence.setText(number(fence))
         self.keep.setChecked(kept)
         self.exported.say(

@@ -9,7 +9,7 @@ from clusterapp.engine.shapes import Circle, Marker, Role, Segment
 from clusterapp.gui.canvas.lettering import Lettering
 from clusterapp.gui.canvas.markers import marker
 from clusterapp.gui.canvas.points import FEW, PointPainter, marker_radius, row_numbers
-from clusterapp.gui.canvas.scene import Figure, Scene, Viewport
+from clusterapp.gui.canvas.scene import LARGEST_RADIUS, Figure, Scene, Viewport
 from clusterapp.gui.parts.theme import pen, signal_color, with_alpha
 from clusterapp.palette import UNCLUSTERED
 
@@ -17,7 +17,6 @@ _MOST_CENTERS = 1500
 _MOST_NUMBERED_CENTERS = 30
 _LEAST_NUMBERED_AREA = 125_000
 _MOST_CIRCLES = 300
-_LARGEST_RADIUS = 1e5
 _GRIP_TURN = 0.9
 
 
@@ -201,7 +200,7 @@ class _Drawing:
 
     def _ellipse(self, at: QPointF, radius: float, unit: Floats) -> Floats:
         radii = np.abs(radius * unit * self.view.scale)
-        if radii.max() < _LARGEST_RADIUS:
+        if radii.max() < LARGEST_RADIUS:
             self.painter.drawEllipse(at, *radii)
         return radii
 

@@ -15,6 +15,8 @@ from clusterapp.gui.canvas.plane import Cloud, Plane
 from clusterapp.gui.state.styles import Styles
 
 _FAR_PIXELS = 1e6
+LARGEST_RADIUS = 1e5
+"""In pixels. Larger circles are not drawn."""
 
 
 @dataclass(frozen=True, eq=False)

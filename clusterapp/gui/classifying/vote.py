@@ -10,7 +10,7 @@ from clusterapp.arrays import Floats
 from clusterapp.geometry.voting import Neighbourhood
 from clusterapp.gui.canvas.markers import marker
 from clusterapp.gui.canvas.plane import Cloud
-from clusterapp.gui.canvas.scene import Viewport
+from clusterapp.gui.canvas.scene import LARGEST_RADIUS, Viewport
 from clusterapp.gui.parts.theme import pen, with_alpha
 from clusterapp.gui.state.styles import styles_of
 from clusterapp.project.runs import Run
@@ -21,7 +21,6 @@ _MOST_LINKS = 150
 _MOST_LISTED = 5
 _SAMPLED_POINTS = 2000
 _CLEARANCE = QMarginsF(10, 10, 10, 10)
-_LARGEST_RADIUS = 1e5
 _CARD_WIDTH, _LINE, _PAD, _SHARE_WIDTH = 220, 17, 7, 80
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -79,7 +78,7 @@ def paint_vote(painter: QPainter, view: Viewport, cloud: Cloud, vote: Vote, look
     plane = cloud.plane.under(prepared.transform)
     at, winning = view.point(plane.project(vote.at)), QColor(cluster_color(looks, near.winner))
     radii = np.abs(near.distances[-1] * plane.unit * view.scale)
-    if plane.is_whole and radii.max() < _LARGEST_RADIUS:
+    if plane.is_whole and radii.max() < LARGEST_RADIUS:
         painter.setPen(pen(with_alpha(view.ink, 0.75), 1.3 * size))
         painter.setBrush(with_alpha(view.ink, 0.04))
         painter.drawEllipse(at, *radii)

@@ -162,9 +162,8 @@ class Pane(QWidget):
         self._describe()
 
     def _describe(self) -> None:
-        run = self.run
-        current = run is not None and run.settings == self.settings
-        current = current and run is not None and run.prepared is self._workspace.document.prepared
+        run, prepared = self.run, self._workspace.document.prepared
+        current = run is not None and run.settings == self.settings and run.prepared is prepared
         self.use.setEnabled(current)
         self.step.setEnabled(current)
         if self.field is not None and self._error is None:

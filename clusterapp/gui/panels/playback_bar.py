@@ -1,6 +1,6 @@
 """The buttons, scrubber and caption for stepping through a run."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QSlider, QWidget
 
@@ -67,10 +67,9 @@ class PlaybackBar(QWidget):
             self._was_playing = player.playing
             set_icon(self.play, "pause" if player.playing else "play")
         total = 0 if player.trace is None else len(player.trace)
-        self.scrubber.blockSignals(True)
-        self.scrubber.setRange(0, max(total - 1, 0))
-        self.scrubber.setValue(player.index)
-        self.scrubber.blockSignals(False)
+        with QSignalBlocker(self.scrubber):
+            self.scrubber.setRange(0, max(total - 1, 0))
+            self.scrubber.setValue(player.index)
         self.scrubber.setEnabled(total > 1)
         self.counter.setText(f"{player.index + 1:,} / {total:,}" if total else "")
         self.counter.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"{total:,} / {total:,}"))

@@ -26,7 +26,7 @@ class ToolBar(QToolBar):
         toolbox.changed.connect(self._refresh)
         self._refresh()
 
-    def add_tool(self, tool: Tool) -> QAction:
+    def add_tool(self, tool: Tool) -> None:
         choose = self._toolbox.choose
         made = action(
             self, tool.name, lambda _: choose(tool), tool.key, icon=tool.icon, checkable=True
@@ -35,7 +35,6 @@ class ToolBar(QToolBar):
         self.insertAction(self._divider, made)
         self.tools[tool.name] = self._group.addAction(made)
         self._listed.append(tool)
-        return made
 
     def _refresh(self) -> None:
         for tool in self._listed:
