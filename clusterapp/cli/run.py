@@ -110,7 +110,9 @@ def _write(run: Run, project: Project | None, options: Namespace) -> list[str]:
     if options.steps:
         parameters = engine_parameters(run.prepared, run.settings)
         trace = record(run.settings.algorithm, problem_of(run.prepared), parameters)
-        tables.append(export_steps(run, trace, options.steps, force=force))
+        tables.append(
+            export_steps(run, trace, options.steps, verbatim=options.verbatim, force=force)
+        )
         if trace.stride > 1:
             notes.append(f"The run is long, so the table has one step in {trace.stride}.")
     for written in tables:
