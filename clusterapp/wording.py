@@ -8,6 +8,10 @@ def number(value: float) -> str:
     return f"{value + 0.0:.5g}"
 
 
+def significant(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")
+
+
 def count(amount: int, noun: str, plural: str = "") -> str:
     """`count(1, "row")` is "1 row"; `count(1200, "row")` is "1,200 rows"."""
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"

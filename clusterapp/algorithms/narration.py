@@ -8,7 +8,7 @@ from clusterapp.arrays import Floats, Labels
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.shapes import Role, Segment, Shape
 from clusterapp.geometry.distance import distances_to
-from clusterapp.wording import number
+from clusterapp.wording import number, significant
 
 Facts = dict[str, float | int | str]
 
@@ -21,7 +21,7 @@ MOST_SHAPES = 30
 
 def short(value: float) -> str:
     """A number for a shape's text, where there is little room."""
-    return number(float(f"{value:.3g}"))
+    return number(significant(value, 3))
 
 
 def listed(items: Sequence[object], most: int = 6) -> str:

@@ -13,6 +13,7 @@ from clusterapp.analysis.survey import Layout, Survey
 from clusterapp.engine.algorithm import Algorithm
 from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, Spec
 from clusterapp.errors import ParameterError
+from clusterapp.wording import significant
 
 Values = dict[str, Any]
 """The parameters known so far, by name; those still to be suggested are absent."""
@@ -107,7 +108,7 @@ def tidy(spec: Spec, value: float, digits: int = 2) -> float:
     """`value` with few significant digits, and within the parameter's bounds."""
     if spec.kind == "integer" and spec.unit != ROWS:
         digits = 17
-    value = float(f"{value:.{digits}g}")
+    value = significant(value, digits)
     step = 1 if spec.kind == "integer" else min(1e-3, (spec.maximum - spec.minimum) / 1000)
     if value < spec.minimum or (spec.exclusive[0] and value == spec.minimum):
         value = spec.minimum + step * spec.exclusive[0]

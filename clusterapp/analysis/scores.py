@@ -27,6 +27,8 @@ EXACT_ROWS = 50_000
 
 _SAMPLED_ROWS, _SAMPLED_MEMBERS = 20_000, 4_000
 _QUICK_ROWS, _QUICK_MEMBERS = 1_000, 250
+GLANCE_ROWS = 2_000
+"""Up to this many rows, the silhouette shown beside a run is exact."""
 _MEMBER_CLUSTERS, _LEAST_MEMBERS = 40, 20
 """Past this many clusters, each stands in by fewer rows, so that the work stays bounded."""
 

@@ -19,6 +19,7 @@ from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, Spec
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.runner import solve
 from clusterapp.errors import InputError, ParameterError
+from clusterapp.wording import significant
 
 MOST_VALUES = 500
 _STEPS = 12
@@ -197,5 +198,5 @@ def parse_values(name: str, spec: Spec, text: str) -> list[float]:
             raise ParameterError(
                 name, f"{text!r} is more than {MOST_VALUES} values. Give a larger step."
             )
-        numbers = [float(f"{first + step * place:.14g}") for place in range(int(steps) + 1)]
+        numbers = [significant(first + step * place, 14) for place in range(int(steps) + 1)]
     return [int(number) if whole else number for number in dict.fromkeys(numbers)]

@@ -7,13 +7,13 @@ import numpy as np
 from clusterapp.arrays import Floats
 from clusterapp.engine.shapes import Circle
 from clusterapp.errors import InputError, ParameterError
-from clusterapp.gui.canvas.placing import Placing, significant
+from clusterapp.gui.canvas.placing import Placing
 from clusterapp.gui.canvas.plane import Cloud
 from clusterapp.gui.canvas.scene import Figure, Handles, RadiusHandle
 from clusterapp.gui.canvas.view import Canvas, Gesture, Pointer
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Settings
-from clusterapp.wording import number
+from clusterapp.wording import number, significant
 
 _EDGE_PIXELS = 6
 _START_PIXELS = 12

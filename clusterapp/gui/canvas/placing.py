@@ -12,6 +12,7 @@ from clusterapp.arrays import Floats, Indices
 from clusterapp.gui.canvas.plane import Cloud
 from clusterapp.gui.canvas.scene import Layer, Viewport
 from clusterapp.gui.parts.theme import pen, with_alpha
+from clusterapp.wording import significant
 
 _LEAST_GRID_PIXELS = 18
 _DIGITS_ON_LOG_AXIS = 4
@@ -37,10 +38,6 @@ def _paint_grid(painter: QPainter, view: Viewport) -> None:
 
 
 GRID = Layer(_paint_grid, beneath=True)
-
-
-def significant(value: float, digits: int) -> float:
-    return float(f"{value:.{digits}g}")
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from clusterapp.gui.parts.theme import pen, with_alpha
 from clusterapp.gui.state.styles import styles_of
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_name
-from clusterapp.wording import count, number
+from clusterapp.wording import count, number, significant
 
 _MOST_LINKS = 150
 _MOST_LISTED = 5
@@ -51,7 +51,7 @@ class Vote:
         near, prepared = self.near, self.run.prepared
         size, k = len(near.rows), int(self.run.result.details["k"])
         unit = "" if prepared.preparation.scale == "none" else f" {prepared.transform.unit}"
-        reach = number(float(f"{near.distances[-1]:.3g}"))
+        reach = number(significant(near.distances[-1], 3))
         remarks = [f"{count(size, 'neighbour')} within {reach}{unit}"]
         if size > k:
             remarks.append(f"k = {k}, and {size - k:,} more as near")

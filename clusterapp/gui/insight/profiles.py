@@ -16,7 +16,7 @@ from clusterapp.gui.parts.widgets import soon
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_name, profiles_of
-from clusterapp.wording import number
+from clusterapp.wording import number, significant
 
 _DEEPEST_SDS = 2
 _SENTENCE = 3
@@ -185,7 +185,7 @@ class Distances(ClusterView[CenterDistances]):
                 return numeric("·")
             distance = matrix[cluster, place - 1]
             closeness = (farthest - distance) / (farthest - nearest or 1)
-            text = number(float(f"{distance:.3g}"))
+            text = number(significant(distance, 3))
             return Cell(text, None, number(distance), shade(-0.8 * closeness), is_number=True)
 
         headers = cluster_headings(run, range(total)) if whole else [numeric("Distance")]

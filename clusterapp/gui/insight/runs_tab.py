@@ -11,7 +11,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QPushButton, QSplitter, QWidget
 
 from clusterapp.analysis.compare import changed_rows
-from clusterapp.analysis.scores import adjusted_rand, quick_silhouette
+from clusterapp.analysis.scores import GLANCE_ROWS, adjusted_rand, quick_silhouette
 from clusterapp.arrays import Indices
 from clusterapp.engine.result import Result
 from clusterapp.errors import InputError
@@ -33,7 +33,6 @@ from clusterapp.project.summary import (
 )
 from clusterapp.wording import count, number
 
-_EXACT_ROWS = 2000
 _NAMED_COLUMNS = 12
 _SCALES = {"none": "unscaled", "zscore": "z-scores", "minmax": "0 to 1", "robust": "robust"}
 _HEADERS = "Run", numeric("Clusters"), numeric("Silhouette"), numeric("J"), "Data", "Parameters"
@@ -90,7 +89,7 @@ class RunList(Grid):
                 case 1:
                     return numeric(f"{result.n_clusters:,}")
                 case 2 if result in self._silhouettes:
-                    about = "≈ " * (len(result.labels) > _EXACT_ROWS)
+                    about = "≈ " * (len(result.labels) > GLANCE_ROWS)
                     return numeric(about + figure(self._silhouettes[result]))
                 case 2:
                     return numeric("")
@@ -119,7 +118,7 @@ class RunList(Grid):
             self._score()
 
         points, labels = run.prepared.points, run.result.labels
-        self._scorer.start(lambda: quick_silhouette(points, labels, _EXACT_ROWS), scored)
+        self._scorer.start(lambda: quick_silhouette(points, labels, GLANCE_ROWS), scored)
 
     def _restore(self) -> None:
         session = self._workspace.session

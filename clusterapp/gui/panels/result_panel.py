@@ -7,7 +7,7 @@ from PySide6.QtCore import QItemSelectionModel, QPoint, Qt
 from PySide6.QtGui import QAction, QColor, QResizeEvent
 from PySide6.QtWidgets import QColorDialog, QHeaderView, QMenu, QPushButton, QWidget
 
-from clusterapp.analysis.scores import quick_silhouette
+from clusterapp.analysis.scores import GLANCE_ROWS, quick_silhouette
 from clusterapp.gui.canvas.markers import marker_icon
 from clusterapp.gui.parts.disposal import discard, discard_when_closed
 from clusterapp.gui.parts.grid import Cell, Grid
@@ -18,11 +18,10 @@ from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_name, original_means
-from clusterapp.wording import count, number
+from clusterapp.wording import count, number, significant
 
 _WIDEST_TITLE = 66
 _ROOM_FOR_MEANS = 420
-_EXACT_ROWS = 2000
 _MEASURES = (
     "J is the sum of squared distances to the cluster means: lower is tighter.\n"
     "The silhouette runs from −1 to 1: above 0.5 the clusters are well apart."
@@ -130,7 +129,7 @@ class ResultPanel(QWidget):
         def mean(cluster: int, place: int) -> Cell:
             value = means[cluster, place]
             return Cell(
-                number(float(f"{value:.4g}") if abs(value) < 1e3 else value),
+                number(significant(value, 4) if abs(value) < 1e3 else value),
                 None,
                 f"{value:.12g}",
                 is_number=True,
@@ -186,14 +185,14 @@ class ResultPanel(QWidget):
         quality = f"J = {number(run.result.sse)}"
 
         def scored(value: float) -> None:
-            about = "=" if len(run.result.labels) <= _EXACT_ROWS else "≈"
+            about = "=" if len(run.result.labels) <= GLANCE_ROWS else "≈"
             known = not math.isnan(value)
             self.measures.say(quality + f"    silhouette {about} {value:.2f}" * known)
 
         self.measures.say(quality)
         if self._scored:
             points, labels = run.prepared.points, run.result.labels
-            self._scorer.start(lambda: quick_silhouette(points, labels, _EXACT_ROWS), scored)
+            self._scorer.start(lambda: quick_silhouette(points, labels, GLANCE_ROWS), scored)
 
     def _mark(self) -> None:
         """Show which clusters hold a selected row."""

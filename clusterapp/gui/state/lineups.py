@@ -8,6 +8,7 @@ from clusterapp.errors import InputError, ParameterError
 from clusterapp.gui.state.session import Session
 from clusterapp.project.runs import Settings
 from clusterapp.project.stored_runs import settings_of
+from clusterapp.wording import significant
 
 _FIRST_PANES = 4
 _FACTORS = (0.6, 1, 1.4, 2)
@@ -46,7 +47,7 @@ def other_settings(session: Session) -> list[Settings]:
     if specs[name].kind == "integer":
         values: list[float] = [max(value - 1, 1) + more for more in range(_FIRST_PANES)]
     else:
-        values = [value if factor == 1 else float(f"{value * factor:.2g}") for factor in _FACTORS]
+        values = [value if factor == 1 else significant(value * factor, 2) for factor in _FACTORS]
     unplaced = {each: None for each, spec in specs.items() if spec.kind == "centers"}
     found = []
     for each in dict.fromkeys(values):
