@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from clusterapp import runtime  # noqa: F401 (it must be here to notice a fork)
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.version import VERSION as __version__
 

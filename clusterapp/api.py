@@ -4,9 +4,8 @@
 Rows and clusters are counted from 0, and -1 means no cluster.
 """
 
-import sys
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -24,12 +23,15 @@ from clusterapp.analysis.finding import find_clusters
 from clusterapp.analysis.suggest import suggest
 from clusterapp.arrays import Floats, Labels
 from clusterapp.engine.algorithm import Algorithm
+from clusterapp.engine.inputs import is_prepared, is_table
 from clusterapp.engine.parameters import Parameters
 from clusterapp.engine.problem import Problem, as_points
 from clusterapp.engine.result import Result
 from clusterapp.engine.runner import solve, walk
 from clusterapp.engine.steps import Step
 from clusterapp.errors import InputError
+from clusterapp.geometry.totals import cluster_totals, means_of
+from clusterapp.runtime import load_polars
 
 if TYPE_CHECKING:
     from clusterapp.project.project import Project
@@ -100,7 +102,7 @@ def stability(
 def profiles(points: Any, labels: Any) -> _profiles.Profiles:
     """Each cluster's size, means and spreads, and what sets it apart."""
     problem = _problem(points)
-    original = points.original if _is_prepared(points) else None
+    original = points.original if is_prepared(points) else None
     checked = _labels(labels, len(problem.points))
     return _profiles.profiles(problem.points, checked, problem.columns, original)
 
@@ -111,22 +113,20 @@ def anomalies(points: Any, result: Result, fence: float = _anomalies.FENCE) -> _
 
 
 def classify(points: Any, classes: Any = None, k: int | None = None) -> classification.Classifier:
-    """Learn k nearest neighbours from the rows that have a class (not None, NaN or "").
+    """Learn k nearest neighbours from the rows that have a class (not None, NaN, "" or masked).
 
     `classes` may be a clustering result, and is left out after `prepare(..., target=...)`.
     """
     problem = _problem(points)
     if classes is not None:
-        learnt = classification.classify(problem.points, classes, k)
-        return replace(learnt, columns=problem.columns)
+        return classification.classify(problem, classes, k)
     knn = algorithms.find("knn")
-    return classification.Classifier.of(
-        problem, solve(knn, problem, knn.parameters.build({"k": k}))
-    )
+    return classification.Classifier.of(solve(knn, problem, knn.parameters.build({"k": k})))
 
 
 def read_table(path: Path | str, **options: Any) -> "Table":
-    """Options: sheet, separator, decimal, encoding, header_row (from 1; 0: none) and kinds."""
+    """Options: sheet, separator, decimal, encoding, header_row, kinds and the two keep flags."""
+    load_polars()
     from clusterapp.tables import reading
 
     known = [each.name for each in fields(reading.ReadOptions)]
@@ -158,7 +158,8 @@ def prepare(
 
 def open_project(path: Path | str) -> "Project":
     """A saved project: its `table`, and its `runs`, each with a `result`."""
-    from clusterapp.project import storage
+    load_polars()
+    from clusterapp.project.storage import files as storage
 
     return storage.open_project(_path(path))
 
@@ -169,18 +170,12 @@ def _path(path: Any) -> Path:
     return Path(path)
 
 
-def _is_prepared(points: Any) -> bool:
-    """Asks without importing the tables, which work on plain arrays never needs."""
-    module = sys.modules.get("clusterapp.tables.preparation")
-    return module is not None and isinstance(points, module.Prepared)
-
-
 def _problem(points: Any) -> Problem:
-    if _is_prepared(points):
+    if is_prepared(points):
         from clusterapp.project.runs import problem_of
 
         return problem_of(points)
-    if type(points).__module__ == "clusterapp.tables.table":
+    if is_table(points):
         raise InputError("Choose and scale a table's columns first: clusterapp.prepare(table).")
     return Problem(as_points(points), columns=tuple(map(str, getattr(points, "columns", ()))))
 
@@ -199,10 +194,8 @@ def _problem_behind(points: Any, result: Result) -> Problem:
 def _made_from(points: Floats, result: Result) -> bool:
     if points.shape != (len(result.labels), result.means.shape[1]):
         return False
-    rows = np.arange(0, len(points), len(points) // 1000 + 1)
-    rows = rows[result.labels[rows] >= 0]
-    distances = np.linalg.norm(points[rows] - result.centers[result.labels[rows]], axis=1)
-    return np.allclose(distances, result.distances[rows], rtol=1e-6, atol=1e-150)
+    means = means_of(cluster_totals(points, result.labels, result.n_clusters))
+    return np.allclose(means, result.means, rtol=1e-9, atol=1e-150)
 
 
 def _task(points: Any, name: str, values: dict[str, Any]) -> tuple[Algorithm, Problem, Parameters]:

@@ -16,6 +16,7 @@ ROWS = 60
 
 def check(program: Path, folder: Path) -> None:
     home = {"HOME": str(folder), "XDG_CACHE_HOME": str(folder / "cache")}
+    home["CLUSTERAPP_HOME"] = str(folder / "data")
     kept = {key: value for key, value in os.environ.items() if not key.startswith("PYTHON")}
     environment = kept | home | {"PATH": "", "QT_QPA_PLATFORM": "offscreen"}
 

@@ -50,7 +50,11 @@ found = Analysis(
     # Algorithms, commands and tabs are imported by name.
     hiddenimports=collect_submodules("clusterapp"),
     datas=collect_data_files("clusterapp"),
-    excludes=["tkinter", "readline", "setuptools", "pyqtgraph.examples", "pyqtgraph.opengl"],
+    excludes=[
+        *("tkinter", "readline", "setuptools", "pyqtgraph.examples", "pyqtgraph.opengl"),
+        # Nothing can be installed into a bundle, so it takes the polars that runs without AVX2.
+        "_polars_runtime_32",
+    ],
 )
 modules = PYZ(found.pure)
 

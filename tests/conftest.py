@@ -1,10 +1,19 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Also for the programs that tests start: nothing may reach the user's own profile.
+_home = tempfile.TemporaryDirectory(prefix="clusterapp-tests-", ignore_cleanup_errors=True)
+os.environ["CLUSTERAPP_HOME"] = _home.name
+
+
+def pytest_unconfigure():
+    _home.cleanup()
+
 
 settings.register_profile(
     "seeded",

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
@@ -110,3 +111,74 @@ def test_masked_cells_are_missing_and_not_values():
 def test_k_that_contradicts_the_centres_is_refused():
     with pytest.raises(ValueError, match="centres make it 2"):
         clusterapp.cluster([[0], [1], [5]], k=3, centers=[[0], [5]])
+
+
+@pytest.fixture
+def people(tmp_path):
+    random = np.random.default_rng(0)
+    kind = np.arange(60) % 2
+    age, income = 30 + 30 * kind + random.normal(0, 2, 60), random.normal(5e4, 9e3, 60)
+    frame = pd.DataFrame({"income": income, "age": age, "kind": np.array(["a", "b"])[kind]})
+    frame.loc[3, "age"] = np.nan
+    frame.to_csv(tmp_path / "people.csv", index=False)
+    return frame, clusterapp.read_table(tmp_path / "people.csv")
+
+
+def test_after_prepare_named_columns_are_in_the_users_units(people):
+    frame, table = people
+    data = clusterapp.prepare(table, log="income", target="kind")
+    result, knn = clusterapp.cluster(data, k=2), clusterapp.classify(data, k=1)
+    expected = np.insert(result.labels, 3, -1).tolist()
+    for named in (frame, frame[::1][["age", "income"]], pl.DataFrame(frame.to_dict("list")), table):
+        assert result.predict(named).tolist() == expected
+        assert knn.predict(named).tolist() == [*"aba", None, *"ab" * 28]
+    assert result.predict(data).tolist() == result.labels.tolist()
+    assert knn.predict(data).tolist() == [*"aba", *"ab" * 28]
+    assert knn.neighbourhood(frame.iloc[0].to_dict()).rows.tolist() == [0]
+    for model in (result, knn):
+        with pytest.raises(clusterapp.InputError, match=r"bare numbers.*income, age"):
+            model.predict(data.points)
+
+
+def test_a_masked_class_is_missing():
+    knn = clusterapp.classify([0, 1, 9], np.ma.array([1, 7, 2], mask=[0, 1, 0]))
+    assert (knn.classes.tolist(), knn.codes.tolist()) == ([1, 2], [0, -1, 1])
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize(
+    "odd", [[datetime(2020, 1, 1), datetime(2021, 1, 1)], ["a", "b"], [1, None]]
+)
+def test_a_refusal_names_the_column(make, odd):
+    with pytest.raises(clusterapp.InputError, match="'when'"):
+        clusterapp.cluster(make({"x": [1.5, 2.5], "when": odd}), k=1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there is forking usual")
+@pytest.mark.parametrize(("first", "printed"), [("", "60"), ("rows(sys.argv[1])", "spawn")])
+def test_reading_in_a_forked_pool_works_or_raises(people, first, printed):
+    script = f"""
+import multiprocessing, sys, clusterapp
+def rows(path):
+    try:
+        return clusterapp.read_table(path).n_rows
+    except clusterapp.InputError as error:
+        return str(error)
+{first}
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply(rows, sys.argv[1:]))
+"""
+    command = [sys.executable, "-c", script, people[1].source.path]
+    assert printed in subprocess.check_output(command, text=True, timeout=120)
+
+
+def test_a_table_may_first_be_read_in_a_thread_that_ends(people):
+    script = """
+import sys, threading, clusterapp
+thread = threading.Thread(target=clusterapp.read_table, args=sys.argv[1:])
+thread.start()
+thread.join()
+print(sum(clusterapp.read_table(sys.argv[1]).n_rows for _ in range(20)))
+"""
+    command = [sys.executable, "-c", script, people[1].source.path]
+    assert subprocess.check_output(command, text=True).strip() == "1200"

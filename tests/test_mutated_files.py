@@ -22,7 +22,7 @@ from clusterapp.errors import InputError
 from clusterapp.project.export import export_run
 from clusterapp.project.project import Project
 from clusterapp.project.runs import Settings, execute
-from clusterapp.project.storage import open_project, save_project
+from clusterapp.project.storage.files import open_project, save_project
 from clusterapp.project.summary import summarize
 from clusterapp.tables.preparation import choose_preparation, prepare
 from clusterapp.tables.reading import read_batches, read_pasted, read_table

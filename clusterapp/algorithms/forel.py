@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from clusterapp.algorithms import common
 from clusterapp.algorithms.stages import Stages
 from clusterapp.engine.algorithm import Algorithm, Drafts
+from clusterapp.engine.models.centers import Balls
 from clusterapp.engine.pace import Pace
 from clusterapp.engine.parameters import DISTANCE, Parameters, parameter
 from clusterapp.engine.problem import Problem
@@ -62,4 +63,5 @@ ALGORITHM = Algorithm(
     parameters=ForelParameters,
     run=run,
     main_parameter="radius",
+    model=Balls,
 )

@@ -11,15 +11,35 @@ from clusterapp.algorithms import common, starts
 from clusterapp.algorithms.isodata_steps import Clusters, Merge, Story
 from clusterapp.arrays import Floats, Indices, Mask
 from clusterapp.engine.algorithm import Algorithm, Drafts
+from clusterapp.engine.models.centers import NearestCenter
 from clusterapp.engine.pace import Pace
 from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, parameter
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome
 from clusterapp.engine.steps import Draft
+from clusterapp.engine.suggestions import GroupMeasures, Values
 from clusterapp.geometry.pairs import ClosePairs
 from clusterapp.geometry.partition import Partition
 from clusterapp.geometry.search import partition_of
-from clusterapp.wording import count
+from clusterapp.messages import Message, Reason, template, templates
+
+
+class IsodataStop(Reason):
+    CONVERGED = template("Converged: iterations {first:,} and {second:,} changed nothing.")
+    LIMIT = templates(
+        "Stopped at the limit of {n:,} iteration, before two in a row changed nothing. Raise"
+        " iterations to go on.",
+        "Stopped at the limit of {n:,} iterations, before two in a row changed nothing. Raise"
+        " iterations to go on.",
+    )
+    CYCLE = templates(
+        "Stopped at the limit of {n:,} iteration. Splits are undone again and again, in a cycle:"
+        " the centres after iteration {later:,} repeat those after iteration {earlier:,}. Raise"
+        " split_sd or lower merge_distance.",
+        "Stopped at the limit of {n:,} iterations. Splits are undone again and again, in a cycle:"
+        " the centres after iteration {later:,} repeat those after iteration {earlier:,}. Raise"
+        " split_sd or lower merge_distance.",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,11 +159,10 @@ def run(problem: Problem, parameters: IsodataParameters, pace: Pace) -> Drafts:
     yield partial(story.assigned, centers)
     return Outcome(
         labels=partition.row_labels(),
-        centers=centers,
+        model=NearestCenter(centers=centers),
         n_iter=done,
-        stopped=history.verdict(done),
+        stopped=history.why_stopped(done),
         converged=history.converged,
-        cells=True,
     )
 
 
@@ -234,17 +253,33 @@ class _History:
             if (earlier := self._seen.setdefault(key, iteration)) < iteration:
                 self._cycle = earlier, iteration
 
-    def verdict(self, done: int) -> str:
+    def why_stopped(self, done: int) -> Message:
         if self.converged:
-            return f"Converged: iterations {done - 1:,} and {done:,} changed nothing."
-        stopped = f"Stopped at the limit of {count(done, 'iteration')}"
+            return IsodataStop.CONVERGED(first=done - 1, second=done)
         if self._cycle is None:
-            return f"{stopped}, before two in a row changed nothing. Raise iterations to go on."
-        return (
-            f"{stopped}. Splits are undone again and again, in a cycle: the centres after iteration"
-            f" {self._cycle[1]:,} repeat those after iteration {self._cycle[0]:,}. Raise split_sd"
-            " or lower merge_distance."
+            return IsodataStop.LIMIT(n=done)
+        return IsodataStop.CYCLE(n=done, earlier=self._cycle[0], later=self._cycle[1])
+
+
+def _recipe(known: Values, found: GroupMeasures) -> list[Values]:
+    k, small = known["k"], found.smallest * found.rows / 5
+    # Outliers take starting centres. They may keep them, or spare centres or splits make up.
+    return [
+        {
+            "start_clusters": min(start, found.room),
+            "min_size": least,
+            "split_sd": split * found.widest_sd,
+            "merge_distance": merge * found.nearest,
+            "max_merges": max(2, start // 4),
+            "iterations": 20,
+        }
+        for start, least, split, merge in (
+            (k, 1 if found.clusters > found.groups else small, 1.3, 0.5),
+            (2 * k, small, 1.3, 0.8),
+            (k, small, 0.7, 0.7),
+            (2 * k + 4, small, 0.25, 0.5),
         )
+    ]
 
 
 ALGORITHM = Algorithm(
@@ -268,4 +303,6 @@ ALGORITHM = Algorithm(
     parameters=IsodataParameters,
     run=run,
     main_parameter="k",
+    model=NearestCenter,
+    recipe=_recipe,
 )

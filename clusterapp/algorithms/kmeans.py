@@ -7,13 +7,29 @@ from clusterapp.algorithms import common, starts
 from clusterapp.algorithms.breathing import breathe
 from clusterapp.algorithms.lloyd import Lloyd
 from clusterapp.engine.algorithm import Algorithm, Drafts
+from clusterapp.engine.models.centers import NearestCenter
 from clusterapp.engine.pace import Pace
 from clusterapp.engine.parameters import Parameters, parameter
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome
 from clusterapp.errors import ParameterError
 from clusterapp.geometry.leaders import distinct_rows
+from clusterapp.messages import Reason, template, templates
 from clusterapp.wording import count
+
+
+class KmeansStop(Reason):
+    CONVERGED = template("Converged: no row changed cluster in iteration {iteration:,}.")
+    SEARCHED = templates(
+        "Converged: no row changed cluster in iteration {iteration:,}, after {n:,} search round.",
+        "Converged: no row changed cluster in iteration {iteration:,}, after {n:,} search rounds.",
+    )
+    LIMIT = templates(
+        "Stopped at the limit of {n:,} iteration with rows still changing cluster. Raise max_iter"
+        " to go on.",
+        "Stopped at the limit of {n:,} iterations with rows still changing cluster. Raise max_iter"
+        " to go on.",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,22 +80,19 @@ def run(problem: Problem, parameters: KMeansParameters, pace: Pace) -> Drafts:
     lloyd = Lloyd(problem, start.centers, parameters.max_iter)
     rounds = (yield from breathe(lloyd, parameters.seed)) if searching else 0
     converged = yield from lloyd.settle()
-    if converged:
-        stopped = f"Converged: no row changed cluster in iteration {lloyd.n_iter:,}"
-        stopped += f", after {count(rounds, 'search round')}." if rounds else "."
-    else:
+    if not converged:
         lloyd.partition.assign(lloyd.centers)
-        stopped = (
-            f"Stopped at the limit of {count(parameters.max_iter, 'iteration')} with rows still"
-            " changing cluster. Raise max_iter to go on."
-        )
+        stopped = KmeansStop.LIMIT(n=parameters.max_iter)
+    elif rounds:
+        stopped = KmeansStop.SEARCHED(iteration=lloyd.n_iter, n=rounds)
+    else:
+        stopped = KmeansStop.CONVERGED(iteration=lloyd.n_iter)
     return Outcome(
         labels=lloyd.partition.row_labels(),
-        centers=lloyd.centers,
+        model=NearestCenter(centers=lloyd.centers),
         n_iter=lloyd.n_iter,
         stopped=stopped,
         converged=converged,
-        cells=True,
     )
 
 
@@ -103,4 +116,5 @@ ALGORITHM = Algorithm(
     parameters=KMeansParameters,
     run=run,
     main_parameter="k",
+    model=NearestCenter,
 )

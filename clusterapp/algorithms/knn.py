@@ -1,17 +1,18 @@
 """k nearest neighbours: rows with a class vote on the rows without one.
 
-`Result.details` holds `k`; `ks` and the leave-one-out accuracy of each, `accuracies`; and each
+`Result.details` holds `ks` and the leave-one-out accuracy of each, `accuracies`; and each
 row's `predicted` class, which for a row of known class is its neighbours' vote without it.
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
-from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.arrays import Indices, Labels
 from clusterapp.engine.algorithm import Algorithm, Drafts
+from clusterapp.engine.models.neighbours import Neighbours
 from clusterapp.engine.pace import Pace
 from clusterapp.engine.parameters import Parameters, parameter
 from clusterapp.engine.problem import Classes, Problem
@@ -20,12 +21,42 @@ from clusterapp.engine.shapes import Circle, Marker, Segment, Shape
 from clusterapp.engine.steps import Draft, Step
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.geometry.voting import MAX_CLASSES, Voters, Winners
+from clusterapp.messages import NO_MESSAGE, Message, Reason, template, templates
 from clusterapp.wording import count, number
 
 _LARGEST_SEARCHED_K = 50
 _ROWS_PER_COLUMN = 10
 _SHOWN_LINKS = 60
 _SHOWN_CLASSES = 4
+
+
+class KnnStop(Reason):
+    ONE_ROW = template("Only one row has a class, so every row gets that class.")
+    BEST = templates(
+        "k = {k} is best by leave-one-out: it gets {right:,} of {n:,} row right ({share:.1%}).",
+        "k = {k} is best by leave-one-out: it gets {right:,} of {n:,} rows right ({share:.1%}).",
+    )
+    GIVEN = templates(
+        "By leave-one-out, k = {k} gets {right:,} of {n:,} row right ({share:.1%}).",
+        "By leave-one-out, k = {k} gets {right:,} of {n:,} rows right ({share:.1%}).",
+    )
+    CLASSIFIED = templates("{score} Classified {n:,} row.", "{score} Classified {n:,} rows.")
+
+
+class KnnNote(Reason):
+    FEW_ROWS = templates(
+        "Only {n:,} row with a class for {columns}: the nearest rows may not be near, and the"
+        " accuracy is uncertain. Aim for {aim} rows a column or more.",
+        "Only {n:,} rows with a class for {columns}: the nearest rows may not be near, and the"
+        " accuracy is uncertain. Aim for {aim} rows a column or more.",
+    )
+    COLUMNS = templates("{n:,} column", "{n:,} columns")
+    ONE_CLASS = template("There is only one class, so every row gets it.")
+    LONE = template("Class {name} has only one row, which leave-one-out cannot get right.")
+    LONE_AND_OTHERS = templates(
+        "Class {name} and {n:,} other have only one row, which leave-one-out cannot get right.",
+        "Class {name} and {n:,} others have only one row, which leave-one-out cannot get right.",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,24 +71,11 @@ class KnnParameters(Parameters):
     )
 
 
-def slices(total: int, pace: Pace) -> Iterator[slice]:
-    """`range(total)` in pieces of the pace's budget."""
-    start = 0
-    while start < total:
-        stop = min(total, start + pace.budget())
-        yield slice(start, stop)
-        start = stop
-
-
-def few_rows_warning(rows: int, columns: int) -> str:
+def few_rows_warning(rows: int, columns: int) -> Message:
     """Empty unless there are too few training rows for the columns."""
     if rows >= _ROWS_PER_COLUMN * columns:
-        return ""
-    return (
-        f"Only {count(rows, 'row')} with a class for {count(columns, 'column')}: the nearest rows"
-        f" may not be near, and the accuracy is uncertain. Aim for {_ROWS_PER_COLUMN} rows a"
-        " column or more."
-    )
+        return NO_MESSAGE
+    return KnnNote.FEW_ROWS(n=rows, columns=KnnNote.COLUMNS(n=columns), aim=_ROWS_PER_COLUMN)
 
 
 def _run(problem: Problem, parameters: KnnParameters, pace: Pace) -> Drafts:
@@ -78,23 +96,22 @@ def _run(problem: Problem, parameters: KnnParameters, pace: Pace) -> Drafts:
     score = _score_sentence(k, int(right[chosen]), len(known), searched=parameters.k is None)
     yield partial(scene.overview, score, k=k, accuracy=float(accuracies[chosen]))
 
-    for part in slices(len(unknown), pace):
+    for part in pace.slices(len(unknown)):
         rows = unknown[part]
         predicted[rows] = voters.vote(problem.points[rows], np.array([k]))[0][:, 0]
         yield partial(scene.ballot, int(rows[-1]), k, part.stop / len(unknown))
     if pace.stepping and not len(unknown) and len(known) > 1:
         # With nothing to classify, the votes worth watching are those behind the accuracy.
-        for part in slices(len(known), pace):
+        for part in pace.slices(len(known)):
             yield partial(scene.ballot, int(known[part.stop - 1]), k, part.stop / len(known))
 
-    classified = f" Classified {count(len(unknown), 'row')}." if len(unknown) else ""
     return Outcome(
         labels=scene.labels(),
-        centers=scene.class_means,
+        model=Neighbours(problem.points, classes, k),
         n_iter=1,
-        stopped=score + classified,
+        stopped=KnnStop.CLASSIFIED(score=score, n=len(unknown)) if len(unknown) else score,
         notes=_notes(classes, len(known), problem.points.shape[1]),
-        details={"k": np.array(k), "ks": ks, "accuracies": accuracies, "predicted": predicted},
+        details={"ks": ks, "accuracies": accuracies, "predicted": predicted},
     )
 
 
@@ -124,7 +141,7 @@ def _leave_one_out(
     total = len(voters.bloc_sizes)
     winners = np.empty((total, len(ks)), np.int16)
     right = np.zeros(len(ks), np.int64)
-    for part in slices(total, Pace()):
+    for part in Pace().slices(total):
         winners[part], _ = voters.vote_on_blocs(part, ks)
         hits = winners[part] == voters.bloc_classes[part, None]
         right += np.einsum("i,ij->j", voters.bloc_sizes[part], hits)
@@ -134,24 +151,21 @@ def _leave_one_out(
     return winners, right
 
 
-def _score_sentence(k: int, right: int, known: int, searched: bool) -> str:
+def _score_sentence(k: int, right: int, known: int, searched: bool) -> Message:
     if known == 1:
-        return "Only one row has a class, so every row gets that class."
-    choice = f"k = {k} is best by leave-one-out: it" if searched else f"By leave-one-out, k = {k}"
-    return f"{choice} gets {right:,} of {count(known, 'row')} right ({right / known:.1%})."
+        return KnnStop.ONE_ROW()
+    sentence = KnnStop.BEST if searched else KnnStop.GIVEN
+    return sentence(k=k, right=right, n=known, share=right / known)
 
 
-def _notes(classes: Classes, known: int, columns: int) -> tuple[str, ...]:
+def _notes(classes: Classes, known: int, columns: int) -> tuple[Message, ...]:
     sizes = np.bincount(classes.codes[classes.codes >= 0])
     notes = [few_rows_warning(known, columns)]
     if np.count_nonzero(sizes) == 1:
-        notes.append("There is only one class, so every row gets it.")
+        notes.append(KnnNote.ONE_CLASS())
     elif len(single := np.flatnonzero(sizes == 1)):
-        others = f" and {count(len(single) - 1, 'other')} have" if len(single) > 1 else " has"
-        notes.append(
-            f"Class {classes.names[single[0]]}{others} only one row, which leave-one-out cannot"
-            " get right."
-        )
+        lone = KnnNote.LONE if len(single) == 1 else KnnNote.LONE_AND_OTHERS
+        notes.append(lone(name=classes.names[single[0]], n=len(single) - 1))
     return tuple(filter(None, notes))
 
 
@@ -166,19 +180,11 @@ class _Scene:
         codes = self._classes.codes
         return np.where(codes >= 0, codes, self.predicted).astype(np.int32)
 
-    @cached_property
-    def class_means(self) -> Floats:
-        codes, total = self._classes.codes + 1, self._voters.n_classes + 1
-        origin = self._problem.points[0]
-        columns = zip(self._problem.points.T, origin, strict=True)
-        sums = np.stack([np.bincount(codes, values - first, total) for values, first in columns], 1)
-        return origin + (sums / np.bincount(codes, minlength=total).clip(1)[:, None])[1:]
-
     def overview(self, caption: str, progress: float | None = None, **facts: float) -> Step:
         return Step(
             caption=caption,
             line=0,
-            centers=self.class_means,
+            n_clusters=len(self._classes.names),
             labels=self.labels(),
             facts=facts,
             progress=progress,
@@ -212,7 +218,7 @@ class _Scene:
         return Step(
             caption=caption,
             line=3 if tied else 1 if size > k else 2,
-            centers=self.class_means,
+            n_clusters=len(self._classes.names),
             labels=self.labels(),
             shapes=tuple(shapes),
             facts={
@@ -246,5 +252,5 @@ ALGORITHM = Algorithm(
     parameters=KnnParameters,
     run=_run,
     main_parameter="k",
-    supervised=True,
+    model=Neighbours,
 )

@@ -9,6 +9,7 @@ from clusterapp.algorithms import common, narration
 from clusterapp.algorithms.starts import farthest_from_mean
 from clusterapp.arrays import Floats
 from clusterapp.engine.algorithm import Algorithm, Drafts
+from clusterapp.engine.models.centers import NearestCenter
 from clusterapp.engine.pace import Pace
 from clusterapp.engine.parameters import Parameters, parameter
 from clusterapp.engine.problem import Problem
@@ -21,10 +22,16 @@ from clusterapp.geometry.distance import distances_to
 from clusterapp.geometry.leaders import distinct_rows
 from clusterapp.geometry.ordering import row_order
 from clusterapp.geometry.search import blocks_of
+from clusterapp.messages import Reason, template
 from clusterapp.wording import count, number
 
 _FIRST, _CANDIDATE, _ACCEPT, _STOP = range(4)
 _MANY = 300
+
+
+class MaximinStop(Reason):
+    COVERED = template("Every row lies on a centre.")
+    REFUSED = template("The farthest row is {distance} from its centre, which does not pass {bar}.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +90,7 @@ def run(problem: Problem, parameters: MaximinParameters, pace: Pace) -> Drafts:
     while True:
         row, distance = cover.farthest()
         if distance == 0:
-            stopped = "Every row lies on a centre."
+            stopped = MaximinStop.COVERED()
             break
         typical = total / max(terms, 1)
         bar = parameters.mu * typical
@@ -99,17 +106,13 @@ def run(problem: Problem, parameters: MaximinParameters, pace: Pace) -> Drafts:
             cover.add(points[row])
         yield partial(_trial_step, problem, cover, centers, trial, parameters)
         if not trial.accepted:
-            stopped = (
-                f"The farthest row is {number(distance)} from its centre, which does not pass"
-                f" {number(bar)}."
-            )
+            stopped = MaximinStop.REFUSED(distance=float(distance), bar=float(bar))
             break
     return Outcome(
         labels=cover.row_labels(),
-        centers=centers,
+        model=NearestCenter(centers=centers),
         n_iter=len(rows),
         stopped=stopped,
-        cells=True,
         details={"center_rows": np.array(rows)},
     )
 
@@ -222,4 +225,5 @@ ALGORITHM = Algorithm(
     parameters=MaximinParameters,
     run=run,
     main_parameter="mu",
+    model=NearestCenter,
 )

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from clusterapp.algorithms import common, narration
 from clusterapp.algorithms.stages import Stages
 from clusterapp.engine.algorithm import Algorithm, Drafts
+from clusterapp.engine.models.centers import Balls
 from clusterapp.engine.pace import Pace
 from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, parameter
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.shapes import Circle
 from clusterapp.engine.steps import Step
+from clusterapp.engine.suggestions import GroupMeasures, Values
 from clusterapp.errors import ParameterError
-from clusterapp.geometry.rolling import Roller, Rule
+from clusterapp.geometry.rolling import CENTER, Roller, Rule
 from clusterapp.wording import number
 
 _MAX_MOVES = 1000
@@ -106,7 +108,9 @@ def _with_radius(step: Step, roller: Roller, rule: Rule) -> Step:
         )
         if oscillations > state["seen_oscillations"]:
             reason += f": oscillation {oscillations}"
-        shapes += (Circle(step.centers[-1], after, f"next r = {narration.short(after)}"),)
+        shapes += (
+            Circle(roller.places[CENTER].copy(), after, f"next r = {narration.short(after)}"),
+        )
     elif line == _GROW and before == rule.r_max:
         reason += f", but the radius is at its largest, {number(before)}"
     elif line == _SHRINK and before == rule.r_min:
@@ -122,6 +126,16 @@ def _with_radius(step: Step, roller: Roller, rule: Rule) -> Step:
         shapes=shapes,
         facts={"next radius": after, "oscillations": oscillations, **step.facts},
     )
+
+
+def _recipe(known: Values, found: GroupMeasures) -> list[Values]:
+    r_max = known["r_max"]
+    r_min = known.get("r_min", r_max / 2)
+    n_min = known.get("n_min", max(min(2, found.rows // 3), found.smallest * found.rows / 4))
+    n_max = known.get("n_max", max(n_min * 1.1, min(found.rows, 1.3 * found.largest * found.rows)))
+    delta = (r_max - r_min) / 4 or r_max / 8 or found.radius
+    values = {"r_min": r_min, "n_min": min(n_min, n_max // 2), "n_max": n_max}
+    return [values | {"delta": delta, "max_oscillations": 3}]
 
 
 ALGORITHM = Algorithm(
@@ -143,4 +157,6 @@ ALGORITHM = Algorithm(
     parameters=PulsarParameters,
     run=run,
     main_parameter="r_max",
+    model=Balls,
+    recipe=_recipe,
 )

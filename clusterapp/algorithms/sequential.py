@@ -9,20 +9,33 @@ import numpy as np
 from clusterapp.algorithms import common, narration
 from clusterapp.arrays import Labels
 from clusterapp.engine.algorithm import Algorithm, Drafts
+from clusterapp.engine.models.centers import NearestCenter
 from clusterapp.engine.pace import Pace
 from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, parameter
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome
 from clusterapp.engine.shapes import Circle, Marker, Segment, Shape
 from clusterapp.engine.steps import Draft, Step
+from clusterapp.engine.suggestions import GroupMeasures, Values
 from clusterapp.geometry.distance import distances_to
 from clusterapp.geometry.learning import FOUNDED, MERGED, Learner
 from clusterapp.geometry.nearest import nearest_labels
 from clusterapp.geometry.ordering import row_order
 from clusterapp.geometry.pairs import ClosePairs
+from clusterapp.messages import Reason, templates
 from clusterapp.wording import count, number
 
 _START, _FOUND, _JOIN, _MERGE, _ASSIGN = range(5)
+
+
+class SequentialStop(Reason):
+    ALL = templates(
+        "Learnt from all {n:,} row, in one pass.", "Learnt from all {n:,} rows, in one pass."
+    )
+    FIRST = templates(
+        "Learnt from the first {n:,} row, in one pass.",
+        "Learnt from the first {n:,} rows, in one pass.",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,13 +116,12 @@ def run(problem: Problem, parameters: SequentialParameters, pace: Pace) -> Draft
     yield partial(story.assignment, labels)
     used = np.zeros(len(centers), bool)
     used[labels] = True
+    learnt = SequentialStop.ALL if start + cycles == len(points) else SequentialStop.FIRST
     return Outcome(
         labels=labels,
-        centers=centers,
+        model=NearestCenter(centers=centers),
         n_iter=cycles,
-        stopped=f"Learnt from {'all' if start + cycles == len(points) else 'the first'}"
-        f" {count(start + cycles, 'row')}, in one pass.",
-        cells=True,
+        stopped=learnt(n=start + cycles),
         details={"weights": learner.weights[used]},
     )
 
@@ -230,6 +242,11 @@ class _Story:
         )
 
 
+def _recipe(known: Values, found: GroupMeasures) -> list[Values]:
+    start = min(found.groups, found.room)
+    return [{"start_clusters": start, "merge_distance": 0.8 * known["max_distance"]}]
+
+
 ALGORITHM = Algorithm(
     name="sequential",
     title="Sequential k-means",
@@ -249,4 +266,6 @@ ALGORITHM = Algorithm(
     parameters=SequentialParameters,
     run=run,
     main_parameter="max_distance",
+    model=NearestCenter,
+    recipe=_recipe,
 )

@@ -10,17 +10,41 @@ import numpy as np
 from clusterapp.algorithms import common, narration
 from clusterapp.arrays import Floats, Labels
 from clusterapp.engine.algorithm import Drafts
+from clusterapp.engine.models.centers import Balls
 from clusterapp.engine.pace import Pace
 from clusterapp.engine.problem import Problem
-from clusterapp.engine.result import Balls, Outcome
+from clusterapp.engine.result import Outcome
 from clusterapp.engine.shapes import Circle, Marker, Segment, Shape
 from clusterapp.engine.steps import Step
 from clusterapp.geometry.distance import distances_to
 from clusterapp.geometry.ordering import row_order
 from clusterapp.geometry.rolling import CENTER, HELD, RADIUS, ROWS, SEEN, UNSETTLED, Roller, Rule
+from clusterapp.messages import Reason, templates
 from clusterapp.wording import count, number
 
 _START, _MOVE = 0, 1
+
+
+class StagesStop(Reason):
+    DONE = templates("No rows remain after {n:,} stage.", "No rows remain after {n:,} stages.")
+    UNSETTLED = templates(
+        "No rows remain after stage {last:,}. {n:,} stage reached the limit of {moves:,} moves"
+        " without settling.",
+        "No rows remain after stage {last:,}. {n:,} stages reached the limit of {moves:,} moves"
+        " without settling.",
+    )
+
+
+class StagesNote(Reason):
+    LEFT_OUT = templates(
+        "{n:,} row is in no cluster, from groups of fewer than {least:,} rows (n_min).",
+        "{n:,} rows are in no cluster, from groups of fewer than {least:,} rows (n_min).",
+    )
+    CLUSTERS = templates("cluster {numbers}", "clusters {numbers}")
+    LARGE = templates(
+        "Kept with more than {n:,} row (n_max): {clusters}.",
+        "Kept with more than {n:,} rows (n_max): {clusters}.",
+    )
 
 
 @dataclass(frozen=True)
@@ -61,36 +85,28 @@ class Stages:
         means, radii = self._clusters(roller)
         made = records[:, ROWS] >= rule.n_min
         unsettled = int(records[:, UNSETTLED].sum())
-        stopped = f"No rows remain after {count(len(records), 'stage')}."
+        stopped = StagesStop.DONE(n=len(records))
         if unsettled:
-            stopped += (
-                f" {count(unsettled, 'stage')} reached the limit of {rule.max_moves:,} moves"
-                " without settling."
-            )
+            stopped = StagesStop.UNSETTLED(n=unsettled, last=len(records), moves=rule.max_moves)
         notes = []
         if left_out := int(records[~made, ROWS].sum()):
-            notes.append(
-                f"{count(left_out, 'row is', 'rows are')} in no cluster, from groups of fewer than"
-                f" {rule.n_min:,} rows (n_min)."
-            )
+            notes.append(StagesNote.LEFT_OUT(n=left_out, least=rule.n_min))
         if large := (np.flatnonzero(records[made, ROWS] > rule.n_max) + 1).tolist():
-            notes.append(
-                f"Kept with more than {count(rule.n_max, 'row')} (n_max):"
-                f" {narration.named('cluster', large)}."
-            )
+            clusters = StagesNote.CLUSTERS(n=len(large), numbers=narration.listed(large))
+            notes.append(StagesNote.LARGE(n=rule.n_max, clusters=clusters))
         return Outcome(
             labels=roller.row_labels(),
-            centers=means,
+            model=Balls(
+                centers=means,
+                radii=radii,
+                ball_centers=np.hsplit(records[:, 3:], 2)[0].copy(),
+                ball_radii=records[:, RADIUS].copy(),
+                ball_clusters=np.where(made, made.cumsum() - 1, -1).astype(np.int32),
+            ),
             n_iter=int(roller.state["all_moves"]),
             stopped=stopped,
             converged=not unsettled,
             notes=tuple(notes),
-            radii=radii,
-            balls=Balls(
-                np.hsplit(records[:, 3:], 2)[0].copy(),
-                records[:, RADIUS].copy(),
-                np.where(made, made.cumsum() - 1, -1).astype(np.int32),
-            ),
         )
 
     def _scene(self, roller: Roller) -> tuple[Floats, list[Shape]]:

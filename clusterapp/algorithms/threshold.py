@@ -7,6 +7,7 @@ import numpy as np
 
 from clusterapp.algorithms import common, narration
 from clusterapp.engine.algorithm import Algorithm, Drafts
+from clusterapp.engine.models.centers import NearestCenter
 from clusterapp.engine.pace import Pace
 from clusterapp.engine.parameters import DISTANCE, Parameters, parameter
 from clusterapp.engine.problem import Problem
@@ -16,9 +17,14 @@ from clusterapp.engine.steps import Step
 from clusterapp.geometry.distance import distances_to
 from clusterapp.geometry.leaders import Leaders
 from clusterapp.geometry.ordering import row_order
+from clusterapp.messages import Reason, template
 from clusterapp.wording import number
 
 _FIRST, _FOUND, _JOIN = range(3)
+
+
+class ThresholdStop(Reason):
+    PLACED = template("Every row has been placed, in one pass.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,10 +54,11 @@ def run(problem: Problem, parameters: ThresholdParameters, pace: Pace) -> Drafts
         yield partial(_step, problem, leaders, int(order[leaders.seen - 1]), threshold)
     return Outcome(
         labels=leaders.labels,
-        centers=points[leaders.rows],
+        model=NearestCenter(
+            centers=points[leaders.rows], radii=np.full(len(leaders.rows), threshold)
+        ),
         n_iter=len(points),
-        stopped="Every row has been placed, in one pass.",
-        radii=np.full(len(leaders.rows), threshold),
+        stopped=ThresholdStop.PLACED(),
         details={"center_rows": leaders.rows.copy()},
     )
 
@@ -109,4 +116,5 @@ ALGORITHM = Algorithm(
     parameters=ThresholdParameters,
     run=run,
     main_parameter="threshold",
+    model=NearestCenter,
 )

@@ -10,6 +10,7 @@ import numpy as np
 
 from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Indices, Labels, Mask
+from clusterapp.engine.models.base import Model
 from clusterapp.engine.problem import as_points
 from clusterapp.engine.result import Result
 from clusterapp.errors import InputError, ParameterError
@@ -33,6 +34,8 @@ class Spreads:
     sizes: Indices
     quartiles: Floats
     """(clusters, 2) Q1 and Q3 of the rows' distances to the mean."""
+    model: Model
+    """It may have a measure of its own, which then takes the place of these."""
 
     @classmethod
     def of(cls, points: Floats, result: Result) -> "Spreads":
@@ -45,7 +48,7 @@ class Spreads:
             checkpoint()
             own = distances[ends[cluster] - result.sizes[cluster] : ends[cluster]]
             quartiles[cluster] = np.quantile(own, (0.25, 0.75), overwrite_input=True)
-        return cls(result.means, result.sizes, quartiles)
+        return cls(result.means, result.sizes, quartiles, result.model)
 
     def reaches(self, fence: float) -> Floats:
         """(clusters,) NaN for a cluster that is not large."""
@@ -61,6 +64,12 @@ class Spreads:
         """Score any points of the clustered space: the rows clustered, or new ones."""
         if not (isinstance(fence, Real) and math.isfinite(fence) and fence >= 0):
             raise ParameterError("fence", f"The fence must be a number from 0, not {fence!r}.")
+        if (own := self.model.misfits(points)) is not None:
+            scores, reaches = (
+                np.minimum(own.scores, _HIGHEST_SCORE),
+                np.full(len(self.sizes), np.nan),
+            )
+            return Anomalies(self, points, float(fence), reaches, scores, own.clusters, own.anchors)
         reaches = self.reaches(fence)
         large = np.flatnonzero(~np.isnan(reaches))
         scores, nearest = np.full(len(points), np.nan), np.full(len(points), -1, np.int32)
@@ -89,6 +98,8 @@ class Anomalies:
     """(rows,) above 1 for an anomaly. All NaN if no cluster is large."""
     nearest: Labels
     """(rows,) the large cluster that gave the score."""
+    anchors: Labels | None = None
+    """(rows,) where the model scores by its own measure, the point that each was measured from."""
 
     def __repr__(self) -> str:
         return f"<Anomalies: {self.summary}>"
@@ -105,13 +116,23 @@ class Anomalies:
 
     @property
     def scored(self) -> bool:
+        if self.anchors is not None:
+            return len(self.spreads.sizes) > 0
         return not np.isnan(self.reaches).all()
+
+    def usual(self, row: int) -> Floats:
+        """The point that a row was measured from."""
+        if self.anchors is not None:
+            return self.spreads.model.points[self.anchors[row]]
+        return self.spreads.means[self.nearest[row]]
 
     @property
     def summary(self) -> str:
         if not self.scored:
             return "No cluster is large enough to measure rows against, so none is scored."
         found = count(int(self.flagged.sum()), "anomaly", "anomalies")
+        if self.anchors is not None:
+            return f"{found} among {count(len(self.scores), 'row')}, by the model's own measure."
         return f"{found} among {count(len(self.scores), 'row')}, with the fence at {self.fence:g}."
 
     def with_fence(self, fence: float) -> "Anomalies":
@@ -121,7 +142,7 @@ class Anomalies:
         """The columns that make up the bulk of a row's squared distance, with their shares."""
         if self.nearest[row] < 0:
             return []
-        squares = (self.points[row] - self.spreads.means[self.nearest[row]]) ** 2
+        squares = (self.points[row] - self.usual(row)) ** 2
         order = np.argsort(-squares, kind="stable")[:most]
         telling = order[(squares[order] > 0) & (squares[order] >= squares.max() / 4)]
         return [(int(column), float(squares[column] / squares.sum())) for column in telling]

@@ -1,20 +1,20 @@
 """A finished k-nearest-neighbours run, as something to ask about new points."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from clusterapp.algorithms import knn
 from clusterapp.arrays import Floats, Indices, Labels
-from clusterapp.engine.pace import Pace
-from clusterapp.engine.problem import Classes, Problem, as_points, by_name
+from clusterapp.engine.inputs import NewPoints, new_points
+from clusterapp.engine.models.neighbours import Neighbours
+from clusterapp.engine.problem import Classes, Problem, as_points
 from clusterapp.engine.result import Result
 from clusterapp.engine.runner import solve
 from clusterapp.errors import InputError
-from clusterapp.geometry.voting import Neighbourhood, Voters, Winners
+from clusterapp.geometry.voting import Neighbourhood
 from clusterapp.wording import count
 
 _COARSE_STEP = 4
@@ -22,23 +22,28 @@ _COARSE_STEP = 4
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classifier:
-    """Points are in the clustered space, and a class's code is its place in `classes`."""
+    """A class's code is its place in `classes`."""
 
-    points: Floats
-    codes: Labels
-    """(rows,) the known class of each row; -1 where there is none."""
     classes: np.ndarray
     """The classes as the user gave them, in order."""
     result: Result
-    columns: tuple[str, ...] = ()
-    """Their names, if they had any."""
+    model: Neighbours
 
     @classmethod
-    def of(cls, problem: Problem, result: Result) -> "Classifier":
-        """From the result of a supervised run on `problem`. Nothing is computed again."""
-        assert problem.classes is not None
-        codes, names = problem.classes.codes, np.array(problem.classes.names)
-        return cls(problem.points, codes, names, result, problem.columns)
+    def of(cls, result: Result, classes: np.ndarray | None = None) -> "Classifier":
+        """Nothing is computed again."""
+        model = result.model
+        assert isinstance(model, Neighbours)
+        return cls(np.array(model.names) if classes is None else classes, result, model)
+
+    @property
+    def points(self) -> Floats:
+        return self.model.points
+
+    @property
+    def codes(self) -> Labels:
+        """(rows,) the known class of each row; -1 where there is none."""
+        return self.model.codes
 
     def __repr__(self) -> str:
         classes = count(len(self.classes), "class", "classes")
@@ -46,7 +51,7 @@ class Classifier:
 
     @property
     def k(self) -> int:
-        return int(self.result.details["k"])
+        return self.model.k
 
     @property
     def ks(self) -> Indices:
@@ -84,40 +89,31 @@ class Classifier:
         return knn.few_rows_warning(int((self.codes >= 0).sum()), self.points.shape[1])
 
     def predict(self, points: Any) -> np.ndarray:
-        """The class of each new point."""
-        return self.classes[self.vote(points, shares=False)[0]]
+        """The class of each new point. After `prepare`, a row with a gap gets None."""
+        new = self._new(points)
+        classes = self.classes[self.model.assign(new.points)]
+        complete = new.usable is None or new.usable.all()
+        return new.spread(classes if complete else classes.astype(object), None)
 
     def probabilities(self, points: Any) -> Floats:
         """(points, classes) each class's share of the neighbourhood."""
-        return self.vote(points)[1]
-
-    def vote(self, points: Any, shares: bool = True) -> tuple[Labels, Floats]:
-        """The winning codes and the probabilities together, from one search."""
-        queries, ks = self._checked(points), np.array([self.k])
-        return _in_slices(
-            len(queries), lambda part: self._voters.vote(queries[part], ks, shares=shares)
-        )
-
-    def row_probabilities(self) -> Floats:
-        """(rows, classes) the probabilities behind `predicted`."""
-        voters, ks = self._voters, np.array([self.k])
-        table = np.empty((len(self.points), voters.n_classes))
-        _, of_blocs = _in_slices(
-            len(voters.bloc_sizes), lambda part: voters.vote_on_blocs(part, ks, shares=True)
-        )
-        table[voters.rows] = of_blocs[voters.bloc_of_row]
-        if len(unknown := np.flatnonzero(self.codes < 0)):
-            table[unknown] = self.probabilities(self.points[unknown])
-        return table
+        new = self._new(points)
+        return new.spread(self.model.vote(new.points)[1], np.nan)
 
     def neighbourhood(self, point: Any) -> Neighbourhood:
-        """The rows that vote on one point, and their vote."""
-        return self._voters.neighbourhood(self._checked([point])[0], self.k)
+        """The rows that vote on one point, and their vote. After `prepare`, give a dict."""
+        one = {name: [point[name]] for name in point} if isinstance(point, Mapping) else [point]
+        return self.neighbourhood_at(self._new(one).points[:1])
+
+    def neighbourhood_at(self, point: Floats) -> Neighbourhood:
+        """`neighbourhood` for a point of the clustered space."""
+        return self.model.voters.neighbourhood(as_points(np.atleast_2d(point))[0], self.k)
 
     def neighbourhood_of_row(self, row: int) -> Neighbourhood:
         """The rows behind `predicted[row]`."""
-        without = row if self.codes[row] >= 0 and len(self._voters.rows) > 1 else None
-        return self._voters.neighbourhood(self.points[row], self.k, without)
+        voters = self.model.voters
+        without = row if self.codes[row] >= 0 and len(voters.rows) > 1 else None
+        return voters.neighbourhood(self.points[row], self.k, without)
 
     def regions(
         self, first: Floats, across: Floats, down: Floats, width: int, height: int
@@ -130,7 +126,7 @@ class Classifier:
 
         def voted(rows: Indices, columns: Indices) -> Labels:
             places = first + columns[:, None] * across + rows[:, None] * down
-            return self.vote(places, shares=False)[0]
+            return self.model.assign(as_points(places))
 
         step = _COARSE_STEP
         rows, columns = np.mgrid[0:height:step, 0:width:step]
@@ -147,37 +143,21 @@ class Classifier:
                 codes[rows, columns] = voted(rows * step, columns * step)
         return np.ascontiguousarray(codes)
 
-    @cached_property
-    def _voters(self) -> Voters:
-        return Voters(self.points, self.codes)
-
-    def _checked(self, points: Any) -> Floats:
-        queries, width = as_points(by_name(points, self.columns)), self.points.shape[1]
-        if queries.shape[1] != width:
-            raise InputError(
-                f"The new points must be rows of {count(width, 'column')}, not {queries.shape[1]}."
-            )
-        return queries
-
-
-def _in_slices(
-    total: int, vote: Callable[[slice], tuple[Winners, Floats]]
-) -> tuple[Labels, Floats]:
-    winners, shares = zip(*map(vote, knn.slices(total, Pace())), strict=True)
-    return np.concatenate(winners)[:, 0].astype(np.int32), np.concatenate(shares)
+    def _new(self, points: Any) -> NewPoints:
+        return new_points(points, self.result.columns, self.points.shape[1], self.result.space)
 
 
 def classify(points: Any, classes: Any, k: int | None = None) -> Classifier:
-    """Learn from the rows that have a class; None, NaN and "" mean that a row has none.
+    """Learn from the rows that have a class; None, NaN, "" and a mask mean that a row has none.
 
     `classes` may also be a clustering result. Without `k`, leave-one-out chooses it.
     """
-    checked = as_points(points)
-    codes, values = encode_classes(classes, len(checked))
-    problem = Problem(checked, classes=Classes(codes, tuple(map(str, values))))
-    result = solve(knn.ALGORITHM, problem, knn.KnnParameters(k=k))
+    problem = points if isinstance(points, Problem) else Problem(as_points(points))
+    codes, values = encode_classes(classes, len(problem.points))
     # The search index is built later, by when the caller may have changed the array.
-    return Classifier(as_points(checked.copy()), codes, values, result)
+    own = as_points(problem.points.copy())
+    problem = replace(problem, points=own, classes=Classes(codes, tuple(map(str, values))))
+    return Classifier.of(solve(knn.ALGORITHM, problem, knn.KnnParameters(k=k)), values)
 
 
 def encode_classes(classes: Any, rows: int) -> tuple[Labels, np.ndarray]:
@@ -188,6 +168,8 @@ def encode_classes(classes: Any, rows: int) -> tuple[Labels, np.ndarray]:
         # NumPy would turn the NaN of a list of words into the word "nan".
         values = np.asarray(classes, dtype=object if isinstance(classes, list | tuple) else None)
         known = _known(values.ravel())
+        if isinstance(classes, np.ma.MaskedArray):
+            known &= ~np.ma.getmaskarray(classes).ravel()
     if values.shape != (rows,):
         raise InputError(f"The classes must be one value for each of the {count(rows, 'row')}.")
     present = np.array(values[known].tolist()) if values.dtype == object else values[known]

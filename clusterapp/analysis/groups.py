@@ -6,7 +6,7 @@ import numpy as np
 
 from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Indices, Labels
-from clusterapp.engine.result import renumber
+from clusterapp.engine.models.base import renumber
 from clusterapp.geometry.compiler import kernel
 
 _SLICE_CELLS = 1 << 22

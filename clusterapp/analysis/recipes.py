@@ -1,69 +1,18 @@
-"""The other parameters that go with a value of an algorithm's main parameter.
-
-Declarations give every parameter a value. Only an algorithm whose parameters must move together
-has a recipe, which offers a few sets of values for the search to choose from.
-"""
+"""The other parameters that go with a value of an algorithm's main parameter."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
-from clusterapp.analysis.survey import Layout, Survey
+from clusterapp.analysis.survey import Survey
 from clusterapp.engine.algorithm import Algorithm
 from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, Spec
+from clusterapp.engine.suggestions import GroupMeasures
 from clusterapp.errors import ParameterError
 from clusterapp.wording import significant
-
-Values = dict[str, Any]
-"""The parameters known so far, by name; those still to be suggested are absent."""
 
 
 def most_clusters(given: Parameters, survey: Survey) -> int:
     return min(survey.distinct, getattr(given, "max_clusters", survey.distinct))
-
-
-def _isodata(known: Values, layout: Layout, rows: int) -> list[Values]:
-    k, small = known["k"], layout.smallest * rows / 5
-    # Outliers take starting centres. They may keep them, or spare centres or splits make up.
-    return [
-        {
-            "start_clusters": min(start, known["room"]),
-            "min_size": least,
-            "split_sd": split * layout.widest_sd,
-            "merge_distance": merge * layout.nearest,
-            "max_merges": max(2, start // 4),
-            "iterations": 20,
-        }
-        for start, least, split, merge in (
-            (k, 1 if layout.clusters > layout.groups else small, 1.3, 0.5),
-            (2 * k, small, 1.3, 0.8),
-            (k, small, 0.7, 0.7),
-            (2 * k + 4, small, 0.25, 0.5),
-        )
-    ]
-
-
-def _pulsar(known: Values, layout: Layout, rows: int) -> list[Values]:
-    r_max = known["r_max"]
-    r_min = known.get("r_min", r_max / 2)
-    n_min = known.get("n_min", max(min(2, rows // 3), layout.smallest * rows / 4))
-    n_max = known.get("n_max", max(n_min * 1.1, min(rows, 1.3 * layout.largest * rows)))
-    delta = (r_max - r_min) / 4 or r_max / 8 or layout.radius
-    values = {"r_min": r_min, "n_min": min(n_min, n_max // 2), "n_max": n_max}
-    return [values | {"delta": delta, "max_oscillations": 3}]
-
-
-def _sequential(known: Values, layout: Layout, rows: int) -> list[Values]:
-    start = min(layout.groups, known["room"])
-    return [{"start_clusters": start, "merge_distance": 0.8 * known["max_distance"]}]
-
-
-_RECIPES: dict[str, Callable[[Values, Layout, int], list[Values]]] = {
-    "isodata": _isodata,
-    "pulsar": _pulsar,
-    "sequential": _sequential,
-}
 
 
 def completions(
@@ -73,15 +22,16 @@ def completions(
 
     They are cut to fit `count` groups: by default the main parameter, where that is a count.
     """
-    main, specs, rows = algorithm.main_parameter, given.specs(), len(survey.points)
-    layout = survey.layout(count or (int(value) if specs[main].kind == "integer" else None))
-    known = {name: v for name, v in given.as_dict().items() if v is not None}
-    known |= {main: value, "room": most_clusters(given, survey)}
-    recipe = _RECIPES.get(algorithm.name)
+    main, specs = algorithm.main_parameter, given.specs()
+    if algorithm.suggest is not None:
+        return [algorithm.suggest(survey.points, replace(given, **{main: value}))]
+    measures = survey.measures(count or (int(value) if specs[main].kind == "integer" else None))
+    measures = replace(measures, room=most_clusters(given, survey))
+    known = {name: v for name, v in given.as_dict().items() if v is not None} | {main: value}
     found: list[Parameters] = []
-    for offered in recipe(known, layout, rows) if recipe else [{}]:
+    for offered in algorithm.recipe(known, measures) if algorithm.recipe else [{}]:
         values = {
-            name: tidy(specs[name], offered.get(name, _by_unit(specs[name], layout, rows)))
+            name: tidy(specs[name], offered.get(name, _by_unit(specs[name], measures)))
             for name in given.missing
         }
         try:
@@ -93,13 +43,13 @@ def completions(
     return found
 
 
-def _by_unit(spec: Spec, layout: Layout, rows: int) -> float:
+def _by_unit(spec: Spec, measures: GroupMeasures) -> float:
     if spec.unit == DISTANCE:
-        return 2 * layout.radius
+        return 2 * measures.radius
     if spec.unit == ROWS:
-        return layout.smallest * rows / 5
+        return measures.smallest * measures.rows / 5
     if spec.kind == "integer":
-        return layout.clusters
+        return measures.clusters
     middle = (spec.minimum + spec.maximum) / 2
     return middle if math.isfinite(middle) else 1.0
 

@@ -192,3 +192,15 @@ def adjusted_rand(first: Any, second: Any) -> float:
         return 1.0
     total = len(first) * (len(first) - 1) // 2
     return 2 * (both * total - a * b) / ((a + b) * total - 2 * a * b)
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    silhouette: Silhouette
+    calinski_harabasz: float
+    davies_bouldin: float
+
+    @classmethod
+    def of(cls, points: Floats, labels: Labels) -> "Scores":
+        given = points, labels
+        return cls(silhouette_summary(*given), calinski_harabasz(*given), davies_bouldin(*given))

@@ -30,8 +30,10 @@ def suggest(
     algorithm: Algorithm, problem: Problem, given: Parameters, survey: Survey | None = None
 ) -> Parameters:
     """`given`, with a value for each of `given.missing`. The same input gives the same values."""
-    if algorithm.supervised or not given.missing:
+    if not given.missing:
         return given
+    if algorithm.suggest is not None:
+        return algorithm.suggest(problem.points, given)
     if "k" in given.missing and (centers := getattr(given, "centers", None)) is not None:
         return suggest(
             algorithm, problem, given.build(given.as_dict() | {"k": len(centers)}), survey
@@ -74,7 +76,7 @@ def _best_count(trials: Trials) -> float:
 
 def best_size(trials: Trials) -> float:
     """The best value of a parameter, such as a radius, that gives fewer clusters as it grows."""
-    too_many = min(trials.most, 3 * trials.layout.clusters + 20)
+    too_many = min(trials.most, 3 * trials.measures.clusters + 20)
     for value in _ladder(trials):
         trial = trials.at(value)
         if trial is not None and (trial.clusters > too_many or trial.left_out > 0.6):
@@ -85,10 +87,10 @@ def best_size(trials: Trials) -> float:
 
 def _ladder(trials: Trials) -> list[float]:
     """Descending values, from about one cluster to many."""
-    spec, layout = trials.spec, trials.layout
+    spec, measures = trials.spec, trials.measures
     if spec.unit == DISTANCE:
-        top = max(4 * layout.radius, 1.5 * layout.loneliest)
-        rungs = np.geomspace(top, min(layout.radius / 2, layout.nearest / 4), _RUNGS).tolist()
+        top = max(4 * measures.radius, 1.5 * measures.loneliest)
+        rungs = np.geomspace(top, min(measures.radius / 2, measures.nearest / 4), _RUNGS).tolist()
         # A length that the user gave may bound this one, and lie far from the data's own.
         specs = trials.given.specs().items()
         lengths = [getattr(trials.given, name) for name, each in specs if each.unit == DISTANCE]

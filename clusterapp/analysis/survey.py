@@ -1,7 +1,6 @@
 """A first look at the data, whatever the algorithm: how many groups, how wide, how far apart."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, cached_property
 
 import numpy as np
@@ -18,6 +17,7 @@ from clusterapp.analysis.groups import (
 from clusterapp.analysis.merit import LOPSIDED, Merit, merit, narrowed, stand_apart
 from clusterapp.analysis.sketch import Sketch, relative_distances
 from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.engine.suggestions import GroupMeasures
 from clusterapp.geometry.pool import chunk_size, map_chunks
 
 _SAMPLE_CELLS = 200_000
@@ -26,25 +26,6 @@ _CELLS = 200
 _COUNTS = (*range(2, 13), 14, 17, 20, 24, 29, 35, 42, 50, 60, 72, 86, 104, 125)
 _MOST_STRAYS = 20
 _SCAN_WORK = 2e8
-
-
-@dataclass(frozen=True)
-class Layout:
-    """The measures of one partition, from which the other parameters follow."""
-
-    clusters: int
-    """Tiny ones included; the other fields are about real ones."""
-    groups: int
-    radius: float
-    """The root mean square distance to the mean, in a typical group."""
-    widest_sd: float
-    """The largest SD of any group along any column."""
-    nearest: float
-    loneliest: float
-    """The least and the greatest distance from a group's mean to the next one."""
-    smallest: float
-    largest: float
-    """Shares of the rows."""
 
 
 class Survey:
@@ -57,7 +38,7 @@ class Survey:
         if len(self.rows) < len(points):
             # A row so far out that it outweighs the rest takes a centre, in the sample or not.
             rows, squared = self.outermost
-            far = squared > 0.2 * len(points) * self.layout().radius ** 2
+            far = squared > 0.2 * len(points) * self.measures().radius ** 2
             strays = np.setdiff1d(rows[far][:_MOST_STRAYS], self.rows)
             if len(strays):
                 self._look(np.union1d(self.rows, strays))
@@ -68,7 +49,7 @@ class Survey:
         self._narrow = narrowed(self.sample)
         self._sketch = Sketch(self._narrow, _CELLS)
         self._labels: dict[int, Labels] = {}
-        self._layouts: dict[int, Layout] = {}
+        self._measures: dict[int, GroupMeasures] = {}
         self._choose_count()
 
     def _choose_count(self) -> None:
@@ -112,11 +93,13 @@ class Survey:
             self._labels[count] = self._sketch.labels(count)
         return self._labels[count]
 
-    def layout(self, count: int | None = None) -> Layout:
+    def measures(self, count: int | None = None) -> GroupMeasures:
         count = count or self.count
-        if count not in self._layouts:
-            self._layouts[count] = _measure(self.sample, self.labels(count))
-        return self._layouts[count]
+        if count not in self._measures:
+            self._measures[count] = _measure(
+                self.sample, self.labels(count), len(self.points), self.distinct
+            )
+        return self._measures[count]
 
     @cached_property
     def means(self) -> Floats:
@@ -160,7 +143,7 @@ def _real(labels: Labels) -> Labels:
     return real if cluster_count(real) else labels
 
 
-def _measure(points: Floats, labels: Labels) -> Layout:
+def _measure(points: Floats, labels: Labels, rows: int, room: int) -> GroupMeasures:
     real = _real(labels)
     shape = moments(points, real)
     radius = float(np.sqrt(np.median(shape.variances.sum(axis=1))))
@@ -172,7 +155,7 @@ def _measure(points: Floats, labels: Labels) -> Layout:
     least = float(nearest.min()) or 4 * radius or 1.0
     radius = radius or least / 4
     sizes = cluster_sizes(real) / len(labels)
-    return Layout(
+    return GroupMeasures(
         clusters=cluster_count(labels),
         groups=len(sizes),
         radius=radius,
@@ -181,4 +164,6 @@ def _measure(points: Floats, labels: Labels) -> Layout:
         loneliest=max(float(nearest.max()), least),
         smallest=float(sizes.min()),
         largest=float(sizes.max()),
+        rows=rows,
+        room=room,
     )

@@ -148,7 +148,7 @@ def default_values(
     else:
         # Distances are narrower in many columns, where a small step down makes many clusters.
         reach = 1 + 2.5 / math.sqrt(problem.points.shape[1])
-        middle = now or Survey(problem.points).layout().radius
+        middle = now or Survey(problem.points).measures().radius
         values = middle * reach ** np.linspace(-1, 1, _STEPS + 1)
     chosen = {tidy(spec, value) for value in values.tolist()}
     if spec.kind == "number":

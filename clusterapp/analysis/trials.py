@@ -82,8 +82,8 @@ class Trials:
         self.algorithm, self.problem, self.given, self.survey = algorithm, problem, given, survey
         self.spec = given.specs()[algorithm.main_parameter]
         self.rows, self.count = rows, count
-        self.layout = survey.layout(count)
-        self.most = 2 * (count or self.layout.clusters) + 40
+        self.measures = survey.measures(count)
+        self.most = 2 * (count or self.measures.clusters) + 40
         self.tried: dict[float, Trial] = {}
         self._scored = np.searchsorted(rows, survey.rows)
         self._narrow = narrowed(survey.sample)
@@ -126,7 +126,7 @@ class Trials:
 
     def _score(self, labels: np.ndarray, clusters: int) -> tuple[float, bool]:
         survey, found = self.survey, merit(self._narrow, labels)
-        lopsided = max(LOPSIDED, self.layout.largest + 0.02) if survey.clear else LOPSIDED
+        lopsided = max(LOPSIDED, self.measures.largest + 0.02) if survey.clear else LOPSIDED
         score = found.score(clusters, survey.distinct, lopsided)
         if survey.clear:
             # Groups with gaps all round are the answer, though a coarser split may score higher.
@@ -135,5 +135,5 @@ class Trials:
         else:
             # Without gaps the silhouette is a poor guide, so favour even splits and few scraps.
             score -= 0.6 * max(found.largest - _EVEN_ENOUGH, 0.0)
-            score -= 0.03 * math.log(max(clusters / self.layout.clusters, 1))
-        return score, found.groups < self.layout.groups or found.largest > lopsided
+            score -= 0.03 * math.log(max(clusters / self.measures.clusters, 1))
+        return score, found.groups < self.measures.groups or found.largest > lopsided

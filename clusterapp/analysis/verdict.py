@@ -19,7 +19,7 @@ from clusterapp.analysis.merit import CLEAR_GAP, chance_gap, clearances, narrowe
 from clusterapp.analysis.scores import quick_silhouette
 from clusterapp.analysis.sketch import Sketch
 from clusterapp.arrays import Floats, Labels
-from clusterapp.engine.result import renumber
+from clusterapp.engine.models.base import renumber
 from clusterapp.wording import count
 
 Level = Literal["clear", "weak", "none"]

@@ -4,28 +4,36 @@ from argparse import Namespace
 
 from clusterapp.cli.inputs import read_options, saved_run
 from clusterapp.cli.terminal import note, say, say_json, say_table
+from clusterapp.errors import InputError
+from clusterapp.messages import tr
 from clusterapp.project.apply import apply_to_file
 from clusterapp.project.export import protect
-from clusterapp.project.storage import open_project
-from clusterapp.project.summary import cluster_names
+from clusterapp.project.predictor import Predictor
+from clusterapp.project.project import Project
+from clusterapp.project.storage.files import open_saved
 from clusterapp.wording import count
 
 
 def main(options: Namespace) -> None:
     protect(options.output, options.project, force=options.force)
-    project = open_project(options.project)
-    run = saved_run(project, options.run)
+    saved = open_saved(options.project)
+    if isinstance(saved, Project):
+        saved = Predictor.of(saved_run(saved, options.run), saved.anomaly_fence)
+    elif options.run is not None:
+        raise InputError(
+            tr("--run chooses a run of a project, and {path} is a model.", path=options.project)
+        )
     applied = apply_to_file(
-        run,
+        saved,
         options.file,
         options.output,
         read_options(options),
-        fence=project.anomaly_fence if options.fence is None else options.fence,
+        fence=options.fence,
         verbatim=options.verbatim,
         force=options.force,
     )
     note(*applied.notes, f"Wrote {count(applied.rows, 'row')} to {options.output}.")
-    names, sizes = cluster_names(run), applied.sizes.tolist()
+    names, sizes = list(saved.names), applied.sizes.tolist()
     if options.json:
         say_json(
             {

@@ -120,6 +120,8 @@ def _reading(parser: _Parser, what: str = "a table or a project") -> None:
     add("--header-row", type=int, metavar="N", help="the row of names, from 1; 0 if there is none")
     add("--as-number", metavar="A,B", help="read these columns as numbers")
     add("--as-text", metavar="A,B", help="read these columns as text")
+    add("--keep-lines", action="store_true", help="make rows of the lines that are set aside")
+    add("--keep-excluded", action="store_true", help="include the rows that are excluded")
     add("--run", type=int, metavar="N", help="use saved run N of a project, from 1")
 
 
@@ -144,6 +146,7 @@ def _writing(parser: _Parser, required: bool = False) -> Callable[..., Any]:
 def _results(parser: _Parser) -> Callable[..., Any]:
     add = _writing(parser)
     add("--save", type=Path, metavar="PROJECT", help="a .clusterapp project")
+    add("--model", type=Path, metavar="MODEL", help="a .clusterapp file for apply, with no table")
     add("--report", type=Path, metavar="HTML", help="a report with figures, tables and methods")
     add("--steps", type=Path, metavar="FILE", help="a table of the algorithm's steps")
     add("--centers-out", type=Path, metavar="FILE", help="a table of the centres alone")
@@ -197,7 +200,9 @@ def _sweep(parser: _Parser, words: list[str]) -> None:
 
 
 def _apply(parser: _Parser, words: list[str]) -> None:
-    parser.add_argument("project", type=Path, metavar="PROJECT", help="a project with a result")
+    parser.add_argument(
+        "project", type=Path, metavar="PROJECT", help="a model, or a project with a run"
+    )
     _reading(parser, "a table with the columns that the result used")
     add = _writing(parser, required=True)
     add("--fence", type=float, metavar="F", help="for rows that fit no cluster (default: saved)")

@@ -7,12 +7,10 @@ from typing import Any
 
 from clusterapp.analysis.anomalies import anomalies
 from clusterapp.analysis.compare import OTHERS, agreement
-from clusterapp.analysis.scores import calinski_harabasz, davies_bouldin, silhouette_summary
-from clusterapp.analysis.stability import stability
-from clusterapp.analysis.verdict import verdict
 from clusterapp.cli.terminal import figure
-from clusterapp.project.runs import Run, problem_of
-from clusterapp.project.summary import anomaly_reason, cluster_name, column_codes, profiles_of
+from clusterapp.project.analyses import PROFILES, SCORES, STABILITY, VERDICT
+from clusterapp.project.runs import Run
+from clusterapp.project.summary import anomaly_reason, cluster_name, column_codes
 
 _LISTED_ANOMALIES, _ANOMALIES_IN_JSON = 20, 1000
 
@@ -32,9 +30,8 @@ def asked_for(run: Run, options: Namespace) -> dict[str, Finding]:
 
 
 def _scores(run: Run, options: Namespace) -> Finding:
-    points, labels = run.prepared.points, run.result.labels
-    summary = silhouette_summary(points, labels)
-    harabasz, bouldin = calinski_harabasz(points, labels), davies_bouldin(points, labels)
+    found = SCORES.of(run)
+    summary, harabasz, bouldin = found.silhouette, found.calinski_harabasz, found.davies_bouldin
     return Finding(
         {
             "silhouette": summary.mean,
@@ -49,19 +46,19 @@ def _scores(run: Run, options: Namespace) -> Finding:
 
 
 def _verdict(run: Run, options: Namespace) -> Finding:
-    found = verdict(run.prepared.points, run.result.labels)
+    found = VERDICT.of(run)
     return Finding({"level": found.level, "text": found.text}, found.text)
 
 
 def _stability(run: Run, options: Namespace) -> Finding:
-    found = stability(run.settings.algorithm, problem_of(run.prepared), run.result)
+    found = STABILITY.of(run)
     rows = [[str(c + 1), figure(value), found.word(c)] for c, value in enumerate(found.jaccard)]
     values = {"jaccard": found.jaccard.tolist(), "resamples": found.resamples, "rows": found.rows}
     return Finding(values, found.text, ["cluster", "overlap", ""], rows, (0, 2))
 
 
 def _profiles(run: Run, options: Namespace) -> Finding:
-    found = profiles_of(run)
+    found = PROFILES.of(run)
     sentences = [found.sentence(cluster) for cluster in range(run.result.n_clusters)]
     values = {
         "sentences": sentences,
@@ -96,7 +93,7 @@ def _compare(run: Run, options: Namespace) -> Finding:
 
 def _anomalies(run: Run, options: Namespace) -> Finding:
     found = anomalies(run.prepared.points, run.result, options.fence)
-    names = run.prepared.transform.columns
+    names = run.prepared.space.coordinates
     ranked: list[dict[str, Any]] = [
         {
             "row": int(run.prepared.rows[point]) + 1,

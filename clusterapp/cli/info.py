@@ -3,13 +3,20 @@
 from argparse import Namespace
 from typing import Any
 
-from clusterapp.cli.inputs import load
-from clusterapp.cli.terminal import note, say, say_json, say_table
+import numpy as np
+
+from clusterapp.cli.inputs import load, note_reading
+from clusterapp.cli.terminal import say, say_json, say_table
+from clusterapp.messages import tr
 from clusterapp.project.summary import parameter_text, stated_parameters
+from clusterapp.tables.aside import left_out_lines
+from clusterapp.tables.changes import Changes
+from clusterapp.tables.columns import explained_reason
 from clusterapp.tables.table import Column, Table
 from clusterapp.wording import count, number
 
 _LISTED_STRAYS = 20
+_LISTED_LINES = 50
 
 
 def main(options: Namespace) -> None:
@@ -34,10 +41,19 @@ def main(options: Namespace) -> None:
         }
         for run in saved
     ]
-    note(*source.notes)
+    note_reading(table)
+    aside = [
+        {"line": e.line, "reason": e.reason.name.lower(), "text": e.text} for e in source.set_aside
+    ]
+    excluded = np.flatnonzero(table.excluded)
     if options.json:
         scaling = {"scale": preparation.scale, "scale_reason": preparation.scale_reason}
-        rest = {"notes": source.notes} | ({"runs": runs} if project else {})
+        rest: dict[str, Any] = {
+            "notes": table.notes,
+            "set_aside": aside,
+            "n_set_aside": source.n_set_aside,
+        }
+        rest |= {"excluded": (excluded + 1).tolist()} | ({"runs": runs} if project else {})
         say_json({"rows": table.n_rows, "columns": columns} | reading | scaling | rest)
         return
     how = ", ".join(f"{name.replace('_', ' ')} {value!r}" for name, value in reading.items())
@@ -45,6 +61,12 @@ def main(options: Namespace) -> None:
     say_table(["column", "kind", "missing", "mean", "used"], map(_line, columns), (0, 1, 4))
     reason = preparation.scale_reason
     say("", f"Scale: {preparation.scale}{reason and ', because '}{reason}.")
+    if changes := Changes.of(table):
+        say(changes.sentence)
+    if left_out := left_out_lines(table, _LISTED_LINES):
+        say("", tr("Not among the rows clustered:"))
+        lines = ([str(each.line), each.why, each.text] for each in left_out)
+        say_table([tr("line"), tr("why"), tr("text")], lines, (1, 2))
     for place, run in enumerate(saved, 1):
         clusters = count(run.result.n_clusters, "cluster")
         say(f"Run {place}: {run.settings.name} ({parameter_text(run.settings)}), {clusters}.")
@@ -57,7 +79,7 @@ def _column(table: Table, column: Column, used: bool) -> dict[str, Any]:
         "used": used,
         "missing": int(column.missing),
         "mean": column.mean,
-        "reason": "" if used else column.unused_reason or "not chosen",
+        "reason": "" if used else explained_reason(table, column) or "not chosen",
         "strays": [
             {"row": row + 1, "text": table.text(row, column.name)}
             for row in column.strays[:_LISTED_STRAYS].tolist()

@@ -1,17 +1,22 @@
 """From a command's flags to the table, preparation and settings that they describe."""
 
 import csv
+import re
 from argparse import Namespace
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+import numpy as np
+
 from clusterapp.cli.terminal import note
 from clusterapp.engine.parameters import DISTANCE
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 from clusterapp.project.project import Project
 from clusterapp.project.runs import Run, Settings
-from clusterapp.project.storage import is_project, open_project
+from clusterapp.project.storage.files import is_project, open_project
 from clusterapp.project.summary import preparation_sentences
+from clusterapp.tables.edits import SetExcluded
 from clusterapp.tables.preparation import Preparation, Prepared, choose_preparation, prepare
 from clusterapp.tables.reading import ReadOptions, read_table
 from clusterapp.tables.source import Kind
@@ -20,6 +25,7 @@ from clusterapp.wording import count
 
 _MARKS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "point": "."}
 _NAMED_COLUMNS = 12
+_BRACKETED = re.compile(r'(?:^|(?<=,)) *(?:("(?:[^"]|"")*")|\[([^\]]*,[^\]]*)\])(?= *(?:,|$))')
 
 
 def read_options(options: Namespace) -> ReadOptions:
@@ -32,15 +38,20 @@ def read_options(options: Namespace) -> ReadOptions:
         encoding=options.encoding,
         header_row=options.header_row,
         kinds=kinds,
+        keep_lines=options.keep_lines,
+        keep_excluded=options.keep_excluded,
     )
 
 
 def _names(text: str | None, known: Collection[str] = ()) -> list[str]:
-    """Names between commas. One that holds a comma is put in double quotes, as in a CSV file."""
+    """Names between commas. One that holds a comma is in [brackets], or in double quotes."""
     if text and text in known:
         return [text]
+    text = _BRACKETED.sub(
+        lambda found: found[1] or '"' + found[2].replace('"', '""') + '"', text or ""
+    )
     try:
-        names = next(csv.reader([text or ""], skipinitialspace=True), [])
+        names = next(csv.reader([text], skipinitialspace=True), [])
     except csv.Error:
         raise InputError(f"{text!r} is not a list of names between commas.") from None
     return [name.strip() for name in names if name.strip()]
@@ -66,13 +77,15 @@ def load(options: Namespace) -> tuple[Table, Preparation, Project | None]:
             raise InputError(f"--run chooses a run of a project, and {options.file} is a table.")
         table = read_table(options.file, read_options(options))
         return table, _chosen(options, table, None), None
-    if read_options(options) != ReadOptions():
+    if replace(read_options(options), keep_excluded=False) != ReadOptions():
         raise InputError("A project's table is already read: leave out the flags for reading.")
     project = open_project(options.file)
     table, saved = project.table, project.preparation
     if options.run is not None:
         prepared = saved_run(project, options.run).prepared
         table, saved = prepared.table, prepared.preparation
+    if options.keep_excluded:
+        table, _ = SetExcluded(np.flatnonzero(table.excluded), False).apply(table)
     return table, _chosen(options, table, saved), project
 
 
@@ -111,11 +124,20 @@ def prepare_for(
     return prepare(table, preparation)
 
 
+def note_reading(table: Table) -> None:
+    note(*table.notes)
+    if table.source.n_set_aside and table.source.path is not None:
+        note(tr("--keep-lines makes rows of the lines that were set aside."))
+    if table.excluded.any():
+        note(tr("--keep-excluded includes the excluded rows."))
+
+
 def note_preparation(prepared: Prepared) -> None:
     """Said only once the work is done, so that a mistake gets one line and no more."""
     table, names = prepared.table, prepared.preparation.columns
     listed = ", ".join(names[:_NAMED_COLUMNS]) + ", ..." * (len(names) > _NAMED_COLUMNS)
-    note(*table.source.notes, f"Used {count(len(prepared.rows), 'row')} of: {listed}.")
+    note_reading(table)
+    note(f"Used {count(len(prepared.rows), 'row')} of: {listed}.")
     note(*preparation_sentences(prepared))
 
 

@@ -12,7 +12,10 @@ from clusterapp.cli.inputs import load, note_preparation, prepare_for, with_run
 from clusterapp.cli.terminal import note, say, say_json, say_table
 from clusterapp.engine.trace import record
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
+from clusterapp.project.analyses import CLASSIFICATION
 from clusterapp.project.export import export_centers, export_run, export_steps, protect
+from clusterapp.project.predictor import Predictor, disclosure
 from clusterapp.project.project import Project
 from clusterapp.project.report import write_report
 from clusterapp.project.runs import (
@@ -23,18 +26,19 @@ from clusterapp.project.runs import (
     execute_for,
     problem_of,
 )
-from clusterapp.project.storage import SUFFIX, is_project, save_project
+from clusterapp.project.storage.carrying import holds_removed_cells
+from clusterapp.project.storage.files import SUFFIX, is_project, save_model, save_project
 from clusterapp.project.summary import (
-    classifier_of,
     cluster_name,
     original_means,
     parameter_text,
     summarize,
+    tally,
 )
 from clusterapp.tables.writing import table_format
 from clusterapp.wording import count, number
 
-_OUTPUTS = ("output", "save", "report", "steps", "centers_out")
+_OUTPUTS = ("output", "save", "model", "report", "steps", "centers_out")
 _SHOWN_CLUSTERS, _SHOWN_COLUMNS = 50, 10
 
 
@@ -67,7 +71,7 @@ def main(options: Namespace) -> None:
     if options.json:
         say_json(summarize(run) | {name: finding.values for name, finding in found.items()})
         return
-    if settings.algorithm.supervised:
+    if CLASSIFICATION.applies_to(run):
         _say_classification(run)
     else:
         _say_clustering(run)
@@ -86,8 +90,11 @@ def _check_outputs(options: Namespace, source: Path | None) -> None:
             raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
     for path in filter(None, (options.output, options.steps, options.centers_out)):
         table_format(path)
-    if options.save and not is_project(options.save):
-        raise InputError(f"End the project's name in {SUFFIX}, or {options.save} will not open.")
+    for path in filter(None, (options.save, options.model)):
+        if not is_project(path):
+            raise InputError(
+                tr("End the name in {suffix}, or {path} will not open.", suffix=SUFFIX, path=path)
+            )
     for first, second in combinations(paths, 2):
         if os.path.realpath(first) == os.path.realpath(second):
             raise InputError(f"{first} is named for two outputs. Give each its own file.")
@@ -123,8 +130,14 @@ def _write(run: Run, project: Project | None, options: Namespace) -> list[str]:
         write_report(run, options.report, anomaly_fence=options.fence, force=force)
         notes.append(f"Wrote the report to {options.report}.")
     if options.save:
-        save_project(with_run(project, run, options.fence), options.save)
+        saved = with_run(project, run, options.fence)
+        save_project(saved, options.save)
+        if holds_removed_cells(saved):
+            notes.append(tr("Earlier runs were saved without the deleted and overwritten cells."))
         notes.append(f"Saved the project as {options.save}.")
+    if options.model:
+        save_model(Predictor.of(run, options.fence), options.model)
+        notes += [tr("Saved the model as {path}.", path=options.model), disclosure(run)]
     return notes
 
 
@@ -132,7 +145,7 @@ def _say_clustering(run: Run) -> None:
     result, columns = run.result, run.prepared.preparation.columns
     say(
         f"{run.settings.name}: {parameter_text(run.settings)}",
-        f"{count(result.n_clusters, 'cluster')}, J = {number(result.sse)}. {result.stopped}",
+        f"{tally(run)}. {result.stopped}",
         "",
     )
     means = original_means(run)[:_SHOWN_CLUSTERS, :_SHOWN_COLUMNS]
@@ -145,7 +158,7 @@ def _say_clustering(run: Run) -> None:
 
 
 def _say_classification(run: Run) -> None:
-    confusion = classifier_of(run).confusion[:_SHOWN_CLUSTERS, :_SHOWN_CLUSTERS]
+    confusion = CLASSIFICATION.of(run).confusion[:_SHOWN_CLUSTERS, :_SHOWN_CLUSTERS]
     names = [cluster_name(run, code) for code in range(len(confusion))]
     say(run.result.stopped, "")
     rows = ([names[known], *(f"{n:,}" for n in row)] for known, row in enumerate(confusion))

@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import os
 import re
 import shutil
 import sys
@@ -20,10 +21,19 @@ _screen = threading.Lock()
 _progress_width = 0
 
 
-def tolerate_any_text() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+class OutputFailed(Exception):
+    """Standard output takes no more. Its cause is an OSError."""
+
+
+def set_up_streams() -> None:
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # It is closed, or the program has no console.
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: PTH123, SIM115
+        elif isinstance(stream, io.TextIOWrapper):
+            # A file or a pipe would get the system's code page, which lacks most letters.
+            own = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=None if own else "utf-8", errors="backslashreplace")
 
 
 def _plain(text: str) -> str:
@@ -38,10 +48,20 @@ def _show_progress(text: str) -> None:
     _progress_width = len(text)
 
 
-def _write(text: str, stream: Any) -> None:
-    with _screen:
-        _show_progress("")
-        print(text, file=stream)
+def _write(text: str, stream: Any, end: str = "\n") -> None:
+    try:
+        with _screen:
+            _show_progress("")
+            print(text, file=stream, end=end, flush=True)
+    except OSError as error:
+        # Python flushes once more as it exits, and would complain then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if stream is sys.stdout:
+            raise OutputFailed from error
+
+
+def flush() -> None:
+    _write("", sys.stdout, end="")
 
 
 def say(*lines: str) -> None:
@@ -81,9 +101,9 @@ def figure(value: float | None, form: str = "z.3f") -> str:
 
 
 @contextmanager
-def progress() -> Iterator[None]:
+def progress(activity: Activity) -> Iterator[None]:
     """Show how long work is going, if a person is watching."""
-    activity, done = Activity(), threading.Event()
+    done = threading.Event()
 
     def watch() -> None:
         while not done.wait(_PROGRESS_SECONDS):

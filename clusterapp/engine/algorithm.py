@@ -4,11 +4,14 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Any
 
+from clusterapp.arrays import Floats
+from clusterapp.engine.models.base import Model
 from clusterapp.engine.pace import Pace
 from clusterapp.engine.parameters import Parameters
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome
 from clusterapp.engine.steps import Draft
+from clusterapp.engine.suggestions import Recipe
 
 Drafts = Generator[Draft, None, Outcome]
 
@@ -30,5 +33,13 @@ class Algorithm:
     """Given complete parameters, yields a draft at each decision and returns the outcome."""
     main_parameter: str
     """The numeric parameter that does most to set the number of clusters."""
-    supervised: bool = False
-    """Learns from `Problem.classes`; its clusters are the classes."""
+    model: type[Model]
+    """The kind of model in its outcome."""
+    recipe: Recipe | None = None
+    """For parameters that must move with the main one. Any other is suggested by its unit."""
+    suggest: Callable[[Floats, Any], Parameters] | None = None
+    """Completes the parameters from the points, in place of the search for compact clusters."""
+
+    @property
+    def supervised(self) -> bool:
+        return self.model.supervised

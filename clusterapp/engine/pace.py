@@ -1,5 +1,6 @@
 """How much work an algorithm does between two yields."""
 
+from collections.abc import Iterator
 from time import perf_counter
 
 _SLICE_SECONDS = 0.03
@@ -29,3 +30,11 @@ class Pace:
             self._budget = max(1, min(int(self._budget * growth), 1 << 24))
         self._asked = now
         return self._budget
+
+    def slices(self, total: int) -> Iterator[slice]:
+        """`range(total)` in pieces of the budget."""
+        start = 0
+        while start < total:
+            stop = min(total, start + self.budget())
+            yield slice(start, stop)
+            start = stop

@@ -1,15 +1,18 @@
 """The input of a run: checked points, and the user's names for them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.errors import InputError
 from clusterapp.geometry import pool
+from clusterapp.messages import tr
 from clusterapp.wording import number
+
+if TYPE_CHECKING:
+    from clusterapp.tables.space import Space
 
 LARGEST_COORDINATE = 1e145
 """Beyond this, sums of squared distances overflow."""
@@ -19,37 +22,65 @@ _SHOWN_COORDINATES = 4
 
 def as_points(values: Any) -> Floats:
     """A read-only (rows, columns) float64 view or copy of an array or a data frame."""
+    names = [str(name) for name in getattr(values, "columns", ())]
     try:
-        array = np.asarray(values)
-        if array.dtype.kind in "cmM" or array.ndim == 0:
+        # A frame of mixed types would turn its dates into microseconds.
+        if names and any(map(_is_temporal, getattr(values, "dtypes", ()))):
             raise TypeError
-        if isinstance(values, np.ndarray) and hasattr(values, "mask"):
-            array = np.where(values.mask, np.nan, array)
-        points = np.ascontiguousarray(array, dtype=np.float64)
+        points = np.ascontiguousarray(_floats(values))
     except (TypeError, ValueError):
-        raise InputError("The points must be rows of numbers, all of one length.") from None
+        for name, key in zip(names, getattr(values, "columns", ()), strict=True):
+            column_numbers(name, values[key])
+        raise InputError(tr("The points must be rows of numbers, all of one length.")) from None
     points = points[:, None] if points.ndim == 1 else points.view()
     if points.ndim != 2 or points.size == 0:
-        raise InputError("The points must be a table of at least one row and one column.")
+        raise InputError(tr("The points must be a table of at least one row and one column."))
     flat = points.reshape(-1)
     if not all(pool.map_chunks(lambda start, stop: _usable(flat[start:stop]), flat.size, 1 << 18)):
         row, column = np.argwhere(~(np.abs(points) <= LARGEST_COORDINATE))[0]
         raise InputError(
-            f"The points hold {points[row, column]} at [{row}, {column}]. Every value must be"
-            f" a finite number of size at most {LARGEST_COORDINATE:g}: NaN and infinity are not."
+            tr(
+                "The points hold {value} at [{row}, {column}]. Every value must be a finite number"
+                " of size at most {limit:g}: NaN and infinity are not.",
+                value=str(points[row, column]),
+                row=row,
+                column=repr(names[column]) if names else column,
+                limit=LARGEST_COORDINATE,
+            )
         )
     points.flags.writeable = False
     return points
 
 
-def by_name(points: Any, names: tuple[str, ...]) -> Any:
-    """Those columns of a data frame, in that order. Anything else is taken by position."""
-    own = {str(name): name for name in getattr(points, "columns", ())}
-    if len(set(names)) < len(names) or own.keys().isdisjoint(names):
-        return points
-    if absent := [name for name in names if name not in own]:
-        raise InputError(f"The new points lack the column {absent[0]!r}.")
-    return points[[own[name] for name in names]]
+def column_numbers(name: str, column: Any) -> Floats:
+    """One column of a data frame, with NaN for its gaps."""
+    try:
+        if _is_temporal(getattr(column, "dtype", None)):
+            raise TypeError
+        if hasattr(column, "isna"):  # pandas has a gap of its own, which is no float.
+            column = column.to_numpy(np.float64, na_value=np.nan)
+        return _floats(column)
+    except (TypeError, ValueError):
+        raise InputError(
+            tr(
+                "Column {name!r} holds dates, words or something else that is not a number. Leave"
+                " it out, or convert it.",
+                name=name,
+            )
+        ) from None
+
+
+def _is_temporal(dtype: Any) -> bool:
+    return getattr(dtype, "kind", "") in ("m", "M") or getattr(dtype, "is_temporal", bool)()
+
+
+def _floats(values: Any) -> Floats:
+    array = np.asarray(values)
+    if array.dtype.kind in "cmM" or array.ndim == 0:
+        raise TypeError
+    if isinstance(values, np.ndarray) and hasattr(values, "mask"):
+        array = np.where(values.mask, np.nan, array)
+    return np.asarray(array, np.float64)
 
 
 def _usable(values: Floats) -> bool:
@@ -72,8 +103,8 @@ class Problem:
     table_rows: Indices | None = None
     """The table row of each point, where rows were left out."""
     columns: tuple[str, ...] = ()
-    unscale: Callable[[Floats], Floats] | None = None
-    """Takes (rows, columns) points back to the user's units."""
+    """A name for each coordinate."""
+    space: "Space | None" = None
     classes: Classes | None = None
 
     def row_number(self, index: int) -> int:
@@ -85,6 +116,6 @@ class Problem:
 
     def describe(self, point: Floats) -> str:
         """A point's coordinates in the user's units, for a caption."""
-        values = point if self.unscale is None else self.unscale(point[None])[0]
+        values = point if self.space is None else self.space.inverse(point[None])[0]
         shown = [number(value).replace(",", "") for value in values[:_SHOWN_COORDINATES]]
         return f"({', '.join(shown)}{', …' if len(values) > _SHOWN_COORDINATES else ''})"

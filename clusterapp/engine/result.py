@@ -1,29 +1,21 @@
-"""The one result object that every view and export reads."""
+"""The one result object that every view and export reads: a labelling and a model."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clusterapp.arrays import Floats, Indices, Labels, Mask
+from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.engine.inputs import new_points
+from clusterapp.engine.models.base import Model, renumber
 from clusterapp.engine.parameters import Parameters
-from clusterapp.engine.problem import Problem, as_points, by_name
-from clusterapp.errors import InputError
-from clusterapp.geometry.balls import first_balls
-from clusterapp.geometry.nearest import nearest_labels
+from clusterapp.engine.problem import Problem
 from clusterapp.geometry.totals import cluster_errors, cluster_totals, means_of, sizes_of
-from clusterapp.wording import count
+from clusterapp.messages import Message
 
-
-@dataclass(frozen=True, eq=False)
-class Balls:
-    """The final ball of each stage, in order. A point belongs to the first that holds it."""
-
-    centers: Floats
-    radii: Floats
-    clusters: Labels
-    """The cluster of each ball; -1 for a stage that made none."""
+if TYPE_CHECKING:
+    from clusterapp.tables.space import Space
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -32,20 +24,13 @@ class Outcome:
 
     labels: Labels
     """(rows,) clusters from 0; -1 for a row in none."""
-    centers: Floats
-    """(clusters, columns)"""
+    model: Model
     n_iter: int
-    stopped: str
+    stopped: Message
     """Why the run ended, in a sentence."""
     converged: bool = True
     """False if a limit ended the run."""
-    notes: tuple[str, ...] = ()
-    radii: Floats | None = None
-    """(clusters,) where each cluster lies in a ball of this radius about its centre."""
-    balls: Balls | None = None
-    """Where set, new points go by these and not to the nearest centre."""
-    cells: bool = False
-    """Every row is in the cluster of its nearest centre."""
+    notes: tuple[Message, ...] = ()
     details: Mapping[str, np.ndarray] = field(default_factory=dict)
     """Further arrays particular to the algorithm."""
 
@@ -59,46 +44,53 @@ class Result(Outcome):
     """As used, suggestions included."""
     sizes: Indices
     means: Floats
-    distances: Floats
+    distances: Floats | None
     """(rows,) to the centre of the row's cluster; NaN for a row in none."""
-    sse: float
-    """J: the sum of squared distances to the cluster means."""
+    sse: float | None
+    """J: the sum of squared distances to the cluster means. Like `distances`, it needs centres."""
     columns: tuple[str, ...] = ()
     """Where the points had names, a data frame given to `predict` is matched by them."""
+    space: "Space | None" = None
+    """Where the points came from a table, the way from its columns to them."""
 
     @property
     def n_clusters(self) -> int:
-        return len(self.centers)
+        return len(self.sizes)
+
+    @property
+    def centers(self) -> Floats | None:
+        return self.model.centers
 
     def __repr__(self) -> str:
-        return f"<Result of {self.algorithm}: {self.n_clusters} clusters, sse={self.sse:g}>"
+        quality = "" if self.sse is None else f", sse={self.sse:g}"
+        return f"<Result of {self.algorithm}: {self.n_clusters} clusters{quality}>"
 
     def predict(self, points: Any) -> Labels:
-        """The cluster of each new point: by the first ball that holds it, or the nearest centre."""
-        width = self.centers.shape[1]
-        points = as_points(by_name(points, self.columns))
-        if points.shape[1] != width:
-            raise InputError(
-                f"The new points have {count(points.shape[1], 'column')}, but the result was"
-                f" made from {width}. Give one row of {count(width, 'number')} for each point."
-            )
-        if self.balls is None:
-            return nearest_labels(points, self.centers)
-        found = first_balls(points, self.balls.centers, self.balls.radii)
-        return np.append(self.balls.clusters, np.int32(-1))[found]
+        """The cluster of each new point; -1 for none. After `prepare`, give named columns."""
+        new = new_points(points, self.columns, self.means.shape[1], self.space)
+        return new.spread(self.model.assign(new.points), -1)
 
 
 def conclude(algorithm: str, parameters: Parameters, problem: Problem, outcome: Outcome) -> Result:
     """Remove the clusters that have no rows, and measure the rest."""
-    points = problem.points
-    totals = cluster_totals(points, outcome.labels, len(outcome.centers))
+    points, centers = problem.points, outcome.model.centers
+    clusters = int(outcome.labels.max()) + 1 if centers is None else len(centers)
+    totals = cluster_totals(points, outcome.labels, clusters)
     kept = sizes_of(totals) > 0
     if not kept.all():
-        outcome, totals = _with_only(outcome, kept), totals[kept]
-    means, distances = means_of(totals), np.empty(len(points))
-    errors = cluster_errors(points, outcome.labels, outcome.centers, distances)
-    if not np.array_equal(means, outcome.centers):
-        errors = cluster_errors(points, outcome.labels, means)
+        labels, model = renumber(outcome.labels, kept), outcome.model.keeping(kept)
+        outcome, totals, centers = (
+            replace(outcome, labels=labels, model=model),
+            totals[kept],
+            model.centers,
+        )
+    means, distances, sse = means_of(totals), None, None
+    if centers is not None:
+        distances = np.empty(len(points))
+        errors = cluster_errors(points, outcome.labels, centers, distances)
+        if not np.array_equal(means, centers):
+            errors = cluster_errors(points, outcome.labels, means)
+        sse = float(errors.sum())
     return Result(
         **vars(outcome),
         algorithm=algorithm,
@@ -106,22 +98,7 @@ def conclude(algorithm: str, parameters: Parameters, problem: Problem, outcome: 
         sizes=sizes_of(totals),
         means=means,
         distances=distances,
-        sse=float(errors.sum()),
+        sse=sse,
         columns=problem.columns,
+        space=problem.space,
     )
-
-
-def _with_only(outcome: Outcome, kept: Mask) -> Outcome:
-    balls = outcome.balls
-    return replace(
-        outcome,
-        labels=renumber(outcome.labels, kept),
-        centers=outcome.centers[kept],
-        radii=None if outcome.radii is None else outcome.radii[kept],
-        balls=balls and replace(balls, clusters=renumber(balls.clusters, kept)),
-    )
-
-
-def renumber(labels: Labels, kept: Mask) -> Labels:
-    """Labels that count only the `kept` clusters; -1 for a row of any other."""
-    return np.append(np.where(kept, kept.cumsum() - 1, -1), -1).astype(np.int32)[labels]

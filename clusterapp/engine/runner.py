@@ -9,9 +9,7 @@ from clusterapp.engine.pace import Pace
 from clusterapp.engine.parameters import Parameters
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Result, conclude
-from clusterapp.engine.shapes import Circle
 from clusterapp.engine.steps import Draft, Step
-from clusterapp.wording import count
 
 _FRAME_SECONDS = 0.08
 
@@ -68,26 +66,23 @@ def walk(
         try:
             draft = next(running)
         except StopIteration as end:
-            yield last_step(end.value, algorithm.supervised)
+            yield last_step(end.value)
             return
         yield draft()
 
 
-def last_step(result: Result, supervised: bool = False) -> Step:
+def last_step(result: Result) -> Step:
     """The result, as a step to show."""
-    radii = () if result.radii is None else result.radii
-    nouns = ("class", "classes") if supervised else ("cluster",)
+    model = result.model
     return Step(
-        caption=f"{count(result.n_clusters, *nouns)}. {result.stopped}",
+        caption=f"{model.count(result.n_clusters)}. {result.stopped}",
         line=None,
-        centers=result.centers,
         labels=result.labels,
-        shapes=tuple(
-            Circle(result.centers[cluster], float(radius), cluster=cluster)
-            for cluster, radius in enumerate(radii)
-        ),
-        facts={} if supervised else {"J": result.sse},
-        cells=result.cells,
+        centers=model.centers,
+        n_clusters=result.n_clusters,
+        shapes=model.shapes,
+        facts={} if result.sse is None else {"J": result.sse},
+        cells=model.cells,
         progress=1.0,
         result=result,
     )

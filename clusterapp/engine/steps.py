@@ -16,10 +16,12 @@ class Step:
     """A sentence with the real numbers."""
     line: int | None
     """Index of the line of `Algorithm.rule` that acted."""
-    centers: Floats
-    """(clusters, columns)"""
     labels: Labels
-    """(rows,) indices into `centers`; -1 for a row in no cluster so far."""
+    """(rows,) -1 for a row in no cluster so far."""
+    centers: Floats | None = None
+    """(clusters, coordinates), where the algorithm has any."""
+    n_clusters: int = 0
+    """Needed only without centres."""
     shapes: tuple[Shape, ...] = ()
     facts: Mapping[str, float | int | str] = field(default_factory=dict)
     """The numbers behind the caption, each a column of the exported steps table."""
@@ -34,6 +36,10 @@ class Step:
     """Where a `Change` made after seeing this step takes effect, whatever the budget."""
     result: Result | None = None
     """Set on the last step only."""
+
+    def __post_init__(self) -> None:
+        if self.centers is not None:
+            object.__setattr__(self, "n_clusters", len(self.centers))
 
 
 Draft = Callable[[], Step]

@@ -38,9 +38,10 @@ class _Entry:
     def nbytes(self) -> int:
         step = self.step
         arrays = self.labels.nbytes + (0 if self.rows is None else self.rows.nbytes)
-        per_shape = _BYTES_PER_ITEM + 16 * step.centers.shape[1]
-        small_parts = len(step.shapes) * per_shape + (len(step.facts) + 4) * _BYTES_PER_ITEM
-        return arrays + step.centers.nbytes + small_parts + sys.getsizeof(step.caption)
+        arrays += 0 if step.centers is None else step.centers.nbytes
+        arrays += 2 * len(step.shapes) * step.shapes[0].at.nbytes if step.shapes else 0
+        items = len(step.shapes) + len(step.facts) + 4
+        return arrays + items * _BYTES_PER_ITEM + sys.getsizeof(step.caption)
 
     def applied_to(self, labels: Labels) -> Labels:
         if self.rows is None:
@@ -93,7 +94,7 @@ class Trace(Sequence[Step]):
         return self._entries[index].step
 
     def append(self, step: Step) -> None:
-        labels = step.labels.astype(np.min_scalar_type(-len(step.centers) - 1))
+        labels = step.labels.astype(np.min_scalar_type(-step.n_clusters - 1))
         rows = None
         if len(self) % _LONGEST_CHAIN:
             changed = step.labels != self._latest
@@ -138,5 +139,5 @@ def record(
         seen += 1
 
     result = drain(drafts(algorithm, problem, parameters, budget), keep)
-    trace.append(last_step(result, algorithm.supervised))
+    trace.append(last_step(result))
     return trace

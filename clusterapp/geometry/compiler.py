@@ -35,7 +35,7 @@ class Kernel:
         )
         if self._cached:
             kernel_cache.attach(dispatcher)
-        else:
+        elif hasattr(dispatcher, "get_call_template"):
             dispatcher.get_call_template = partial(_widened, dispatcher.get_call_template)
         return dispatcher
 

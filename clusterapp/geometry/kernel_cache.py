@@ -1,5 +1,6 @@
 """numba's disk cache, made to notice edits in other files and to work in a frozen bundle."""
 
+import pickle
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,11 +19,11 @@ _sources: dict[str, bytes] = {}
 
 def attach(dispatcher: Any) -> None:
     """Cache `dispatcher` beside its source or, failing that, in the user's cache folder."""
-    # With no folder to write to, numba raises; kernels are then compiled at each launch.
-    with suppress(RuntimeError):
+    # With no folder to write to, or a numba that has other private names, each launch compiles.
+    with suppress(RuntimeError, AttributeError, ImportError, TypeError):
         dispatcher._cache = _cache_class()(dispatcher.py_func)
-    compile_missing = dispatcher._compiler.compile
-    dispatcher._compiler.compile = _announced()(compile_missing)
+    with suppress(AttributeError):
+        dispatcher._compiler.compile = _announced()(dispatcher._compiler.compile)
 
 
 @contextmanager
@@ -67,7 +68,7 @@ def _home(value: object) -> str:
 
 @cache
 def _cache_class() -> type:
-    from numba.core import caching
+    from numba.core import caching, serialize
 
     frozen = getattr(sys, "frozen", False)
 
@@ -89,12 +90,30 @@ def _cache_class() -> type:
     class Files(caching.CompileResultCacheImpl):
         _locator_classes = tuple(map(locator, [*places, caching.UserWideCacheLocator]))
 
+        def reduce(self, compiled: Any) -> tuple[bytes, bytes]:
+            content = serialize.dumps(super().reduce(compiled))
+            return sha256(content).digest(), content
+
+        def rebuild(self, context: Any, saved: tuple[bytes, bytes]) -> Any:
+            # Damaged machine code would load, and then crash or give wrong answers.
+            if sha256(saved[1]).digest() != saved[0]:
+                raise ValueError
+            return super().rebuild(context, pickle.loads(saved[1]))
+
     class Cache(caching.FunctionCache):
         _impl_class = Files
 
+        def load_overload(self, signature: Any, context: Any) -> Any:
+            try:
+                return super().load_overload(signature, context)
+            except Exception:
+                with suppress(Exception):
+                    self.flush()  # Saving reads the index too, so a damaged one must go.
+                return None
+
         def save_overload(self, signature: Any, compiled: Any) -> None:
             # A full disk must not fail the run.
-            with suppress(OSError):
+            with suppress(Exception):
                 super().save_overload(signature, compiled)
 
     return Cache

@@ -11,18 +11,21 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
+from clusterapp.errors import InputError
 from clusterapp.gui.files import writes
+from clusterapp.gui.parts import dialogs
 from clusterapp.gui.parts.theme import apply_theme
 from clusterapp.gui.shell import display
 from clusterapp.gui.shell.faults import Faults
 from clusterapp.gui.shell.garbage import Collector
-from clusterapp.gui.shell.preferences import chosen_theme, follow_system
+from clusterapp.gui.shell.preferences import chosen_theme, follow_system, keep_settings_with_data
 from clusterapp.gui.state.worker import Worker, finish_all
 from clusterapp.gui.window import MainWindow
+from clusterapp.runtime import load_polars
 
-_INTERRUPTED = 130
+_FAILED, _INTERRUPTED = 2, 130
 _FIRST_PAINT_MILLISECONDS = 30
 # Modules that make Qt objects must load in the window's thread, so they load a few at a time.
 _WITH_QT = ("pyqtgraph", "clusterapp.gui.panels.stage", "clusterapp.gui.workbench")
@@ -32,6 +35,7 @@ def set_up(application: QApplication) -> None:
     application.setApplicationName("clusterapp")
     application.setOrganizationName("clusterapp")
     application.setDesktopFileName("clusterapp")
+    keep_settings_with_data()
     application.setWindowIcon(QIcon(str(files("clusterapp.resources") / "icons/clusterapp.svg")))
     application.setStyle("Fusion")
     apply_theme("system")
@@ -72,6 +76,12 @@ class Start(QObject):
         QTimer.singleShot(_FIRST_PAINT_MILLISECONDS, self, self._begin)
 
     def _begin(self) -> None:
+        try:
+            load_polars()
+        except InputError as error:
+            dialogs.message(self._window, str(error), QMessageBox.Icon.Critical).exec()
+            QApplication.exit(_FAILED)
+            return
         self._worker.start(_import_without_qt, lambda _: self._step())
 
     def _step(self) -> None:

@@ -16,6 +16,7 @@ from clusterapp.gui.shell.status import Status
 from clusterapp.gui.shell.tabbing import tab_on
 from clusterapp.gui.shell.welcome import Welcome
 from clusterapp.gui.state.worker import finish_all
+from clusterapp.runtime import load_polars
 
 if TYPE_CHECKING:
     from clusterapp.project.project import Project
@@ -62,6 +63,7 @@ class MainWindow(QMainWindow):
             del self.unbuilt[0]
 
     def _build_bench(self) -> None:
+        load_polars()
         from clusterapp.gui.state.workspace import Workspace
         from clusterapp.gui.workbench import Workbench
 
@@ -77,6 +79,7 @@ class MainWindow(QMainWindow):
         from clusterapp.gui.files.saving import Saving
         from clusterapp.gui.shell.editing import Editing
         from clusterapp.gui.shell.examples_menu import examples_menu
+        from clusterapp.gui.shell.protection import Protection
 
         workspace = self.workspace
         self.saving = Saving(self, workspace, self.bench)
@@ -84,6 +87,7 @@ class MainWindow(QMainWindow):
         self.recovery = Recovery(self, workspace, self.saving, self.opening)
         self.reusing = Reusing(self, workspace, self.bench.exporting, self.saving, self.opening)
         self.editing = Editing(self, workspace, self.bench, self.opening)
+        self.protection = Protection(self, workspace.document)
         self.examples = examples_menu(self, self.opening)
         self._build_tools()
 
@@ -127,6 +131,9 @@ class MainWindow(QMainWindow):
         self.workspace.document.modified_changed.connect(self._show_title)
         self.opening.opened.connect(self._opened)
         self.bench.data.offer_preview(self.opening.reread)
+        self.bench.data.left_out.clicked.connect(self.opening.show_left_out)
+        self.bench.data.revert.clicked.connect(self.protection.revert.trigger)
+        self.opening.model_chosen.connect(self.reusing.offer_model)
         self.bench.data.sheet_chosen.connect(self.opening.open_sheet)
         self.bench.data.cells_wanted.connect(self.editing.show_cells)
 
@@ -202,7 +209,7 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(0, self, self.remembered.restore_panels)
 
     def _opened(self, project: "Project") -> None:
-        self.status.tell(" ".join(project.table.source.notes))
+        self.status.tell(" ".join(project.table.notes))
         self.bench.show_view(project.view)
         self.bench.stage.canvas.setFocus()
 

@@ -33,7 +33,7 @@ from clusterapp.gui.state.lineups import (
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Settings
-from clusterapp.project.stored_runs import settings_entry
+from clusterapp.project.storage.runs import settings_entry
 
 _LEFT_WIDTH, _RIGHT_WIDTH = 300, 310
 _LISTED_COLUMNS = 10
@@ -113,7 +113,7 @@ class Workbench(QWidget):
             "axes": list(stage.axes.plotted),
             "range": stage.canvas.chosen_range,
             "snap": stage.toolbox.snap,
-            "tab": self.drawer.title,
+            "tab": self.drawer.title.lower(),
             "settings": list(map(settings_entry, tried_settings(self._workspace.session).values())),
             "comparison": list(map(settings_entry, panes)),
         }
@@ -128,7 +128,7 @@ class Workbench(QWidget):
             case [[float(a), float(b)], [float(c), float(d)]] if 0 < min(b - a, d - c) < 1e200:
                 stage.canvas.set_range([[a, b], [c, d]])
         stage.toolbox.set_snap(view.get("snap") is True)
-        self.drawer.open(str(view.get("tab", "")))
+        self.drawer.open(str(view.get("tab", "")).title())
         self._workspace.document.recall(read_settings(view.get("settings")))
         panes = read_settings(view.get("comparison"))
         if panes := [each for each in panes if each.name in algorithms.CLUSTERING]:

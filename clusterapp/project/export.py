@@ -13,18 +13,18 @@ import polars as pl
 from clusterapp.activity import checkpoint
 from clusterapp.analysis.anomalies import anomalies
 from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.engine.models.base import Assignment, Model
 from clusterapp.engine.steps import Step
 from clusterapp.errors import InputError
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import (
     by_table_row,
-    classifier_of,
     cluster_names,
     original_centers,
     original_means,
     stated_parameters,
-    table_labels,
 )
+from clusterapp.tables.changes import Changes, edited_rows
 from clusterapp.tables.table import free_name
 from clusterapp.tables.writing import Written, as_text, write_frame, write_table
 from clusterapp.version import VERSION
@@ -84,32 +84,32 @@ def export_centers(
 def result_columns(run: Run, anomaly_fence: float | None = None) -> dict[str, pl.Series]:
     """The columns that an export adds, with a value for each row of the table."""
     prepared = run.prepared
-    if run.settings.algorithm.supervised:
-        knn = classifier_of(run)
-        probabilities = by_table_row(prepared, knn.row_probabilities(), np.nan)
-        columns = class_columns(run, by_table_row(prepared, knn.predicted, -1), probabilities)
-    else:
-        distances = by_table_row(prepared, run.result.distances, np.nan)
-        columns = cluster_columns(run, table_labels(run), distances)
+    found = run.result.model.describe(prepared.points, run.result.labels)
+    spread = Assignment(
+        by_table_row(prepared, found.labels, -1),
+        {name: by_table_row(prepared, each, np.nan) for name, each in found.measures.items()},
+    )
+    columns = assignment_columns(
+        run.result.model, spread, cluster_names(run), any(run.names.values())
+    )
     if anomaly_fence is not None:
         scores = anomalies(prepared.points, run.result, anomaly_fence).scores
         columns |= anomaly_columns(by_table_row(prepared, scores, np.nan))
+    if Changes.of(prepared.table):
+        columns["edited"] = pl.Series(edited_rows(prepared.table)).cast(pl.Int8)
     return columns
 
 
-def cluster_columns(run: Run, labels: Labels, distances: Floats) -> dict[str, pl.Series]:
-    columns = {"cluster": _index(labels) + 1, "distance": pl.Series(distances, nan_to_null=True)}
-    if any(run.names.values()):
-        columns["cluster_name"] = pl.Series(cluster_names(run)).gather(_index(labels))
-    return columns
-
-
-def class_columns(run: Run, codes: Labels, probabilities: Floats) -> dict[str, pl.Series]:
-    names = cluster_names(run)
-    columns = {"predicted": pl.Series(names).gather(_index(codes))}
-    for name, values in zip(names, probabilities.T, strict=True):
-        columns[free_name(f"probability_{name}", columns)] = pl.Series(values, nan_to_null=True)
-    return columns
+def assignment_columns(
+    model: Model, found: Assignment, names: Sequence[str], named: bool
+) -> dict[str, pl.Series]:
+    """`named`: the user gave some of the clusters' `names`."""
+    index = pl.Series(found.labels).replace(-1, None)
+    measures = {name: pl.Series(each, nan_to_null=True) for name, each in found.measures.items()}
+    if model.names:
+        return {"predicted": pl.Series(names).gather(index)} | measures
+    by_name = {"cluster_name": pl.Series(names).gather(index)} if named else {}
+    return {"cluster": index + 1} | measures | by_name
 
 
 def anomaly_columns(scores: Floats) -> dict[str, pl.Series]:
@@ -117,31 +117,27 @@ def anomaly_columns(scores: Floats) -> dict[str, pl.Series]:
     return {"anomaly": (series > 1).cast(pl.Int8), "anomaly_score": series}
 
 
-def _index(labels: Labels) -> pl.Series:
-    return pl.Series(labels).set(pl.Series(labels < 0), None)
-
-
 def _per_cluster(run: Run, values: Floats) -> pl.DataFrame:
     own: dict[str, Any] = {"cluster": np.arange(1, run.result.n_clusters + 1)}
-    if any(run.names.values()) or run.settings.algorithm.supervised:
+    if any(run.names.values()) or run.result.model.names:
         own["cluster_name"] = cluster_names(run)
     own["rows"] = run.result.sizes
-    columns = run.prepared.transform.columns
+    columns = run.prepared.space.columns
     named = {free_name(name, columns): each for name, each in own.items()}
     return pl.DataFrame(named | dict(zip(columns, values.T, strict=True)))
 
 
 def _settings(run: Run, anomaly_fence: float | None) -> pl.DataFrame:
     prepared, source = run.prepared, run.prepared.table.source
-    supervised = run.settings.algorithm.supervised
     settings = {
         "file": source.path and source.path.name,
         "sheet": source.sheet,
         "columns": ", ".join(prepared.preparation.columns),
-        "class column": prepared.preparation.target if supervised else None,
+        "class column": prepared.preparation.target if run.result.model.names else None,
         "logarithm of": ", ".join(prepared.preparation.log),
         "missing values": prepared.preparation.missing,
         "scale": prepared.preparation.scale,
+        "edits": Changes.of(prepared.table).summary,
         "rows clustered": len(prepared.rows),
         "rows left out": prepared.table.n_rows - len(prepared.rows),
         "algorithm": run.settings.name,
@@ -168,9 +164,9 @@ def export_steps(
     force: bool = False,
 ) -> Written:
     """One row a step: its caption, its numbers, and the centres after it in the user's units."""
-    transform, source = run.prepared.transform, run.prepared.table.source
+    space, source = run.prepared.space, run.prepared.table.source
     protect(path, source.path, force=force)
-    most = max(1, _STEP_COORDINATES // len(transform.columns))
+    most = max(1, _STEP_COORDINATES // len(space.columns))
     records: list[dict[str, Any]] = []
     centers, notes = [], []
     for step in steps:
@@ -180,15 +176,16 @@ def export_steps(
         if len(step.labels) <= _LISTED_ROWS:
             record["members"] = _members(step.labels, run.prepared.rows)
         records.append(record | {free_name(n, record): fact for n, fact in step.facts.items()})
-        centers.append(transform.inverse(step.centers[:most]))
-        if len(step.centers) > most:
+        own = run.prepared.points[:0] if step.centers is None else step.centers
+        centers.append(space.inverse(own[:most]))
+        if len(own) > most:
             notes = [f"Only the first {most} centres are listed."]
     columns = _by_column(records)
-    padded = np.full((max(map(len, centers)), len(transform.columns), len(records)), np.nan)
+    padded = np.full((max(map(len, centers)), len(space.columns), len(records)), np.nan)
     for place, each in enumerate(centers):
         padded[: len(each), :, place] = each
     for cluster, coordinates in enumerate(padded, 1):
-        for name, values in zip(transform.columns, coordinates, strict=True):
+        for name, values in zip(space.columns, coordinates, strict=True):
             columns[f"centre {cluster} {name}"] = pl.Series(values, nan_to_null=True)
     written = write_frame(path, pl.DataFrame(columns), source.dialect, verbatim=verbatim)
     return replace(written, notes=(*written.notes, *notes))

@@ -99,7 +99,7 @@ def _axis(values: Floats, start: float, end: float) -> tuple[Callable, list[tupl
 def scatter_figures(run: Run) -> list[str]:
     """The clusters on the most telling columns, and on principal components if there are more."""
     prepared, result = run.prepared, run.result
-    names, rows = prepared.transform.columns, _shown_rows(run)
+    names, rows = prepared.space.coordinates, _shown_rows(run)
     sample = "" if len(rows) == len(result.labels) else f" A sample of {count(len(rows), 'row')}."
     pair = list(best_axes(prepared.points, result.labels))
     values = np.column_stack([prepared.original(names[column])[rows] for column in pair])

@@ -18,7 +18,7 @@ class Project:
     settings: Settings | None = None
     """What the form shows."""
     runs: tuple[Run, ...] = ()
-    """Oldest first. A run made before an edit keeps the table as it then was."""
+    """Oldest first. Until it is saved, a run made before an edit keeps the table as it then was."""
     current: int | None = None
     """Index of the run on show."""
     anomaly_fence: float = FENCE

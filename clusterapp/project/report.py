@@ -9,31 +9,27 @@ import numpy as np
 
 from clusterapp import activity
 from clusterapp.analysis.anomalies import FENCE, anomalies
-from clusterapp.analysis.groups import sample_rows
 from clusterapp.analysis.profiles import Profiles, makeup
-from clusterapp.analysis.scores import calinski_harabasz, davies_bouldin, silhouette_summary
-from clusterapp.analysis.stability import stability
-from clusterapp.analysis.verdict import verdict
 from clusterapp.errors import InputError
 from clusterapp.project import figures
+from clusterapp.project.analyses import CLASSIFICATION, PROFILES, SCORES, STABILITY, VERDICT
 from clusterapp.project.export import protect
-from clusterapp.project.runs import Run, problem_of
+from clusterapp.project.runs import Run
 from clusterapp.project.summary import (
     anomaly_reason,
-    classifier_of,
     cluster_color,
     cluster_name,
     column_codes,
     methods_paragraph,
-    profiles_of,
 )
+from clusterapp.tables.categories import category_columns
+from clusterapp.tables.changes import Changes
 from clusterapp.tables.files import atomic_write
 from clusterapp.wording import count, number
 
 _MOST_CLUSTERS = 30
 _MOST_COLUMNS = 40
 _MOST_TEXT_COLUMNS = 4
-_MOST_CATEGORIES = 20
 _MOST_ANOMALIES = 15
 
 
@@ -60,11 +56,13 @@ def write_report(
 def report_html(run: Run, anomaly_fence: float | None = FENCE) -> str:
     """With no fence, anomalies are left out."""
     result, source = run.result, run.prepared.table.source
-    supervised = run.settings.algorithm.supervised
+    supervised = CLASSIFICATION.applies_to(run)
     shown = sorted(np.argsort(-result.sizes, kind="stable")[:_MOST_CLUSTERS].tolist())
-    found = count(result.n_clusters, *(("class", "classes") if supervised else ("cluster",)))
+    found = result.model.count(result.n_clusters)
     title = f"{found} in {source.path.name if source.path else count(len(result.labels), 'row')}"
     columns = count(run.prepared.points.shape[1], "column")
+
+    edits = [changes.sentence] if (changes := Changes.of(run.prepared.table)) else []
 
     activity.report(0.0, "Drawing the report's figures")
     body = [
@@ -74,16 +72,16 @@ def report_html(run: Run, anomaly_fence: float | None = FENCE) -> str:
             "quiet",
         ),
         _paragraph(
-            result.stopped if supervised else verdict(run.prepared.points, result.labels).text,
+            result.stopped if supervised else VERDICT.of(run).text,
             "verdict",
         ),
-        *(_paragraph(note, "note") for note in result.notes),
+        *(_paragraph(note, "note") for note in (*edits, *result.notes)),
         f'<div class="row">{"".join(figures.scatter_figures(run))}</div>',
         figures.key(run),
     ]
     activity.report(0.3, "Describing the clusters")
     if shown:
-        profiles = profiles_of(run)
+        profiles = PROFILES.of(run)
         body += ["<h2>Classes</h2>" if supervised else "<h2>Clusters</h2>"]
         body += [_clusters(run, profiles, shown), _profiles(run, profiles, shown)]
         body += _makeups(run, shown)
@@ -187,16 +185,10 @@ def _profiles(run: Run, profiles: Profiles, shown: list[int]) -> str:
 def _makeups(run: Run, shown: list[int]) -> list[str]:
     """Only columns of a few categories: names and addresses stay out of a page that gets shared."""
     prepared, table = run.prepared, run.prepared.table
-    sample = prepared.rows[sample_rows(len(prepared.rows), 5000)]
-    names = [
-        column.name
-        for column in table.columns
-        if column.kind == "text"
-        and column.name != prepared.preparation.target
-        and 1
-        < table.cells.get_column(column.name).gather(sample).n_unique()
-        <= min(_MOST_CATEGORIES, len(sample) / 3)
-    ][:_MOST_TEXT_COLUMNS]
+    texts = (
+        c.name for c in table.columns if c.kind == "text" and c.name != prepared.preparation.target
+    )
+    names = list(category_columns(table, texts))[:_MOST_TEXT_COLUMNS]
     if not names:
         return []
     shares = [makeup(run.result.labels, *column_codes(prepared, name), top=3) for name in names]
@@ -211,21 +203,18 @@ def _makeups(run: Run, shown: list[int]) -> list[str]:
 
 
 def _quality(run: Run, shown: list[int]) -> list[str]:
-    points, result = run.prepared.points, run.result
     activity.report(0.5, "Scoring the clusters")
-    summary = silhouette_summary(points, result.labels)
+    found = SCORES.of(run)
+    summary = found.silhouette
     scores = [
         ("Silhouette", _figure(summary.mean), "up to 1; higher is better"),
-        (
-            "Calinski–Harabasz",
-            _figure(calinski_harabasz(points, result.labels), ",.1f"),
-            "higher is better",
-        ),
-        ("Davies–Bouldin", _figure(davies_bouldin(points, result.labels)), "lower is better"),
-        ("J", number(result.sse), "sum of squares"),
+        ("Calinski–Harabasz", _figure(found.calinski_harabasz, ",.1f"), "higher is better"),
+        ("Davies–Bouldin", _figure(found.davies_bouldin), "lower is better"),
     ]
+    if run.result.sse is not None:
+        scores.append(("J", number(run.result.sse), "sum of squares"))
     try:
-        stable = stability(run.settings.algorithm, problem_of(run.prepared), result)
+        stable = STABILITY.of(run)
         remark = stable.text
         overlaps = [f"{_figure(stable.jaccard[c])} {stable.word(c)}" for c in shown]
     except InputError as error:
@@ -241,7 +230,7 @@ def _quality(run: Run, shown: list[int]) -> list[str]:
 
 
 def _accuracy(run: Run, shown: list[int]) -> list[str]:
-    knn = classifier_of(run)
+    knn = CLASSIFICATION.of(run)
     if np.isnan(knn.accuracy):
         return []
     confusion = knn.confusion

@@ -1,12 +1,7 @@
 """A run as a shell command or as Python, either of which gives the same labels again."""
 
-import csv
-import io
 import json
-import os
-import re
-import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 from clusterapp.project.runs import Run, engine_parameters
-from clusterapp.project.storage import open_project
+from clusterapp.project.shells import SHELLS, Shell
+from clusterapp.project.storage.files import open_project
 from clusterapp.project.summary import stated_parameters
 from clusterapp.tables.preparation import prepare
-from clusterapp.tables.reading import ReadOptions, read_table
+from clusterapp.tables.rereading import rereadings
 from clusterapp.tables.table import Table
 
 
@@ -38,8 +35,8 @@ class _Origin:
     """The saved run that kept the table, if the project's own has since been edited."""
 
 
-def as_command(run: Run, project_path: Path | str | None = None) -> str:
-    """For a POSIX shell, or on Windows for PowerShell. It reads the file, to be sure of it."""
+def as_command(run: Run, project_path: Path | str | None = None, shell: Shell = SHELLS[0]) -> str:
+    """It reads the file, to be sure of it."""
     origin, chosen = _origin(run, project_path), run.prepared.preparation
     supervised = run.settings.algorithm.supervised
     flags: list[tuple[str, Any]] = [("run", None if origin.run is None else origin.run + 1)]
@@ -70,9 +67,10 @@ def as_command(run: Run, project_path: Path | str | None = None) -> str:
     for name, value in flags:
         if value is not None:
             flag, text = "--" + name.replace("_", "-"), str(value)
-            words += [f"{flag}={text}"] if text[:1] in ("", "-") else [flag, text]
+            joined = [flag] if value is True else [f"{flag}={text}"]
+            words += joined if value is True or text[:1] in ("", "-") else [flag, text]
     words += ["-o", _free_output(origin.path)]
-    return " ".join(map(_powershell_quote if os.name == "nt" else shlex.quote, words))
+    return shell.join(words)
 
 
 def as_python(run: Run, project_path: Path | str | None = None) -> str:
@@ -109,11 +107,12 @@ def as_python(run: Run, project_path: Path | str | None = None) -> str:
 
 def _origin(run: Run, project_path: Path | str | None) -> _Origin:
     source = run.prepared.table.source
-    if source.path is not None and source.path.is_file():
-        for options in _readings(run.prepared.table):
-            with suppress(InputError):
-                if _gives(read_table(source.path, ReadOptions(**options)), run):
-                    return _Origin(source.path.absolute(), options)
+    if run.carried_over:
+        raise InputError(tr("The rows of this run were edited later, so nothing gives it again."))
+    for options, table in rereadings(run.prepared.table):
+        with suppress(InputError):
+            if source.path is not None and _gives(table, run):
+                return _Origin(source.path.absolute(), options)
     if project_path is not None and Path(project_path).is_file():
         saved = open_project(project_path)
         tables: dict[Table, int | None] = {saved.table: None}
@@ -127,18 +126,6 @@ def _origin(run: Run, project_path: Path | str | None) -> _Origin:
     raise NeedsProject(
         f"This run's rows {why}, so no file holds them. Save the project first, then copy again."
     )
-
-
-def _readings(table: Table) -> Iterator[dict[str, Any]]:
-    """Ways to read the table's file, plainest first."""
-    source, dialect = table.source, table.source.dialect
-    options: dict[str, Any] = {"sheet": source.sheet} if len(source.sheets) > 1 else {}
-    yield options
-    if source.format == "text":
-        options = {name: getattr(dialect, name) for name in ("separator", "decimal", "encoding")}
-    if source.format != "parquet":
-        yield (options := options | {"header_row": source.header_row})
-    yield options | {"kinds": {column.name: column.kind for column in table.columns}}
 
 
 def _gives(table: Table, run: Run) -> bool:
@@ -163,9 +150,14 @@ def _free_output(source: Path) -> str:
 
 
 def _listed(names: Iterable[str]) -> str:
-    line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow(names)
-    return line.getvalue()
+    """Brackets, unlike quotes, pass through every shell."""
+
+    def enclosed(name: str) -> str:
+        if name.startswith(('"', "[")) or ("," in name and "]" in name):
+            return '"' + name.replace('"', '""') + '"'
+        return f"[{name}]" if "," in name else name
+
+    return ",".join(map(enclosed, names))
 
 
 def _call(function: str, arguments: list[str], keywords: dict[str, Any]) -> str:
@@ -173,9 +165,3 @@ def _call(function: str, arguments: list[str], keywords: dict[str, Any]) -> str:
     if len(line := ", ".join(parts)) > 65:
         line = "".join(f"\n    {part}," for part in parts) + "\n"
     return f"clusterapp.{function}({line})"
-
-
-def _powershell_quote(word: str) -> str:
-    if re.fullmatch(r"[A-Za-z-]+", word):
-        return word
-    return "'" + re.sub("(['‘’‚‛])", r"\1\1", word) + "'"

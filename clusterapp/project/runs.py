@@ -57,14 +57,14 @@ class Run:
     """The colours, as #rrggbb, that the user gave to clusters."""
     styles: tuple[int, ...] = ()
     """Each cluster's place in the palette; its own number where empty."""
+    carried_over: bool = False
+    """It was saved after its rows were edited, so running it again gives another result."""
 
 
 def problem_of(prepared: Prepared) -> Problem:
     classes = None if prepared.classes is None else Classes(*prepared.classes)
-    transform = prepared.transform
-    return Problem(
-        as_points(prepared.points), prepared.rows, transform.columns, transform.inverse, classes
-    )
+    space = prepared.space
+    return Problem(as_points(prepared.points), prepared.rows, space.coordinates, space, classes)
 
 
 def engine_parameters(prepared: Prepared, settings: Settings) -> Parameters:
@@ -73,9 +73,9 @@ def engine_parameters(prepared: Prepared, settings: Settings) -> Parameters:
     for name, spec in settings.parameters.specs().items():
         value = getattr(settings.parameters, name)
         if spec.kind == "centers" and value is not None:
-            if len(value[0]) != (width := prepared.points.shape[1]):
+            if len(value[0]) != (width := len(prepared.space.columns)):
                 raise ParameterError(name, f"Each centre needs {count(width, 'coordinate')}.")
-            values[name] = prepared.transform.forward(np.array(value))
+            values[name] = prepared.space.forward(np.array(value))
         elif spec.or_row and isinstance(value, int):
             index = int(np.searchsorted(prepared.rows, value))
             if index == len(prepared.rows) or prepared.rows[index] != value:

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 from clusterapp.analysis.anomalies import Anomalies
-from clusterapp.analysis.classification import Classifier
-from clusterapp.analysis.profiles import Profiles, profiles
+from clusterapp.analysis.groups import moments
 from clusterapp.arrays import Floats, Labels
+from clusterapp.messages import tr
 from clusterapp.palette import color_of
-from clusterapp.project.runs import Run, Settings, problem_of
+from clusterapp.project.analyses import CLASSIFICATION
+from clusterapp.project.runs import Run, Settings
+from clusterapp.tables.changes import Changes
 from clusterapp.tables.preparation import Prepared
 from clusterapp.version import VERSION
 from clusterapp.wording import count, number
@@ -28,9 +30,9 @@ def cluster_name(run: Run, cluster: int) -> str:
     """The name that the user gave, or else the class, or else "Cluster 3"."""
     if given := run.names.get(cluster):
         return given
-    if run.settings.algorithm.supervised and run.prepared.classes is not None:
-        return run.prepared.classes[1][cluster]
-    return f"Cluster {cluster + 1}"
+    if own := run.result.model.names:
+        return own[cluster]
+    return tr("Cluster {number}", number=cluster + 1)
 
 
 def cluster_names(run: Run) -> list[str]:
@@ -41,29 +43,21 @@ def cluster_color(run: Run, cluster: int) -> str:
     return run.colors.get(cluster) or color_of(run.styles[cluster] if run.styles else cluster)
 
 
-def profiles_of(run: Run) -> Profiles:
-    prepared = run.prepared
-    columns = prepared.transform.columns
-    return profiles(prepared.points, run.result.labels, columns, prepared.original)
-
-
-def classifier_of(run: Run) -> Classifier:
-    return Classifier.of(problem_of(run.prepared), run.result)
-
-
 def original_means(run: Run) -> Floats:
     """(clusters, columns) arithmetic means in the user's units, also under a logarithm."""
-    transform, result = run.prepared.transform, run.result
-    means = transform.inverse(result.means)
-    for column in np.flatnonzero(transform.log):
-        values = run.prepared.original(transform.columns[column])
+    space, result = run.prepared.space, run.result
+    means = space.inverse(result.means)
+    for name in run.prepared.preparation.log:
+        column, values = space.columns.index(name), run.prepared.original(name)
         sums = np.bincount(result.labels + 1, values, result.n_clusters + 1)
         means[:, column] = sums[1:] / result.sizes
     return means
 
 
 def original_centers(run: Run) -> Floats:
-    return run.prepared.transform.inverse(run.result.centers)
+    """Where the model has no centres, the means stand in for them."""
+    centers = run.result.centers
+    return run.prepared.space.inverse(run.result.means if centers is None else centers)
 
 
 def by_table_row(prepared: Prepared, values: np.ndarray, left_out: float) -> np.ndarray:
@@ -118,17 +112,22 @@ def short_title(settings: Settings) -> str:
     return ", ".join(parts)
 
 
+def tally(run: Run) -> str:
+    """Such as "3 clusters, J = 37.7"."""
+    clusters, sse = run.result.model.count(run.result.n_clusters), run.result.sse
+    return clusters if sse is None else tr("{clusters}, J = {sse}", clusters=clusters, sse=sse)
+
+
 def headline(run: Run) -> str:
-    if run.settings.algorithm.supervised:
-        classes = count(run.result.n_clusters, "class", "classes")
-        return f"{run.settings.algorithm.title}: {classes}. {run.result.stopped}"
-    clusters = count(run.result.n_clusters, "cluster")
-    return f"{short_title(run.settings)}: {clusters}, J = {number(run.result.sse)}"
+    if CLASSIFICATION.applies_to(run):
+        return f"{run.settings.algorithm.title}: {tally(run)}. {run.result.stopped}"
+    return f"{short_title(run.settings)}: {tally(run)}"
 
 
 def preparation_sentences(prepared: Prepared) -> list[str]:
     """Which rows were left out, and what was done to the columns."""
-    chosen, sentences = prepared.preparation, []
+    chosen, changes = prepared.preparation, Changes.of(prepared.table)
+    sentences = [changes.sentence] if changes else []
     if prepared.n_incomplete:
         sentences.append(f"Left out for missing values: {count(prepared.n_incomplete, 'row')}.")
     if prepared.n_excluded:
@@ -159,17 +158,19 @@ def summarize(run: Run) -> dict[str, Any]:
         "names": cluster_names(run),
         "sizes": result.sizes.tolist(),
         "means": original_means(run).tolist(),
-        "centers": original_centers(run).tolist(),
-        "sse": float(result.sse),
+        "centers": None if result.centers is None else original_centers(run).tolist(),
+        "sse": result.sse,
         "n_iter": int(result.n_iter),
         "converged": bool(result.converged),
         "stopped": result.stopped,
         "notes": list(result.notes),
         "version": VERSION,
     }
-    if run.settings.algorithm.supervised:
-        knn = classifier_of(run)
+    if CLASSIFICATION.applies_to(run):
+        knn = CLASSIFICATION.of(run)
         summary |= {
+            "centers": prepared.space.inverse(moments(knn.points, knn.codes).means).tolist(),
+            "sse": float(moments(prepared.points, result.labels).within.sum()),
             "target": prepared.preparation.target,
             "classes": knn.classes.tolist(),
             "k": knn.k,
@@ -194,11 +195,11 @@ def column_codes(prepared: Prepared, name: str) -> tuple[Labels, tuple[str, ...]
 
 def anomaly_reason(run: Run, found: Anomalies, point: int) -> str:
     """The columns responsible, in the user's units: "mass 9,100 (usually 3,700)"."""
-    table, transform = run.prepared.table, run.prepared.transform
-    usual = transform.inverse(found.spreads.means[found.nearest[point]])
+    table, space = run.prepared.table, run.prepared.space
+    usual = space.inverse(found.usual(point)[None])[0]
     parts = []
     for column, _ in found.responsible(point):
-        name = transform.columns[column]
+        name = space.coordinates[column]
         value = table.numbers(name)[run.prepared.rows[point]]
         shown = "missing" if np.isnan(value) else number(value)
         parts.append(f"{name} {shown} (usually {number(usual[column])})")
@@ -218,7 +219,8 @@ def methods_paragraph(run: Run) -> str:
         f" {origin}{sheet}, in {count(len(columns), 'column')}: {listed}.",
         *preparation_sentences(prepared),
         f"The classes are those of {prepared.preparation.target}." * algorithm.supervised,
-        f"The method was {algorithm.title}, with Euclidean distance{stated and ' and '}{stated}.",
+        f"The method was {algorithm.title}, with {prepared.space.distance.words}"
+        f"{stated and ' and '}{stated}.",
         "It uses no random seed." * ("seed" not in algorithm.parameters.specs()),
         run.result.stopped,
         f"Source of the method: {algorithm.source.rstrip('.')}.",

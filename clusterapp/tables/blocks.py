@@ -8,15 +8,25 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import IO
 
+import chardetng_py
+
 from clusterapp import activity
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 from clusterapp.tables import limits
 
 BLOCK_BYTES = 4 * 2**20
 GZIP_MAGIC = b"\x1f\x8b"
 _LONGEST_LINE = 16 * 2**20
-_NOT_TEXT = "The file holds NUL bytes or other binary data, not plain text."
-_WORD = re.compile(rb"[A-Za-z\x80-\xff]+")
+_DECODED_BYTES = 2**18
+"""The encoding is guessed from one such piece, and no thread runs meanwhile."""
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+}
 
 
 class TextBlocks:
@@ -30,7 +40,7 @@ class TextBlocks:
         self._zipped = file.read(2) == GZIP_MAGIC
         self.encoding = encoding and codecs.lookup(encoding).name.removesuffix("-sig")
         """None as long as the text is ASCII."""
-        self.bom = False
+        self.guessed = self.bom = False
         self.line_end = ""
 
     @property
@@ -61,11 +71,11 @@ class TextBlocks:
         self._file.seek(position)
 
     def __iter__(self) -> Iterator[bytes]:
-        rest = b""
-        for chunk in self._decoded():
+        rest, chunks = b"", self._decoded()
+        while joined := list(islice(chunks, max(self._block_bytes // _DECODED_BYTES, 1))):
             if len(rest) > _LONGEST_LINE:
                 raise InputError("A line is over 16 MB long, so this is not a table.")
-            text = rest + chunk
+            text = b"".join([rest, *joined])
             end = _last_record_end(text)
             rest = text[end:]
             if end:
@@ -76,35 +86,47 @@ class TextBlocks:
     def _chunks(self) -> Iterator[bytes]:
         self._file.seek(0)
         stream = gzip.GzipFile(fileobj=self._file, mode="rb") if self._zipped else self._file
-        while chunk := stream.read(self._block_bytes):
+        size = min(self._block_bytes, _DECODED_BYTES)
+        while chunk := stream.read(size):
             activity.checkpoint()
-            yield chunk + stream.readline(self._block_bytes // 64)  # Not up to half a character.
+            yield chunk + stream.readline(size // 4)  # Not up to half a character.
 
     def _decoded(self) -> Iterator[bytes]:
-        decoder, first, chunks = None, True, self._chunks()
+        decoder = None
         try:
-            for chunk in chunks:
-                if self.encoding is None and (not chunk.isascii() or b"\0" in chunk):
-                    chunk += next(chunks, b"")  # The telling letters may be at the very end.
-                    self.encoding = _encoding_of(chunk)
+            for place, chunk in enumerate(self._chunks()):
+                if not place and self.encoding in (None, "utf-16", "utf-32"):
+                    marks = (e for mark, e in _BYTE_ORDER_MARKS.items() if chunk.startswith(mark))
+                    self.encoding = next(marks, self.encoding and f"{self.encoding}-le")
+                if self.encoding is None and not chunk.isascii() and b"\0" not in chunk:
+                    # With no western domain for a hint, a lone £ is taken for a Polish Ł.
+                    guess = chardetng_py.detect(chunk, allow_utf8=True, tld=b"uk")
+                    self.encoding, self.guessed = codecs.lookup(guess).name, True
                 if self.encoding is not None:
-                    if self.encoding == "utf-16":
-                        big = chunk.startswith(codecs.BOM_UTF16_BE)
-                        self.encoding = "utf-16-be" if big else "utf-16-le"
                     decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
                     chunk = decoder.decode(chunk).encode()
-                if first and chunk.startswith(codecs.BOM_UTF8):
+                if not place and chunk.startswith(codecs.BOM_UTF8):
                     self.bom, chunk = True, chunk[len(codecs.BOM_UTF8) :]
                 if b"\0" in chunk:
-                    raise InputError(_NOT_TEXT)
-                first = False
+                    raise InputError(self._about_nul(place, chunk))
                 yield chunk
             if decoder is not None:
                 decoder.decode(b"", final=True)
         except UnicodeError as error:
             raise InputError(
-                f"The file is not {self.encoding} text throughout. Choose its encoding."
+                tr(
+                    "The file is not {encoding} text throughout. Choose its encoding.",
+                    encoding=self.encoding,
+                )
             ) from error
+
+    def _about_nul(self, place: int, chunk: bytes) -> str:
+        above = sum(each.count(b"\n") for each in islice(self._chunks(), place))
+        return tr(
+            "Line {line:,} holds a NUL byte, so the file is binary or damaged, or is UTF-16 with no"
+            " byte-order mark. If it is UTF-16, choose the encoding utf-16-le or utf-16-be.",
+            line=above + chunk.count(b"\n", 0, chunk.index(b"\0")) + 1,
+        )
 
     def _with_newlines(self, block: bytes) -> bytes:
         """Every record ends in LF or CRLF. Line ends inside quotes are left alone."""
@@ -119,30 +141,6 @@ class TextBlocks:
             for part in parts[::2]
         ]
         return b'"'.join(parts)
-
-
-def _encoding_of(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    sample, candidates = _evidence(data)
-    matches = from_bytes(sample, cp_isolation=candidates, threshold=10, preemptive_behaviour=False)
-    if not matches:
-        raise InputError(_NOT_TEXT)
-    # Valid UTF-8 is no accident, whatever its letters look like.
-    return codecs.lookup(min(matches, key=lambda m: (m.encoding != "utf_8", m.chaos)).encoding).name
-
-
-def _evidence(data: bytes) -> tuple[bytes, list[str]]:
-    """The library judges prose: a table's digits would drown the few words that tell."""
-    if b"\0" in data:
-        end = data.rfind(b"\0", 0, 2**16) // 2 * 2 if len(data) > 2**16 else None
-        return data[:end], ["utf_16", "utf_16_le", "utf_16_be"]
-    lines = islice((line for line in data.splitlines() if not line.isascii()), 20_000)
-    words = (word for line in lines for word in _WORD.findall(line) if max(word) >= 0xC0)
-    prose = b" ".join(islice(words, 300)) + b" "
-    # Signs such as € and ° are no letters, and alone they are Western.
-    candidates = ["utf_8", "cp1252", "cp1251"] if prose.strip() else ["cp1252"]
-    return prose * (1 + 200 // len(prose)), candidates
 
 
 def _last_record_end(text: bytes) -> int:

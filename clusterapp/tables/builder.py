@@ -7,12 +7,15 @@ import numpy as np
 import polars as pl
 
 from clusterapp import activity
-from clusterapp.arrays import Mask
+from clusterapp.arrays import Indices, Mask
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 from clusterapp.tables import body as rows
+from clusterapp.tables.aside import LineSorter
 from clusterapp.tables.body import Body
-from clusterapp.tables.columns import ColumnReader, column_notes, unused_reason
+from clusterapp.tables.columns import ColumnReader, unused_reason
 from clusterapp.tables.layout import Layout
+from clusterapp.tables.notes import ReadingNote, Unused, row_list
 from clusterapp.tables.source import Kind, ReadOptions, Source
 from clusterapp.tables.table import Column, Table
 from clusterapp.tables.totals import summary_rows
@@ -24,76 +27,104 @@ class TableBuilder:
     def __init__(self, layout: Layout, options: ReadOptions, separator: str) -> None:
         self._layout = layout
         self._options = options
-        self._reader = ColumnReader(separator, options.decimal, options.kinds)
-        self._kept: list[int] = []
+        self._reader = ColumnReader(separator, options)
+        self._sorter = LineSorter(layout, separator)
         self._rows_seen = 0
+        self.kept: list[int] = []
+        """The file's columns that the table has."""
 
-    def build(self, grid: pl.DataFrame, source: Source, *, at_end: bool) -> Table | None:
-        """`grid` holds the next rows of the file, from its very first on. None: no data in them."""
-        layout, first_batch = self._layout, not self._kept
-        grid = grid.with_columns(
-            pl.lit(None, pl.String).alias(str(i))
-            for i in range(grid.width, max(self._kept, default=0) + 1)
-        )
-        skip = max(layout.start - self._rows_seen, 0)
-        body = Body(grid[skip:], np.arange(skip, grid.height) + self._rows_seen + 1)
-        self._rows_seen += grid.height
-        rows.trim(body, layout, self._reader.separator, at_end=at_end)
+    def build(
+        self, grid: pl.DataFrame, source: Source, *, at_end: bool, short: int = 0
+    ) -> Table | None:
+        """`grid` holds the next rows of the file, from its very first on. None: no data in them.
+
+        At the end of a text file, its last `short` lines have the wrong number of separators.
+        """
+        layout, first_batch = self._layout, not self.kept
+        body = self._lines_of(grid)
+        if not self._options.keep_lines:
+            source = self._set_aside(body, source, at_end, short)
+        if self._reader.separator == "\t" and body.cells.width > layout.width:
+            rows.close_doubled_tabs(body, layout.width)
         if self._options.max_rows is not None:
             body.keep(np.arange(len(body.lines)) < self._options.max_rows)
-        if not len(body.lines):
-            if at_end and first_batch:
-                raise InputError("The file holds no table: there is no row under the header.")
+        if first_batch and not len(body.lines):
+            if at_end:
+                raise InputError(tr("The file holds no table: there is no row under the header."))
             return None
         activity.checkpoint()
 
-        headers = layout.headers + [""] * (body.cells.width - len(layout.headers))
-        kept = rows.kept_columns(body.cells, headers)
-        self._kept = self._kept or kept
-        if unexpected := set(kept) - set(self._kept):
-            row = rows.blank_rows(body.cells[:, sorted(unexpected)]).argmin()
-            raise InputError(f"Row {body.lines[row]} has more cells than the table has columns.")
-        names = rows.column_names([headers[i] for i in self._kept])
-        cells = pl.DataFrame(
-            [body.cells.to_series(i).alias(name) for i, name in zip(self._kept, names, strict=True)]
-        )
-        cells, columns = self._reader.read(cells, body.lines)
-        if layout.headers:
-            columns = [
-                column if headers[i] == column.name else replace(column, header=headers[i])
-                for i, column in zip(self._kept, columns, strict=True)
-            ]
-
-        notes = [*source.notes, *(layout.notes if first_batch else ()), *body.notes]
-        excluded = self._doubtful_rows(body, columns, notes, whole=first_batch and at_end)
-        notes += column_notes(cells, columns, body.lines)
+        cells, columns = self._read_columns(body)
+        excluded = np.zeros(len(body.lines), bool)
+        if not self._options.keep_excluded:
+            excluded = self._doubtful_rows(body, columns, whole=first_batch and at_end)
         source = replace(
             source,
             dialect=replace(source.dialect, decimal=self._reader.common_mark),
             header_row=layout.header_row,
-            notes=tuple(notes),
+            notes=(*source.notes, *(layout.notes if first_batch else ()), *body.notes),
+            keep_lines=self._options.keep_lines,
+            keep_excluded=self._options.keep_excluded,
         )
-        table = finished(cells, columns, source, self._options.kinds, excluded)
+        table = finished(cells, columns, source, self._options.kinds, excluded, body.lines)
         known = {c.name: c.kind for c in columns if c.missing < cells.height}
         self._reader.kinds = {**known, **self._reader.kinds}
         return table
 
-    def _doubtful_rows(
-        self, body: Body, columns: list[Column], notes: list[str], *, whole: bool
-    ) -> Mask:
+    def _lines_of(self, grid: pl.DataFrame) -> Body:
+        """All but the header and the blank lines."""
+        wanted = max(self._layout.width, max(self.kept, default=0) + 1)
+        grid = grid.with_columns(
+            pl.lit(None, pl.String).alias(str(i)) for i in range(grid.width, wanted)
+        )
+        body = Body(grid, np.arange(grid.height) + self._rows_seen + 1)
+        self._rows_seen += grid.height
+        header = self._layout.header_rows
+        body.keep(
+            ~rows.blank_rows(grid) & ((body.lines <= header.start) | (body.lines > header.stop))
+        )
+        return body
+
+    def _set_aside(self, body: Body, source: Source, at_end: bool, short: int) -> Source:
+        found = self._sorter.set_aside(body, at_end, short)
+        aside = np.zeros(len(body.lines), bool)
+        for each in found.values():
+            aside[each] = True
+        listed = self._sorter.listed(body, found)
+        if len(kept := np.flatnonzero(~aside)):
+            first, last = kept[0], kept[-1]
+            if gaps := int(body.lines[last] - body.lines[first] - (last - first)):
+                body.notes.append(ReadingNote.EMPTY_ROWS(n=gaps))
+        body.keep(~aside)
+        return replace(source, set_aside=listed, n_set_aside=int(aside.sum()))
+
+    def _read_columns(self, body: Body) -> tuple[pl.DataFrame, list[Column]]:
+        given = self._layout.headers
+        headers = given + [""] * (body.cells.width - len(given))
+        kept = rows.kept_columns(body.cells, headers)
+        self.kept = self.kept or kept
+        if unexpected := set(kept) - set(self.kept):
+            row = body.lines[rows.blank_rows(body.cells[:, sorted(unexpected)]).argmin()]
+            raise InputError(tr("Row {row} has more cells than the table has columns.", row=row))
+        names = rows.column_names([headers[i] for i in self.kept])
+        cells = pl.DataFrame(
+            [body.cells.to_series(i).alias(name) for i, name in zip(self.kept, names, strict=True)]
+        )
+        cells, columns = self._reader.read(cells, body.lines)
+        return cells, [
+            replace(column, header=headers[i]) if given and headers[i] != column.name else column
+            for i, column in zip(self.kept, columns, strict=True)
+        ]
+
+    def _doubtful_rows(self, body: Body, columns: list[Column], *, whole: bool) -> Mask:
         """Rows that stay in the table, but would give a wrong result if they were clustered."""
-        excluded = rows.overlong_rows(body, self._layout)
-        if excluded.any():
-            notes.append(
-                f"Excluded {rows.name_rows(body.lines[excluded])} of the file: too many cells, "
-                "so the numbers may be in the wrong columns."
-            )
-        if whole and len(totals := summary_rows(body.cells, columns)):
+        excluded = rows.overlong_rows(body, self._layout.width)
+        if len(lines := body.lines[excluded]):
+            body.notes.append(ReadingNote.OVERLONG(n=len(lines), rows=row_list(lines)))
+        cells = body.cells[:, self.kept]
+        if whole and len(totals := summary_rows(cells, columns, body.lines)):
             excluded[totals] = True
-            notes.append(
-                f"Excluded {rows.name_rows(body.lines[totals])} of the file: "
-                f"{'it holds' if len(totals) == 1 else 'they hold'} the totals or means of others."
-            )
+            body.notes.append(ReadingNote.TOTALS(n=len(totals), rows=row_list(body.lines[totals])))
         return excluded
 
 
@@ -103,13 +134,18 @@ def finished(
     source: Source,
     kinds: Mapping[str, Kind],
     excluded: Mask,
+    lines: Indices,
 ) -> Table:
     """The table, with the reason for each column that starts unticked."""
-    names, judged = cells.columns, []
+    names, judged, notes = cells.columns, [], list(source.notes)
     for column in columns:
         activity.checkpoint()
-        judged.append(replace(column, unused_reason=unused_reason(column, cells.height, names)))
-    table = Table(cells, tuple(judged), source, excluded)
+        reason = unused_reason(column, cells.height, names)
+        judged.append(replace(column, unused_reason=reason))
+        if reason.reason is Unused.MIXED_UNITS:
+            notes.append(ReadingNote.MIXED_UNITS(column=column.name, **reason.values))
+    source = replace(source, notes=tuple(notes), rows=cells.height)
+    table = Table(cells, tuple(judged), source, excluded, lines)
     for name in kinds:
         table.column(name)
     return table

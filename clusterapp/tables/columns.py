@@ -1,22 +1,22 @@
 """What each column of cell texts holds, and whether it starts ticked."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from clusterapp import activity
 from clusterapp.arrays import Floats, Indices
+from clusterapp.messages import NO_MESSAGE, Message, tr
 from clusterapp.tables import decimals
-from clusterapp.tables.body import name_rows
+from clusterapp.tables.notes import Unused
 from clusterapp.tables.numbers import missing_mask, parse_numbers
-from clusterapp.tables.source import Kind
-from clusterapp.tables.table import COORDINATE_NAME, Column
-from clusterapp.wording import count
+from clusterapp.tables.source import Kind, ReadOptions
+from clusterapp.tables.table import COORDINATE_NAME, Column, Table
 
 _IDENTIFIER = re.compile(
     r"(?:^|[\W_])(?:id|no|nr|num|number|index|idx|key|code|row|zip|код|номер|ид)(?:$|[\W_\d])"
@@ -35,16 +35,16 @@ _RESULT = re.compile(r"(?:distance|silhouette|anomaly|anomaly_score)(?:_\d+)?", 
 _CLUSTER = re.compile(r"cluster(?:_\d+)?", re.IGNORECASE)
 
 
-@dataclass
 class ColumnReader:
     """Reads the columns of a file. Given batches, it keeps to what the earlier ones showed."""
 
-    separator: str
-    """Empty for a workbook, whose true numbers come with a decimal point in any locale."""
-    decimal: str | None
-    kinds: Mapping[str, Kind]
-    marks: dict[str, str] = field(default_factory=dict)
-    """The decimal mark of each column that has shown one."""
+    def __init__(self, separator: str, options: ReadOptions) -> None:
+        self.separator = separator
+        """Empty for a workbook, whose true numbers come with a decimal point in any locale."""
+        self.decimal, self.kinds = options.decimal, options.kinds
+        self.marks: dict[str, str] = {}
+        """The decimal mark of each column that has shown one."""
+        self._expected = {name.casefold(): mark for name, mark in options.decimals.items()}
 
     @property
     def common_mark(self) -> str:
@@ -74,7 +74,7 @@ class ColumnReader:
             open_question = name not in self.marks or (found.dots and found.commas)
             doubt = column.kind == "number" and found.doubtful is not None and not self.decimal
             if doubt and open_question:
-                self.marks[name] = decimals.settle(
+                self.marks[name] = self._expected_mark(name) or decimals.settle(
                     cells[name], found, elsewhere, self.separator, lines
                 )
 
@@ -90,6 +90,12 @@ class ColumnReader:
                     column = _read_column(texts, mark, "number")
                 columns[i] = replace(column, decimal=mark)
         return cells, columns
+
+    def _expected_mark(self, name: str) -> str:
+        """Nothing, if a column has shown that this file writes its numbers in another way."""
+        own = self._expected.get(name.casefold(), "")
+        kept = all(self._expected.get(n.casefold(), own) == mark for n, mark in self.marks.items())
+        return own if kept and name not in self.marks else ""
 
 
 def _each_column(read: Callable[[pl.Series], Column], cells: pl.DataFrame) -> list[Column]:
@@ -118,14 +124,12 @@ def _read_column(texts: pl.Series, decimal: str, kind: Kind | None) -> Column:
     units: set[str] = set()
     values, strays = parse_numbers(texts, decimal, units)
     missing = int(np.count_nonzero(np.isnan(values)))
-    mixed = f"mixed units ({', '.join(sorted(units)[:5])})" if len(units) > 1 else ""
+    listed = ", ".join(sorted(units)[:5])
+    mixed = Unused.MIXED_UNITS(units=listed) if len(units) > 1 else NO_MESSAGE
     column = Column(texts.name, "number", values, missing, strays, mixed, decimal=decimal)
     if kind == "number" or (_mostly_numbers(texts, column) and not _long_codes(texts, column)):
         return column
-    reason = ""
-    if 0 < len(strays) <= len(texts) - missing:  # The user may well have expected numbers.
-        reason = f"text, such as {texts[int(strays[0])][:20]!r} in row {strays[0] + 1:,}"
-    return Column(texts.name, "text", missing=missing - len(strays), unused_reason=reason)
+    return Column(texts.name, "text", missing=missing - len(strays))
 
 
 def _mostly_numbers(texts: pl.Series, column: Column) -> bool:
@@ -144,41 +148,34 @@ def _long_codes(texts: pl.Series, column: Column) -> bool:
     return _named_like_identifier(column.name) or texts.str.contains("^0[0-9]").any()
 
 
-def column_notes(cells: pl.DataFrame, columns: list[Column], lines: Indices) -> list[str]:
-    notes = [
-        f"Column {column.name!r} has {count(len(column.strays), 'cell')} with no usable number, "
-        f"taken as missing: {cells[column.name][int(column.strays[0])][:30]!r} "
-        f"({name_rows(lines[column.strays])} of the file)."
-        for column in columns
-        if len(column.strays)
-    ]
-    if len(notes) > 6:
-        notes[5:] = [f"{len(notes) - 5:,} more columns have such cells."]
-    return notes + [
-        f"Column {column.name!r} has {column.unused_reason}. Its numbers are not converted."
-        for column in columns
-        if column.kind == "number" and column.unused_reason
-    ]
-
-
-def unused_reason(column: Column, n_rows: int, names: list[str]) -> str:
-    """Why a column starts unticked, or "". `names` are those of the whole table."""
+def unused_reason(column: Column, n_rows: int, names: list[str]) -> Message:
+    """Why a column starts unticked, if it does. `names` are those of the whole table."""
     values = column.values
     if values is None:
-        return "empty" if column.missing == n_rows else column.unused_reason or "text"
+        return Unused.EMPTY() if column.missing == n_rows else Unused.TEXT()
     if column.unused_reason:
         return column.unused_reason
     if 2 * column.missing > len(values):
-        return "mostly empty"
+        return Unused.MOSTLY_EMPTY()
     if CLASS_NAME.fullmatch(column.name):
-        return "a class or an earlier result"
+        return Unused.CLASS()
     if _RESULT.fullmatch(column.name) and any(map(_CLUSTER.fullmatch, names)):
-        return "an earlier result"
+        return Unused.RESULT()
     if len(values) > 1 and column.extent[0] == column.extent[1]:
-        return "constant"
+        return Unused.CONSTANT()
     if _is_identifier(column.name, values[~np.isnan(values)] if column.missing else values):
-        return "an identifier"
-    return ""
+        return Unused.IDENTIFIER()
+    return NO_MESSAGE
+
+
+def explained_reason(table: Table, column: Column) -> str:
+    """`unused_reason`, with a word to blame where the user may well have expected numbers."""
+    if column.unused_reason.reason is Unused.TEXT:
+        values, words = parse_numbers(table.cells.get_column(column.name)[:2_000], ".")
+        if 0 < len(words) <= np.count_nonzero(~np.isnan(values)):
+            text = table.text(words[0], column.name)[:20]
+            return tr("text, such as {text!r} in row {row:,}", text=text, row=words[0] + 1)
+    return column.unused_reason
 
 
 def _named_like_identifier(name: str) -> bool:

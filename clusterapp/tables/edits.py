@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from clusterapp.arrays import Floats, Indices, Mask
 from clusterapp.errors import InputError
+from clusterapp.tables.notes import Unused
 from clusterapp.tables.numbers import missing_mask, number_texts, parse_numbers
-from clusterapp.tables.table import Column, Table, finite_or_missing, free_name
+from clusterapp.tables.table import Column, Table, finite_or_missing, free_name, new_row_ids
 from clusterapp.wording import count
 
 Rows = Sequence[int] | Indices
@@ -30,6 +31,8 @@ class Cells:
     texts: pl.Series
     values: Floats | None
     stray: Mask
+    edited: Mask | None = None
+    """Whether each differs from the file's. None: if it changes the cell that it fills."""
 
     @classmethod
     def of_numbers(cls, table: Table, name: str, numbers: ArrayLike) -> "Cells":
@@ -55,7 +58,8 @@ class Cells:
     def at(cls, table: Table, column: Column, rows: Indices) -> "Cells":
         texts = table.cells.get_column(column.name)
         values = None if column.values is None else column.values[rows]
-        return cls(texts.gather(rows), values, _stray_mask(column, len(texts))[rows])
+        stray, edited = (_mask(each, len(texts))[rows] for each in (column.strays, column.edited))
+        return cls(texts.gather(rows), values, stray, edited)
 
     @property
     def missing(self) -> int:
@@ -85,11 +89,17 @@ class SetCells(Edit):
             if values is not None:
                 values = values.copy()
                 values[rows] = cells.values
-            strays = column.strays
-            if len(strays) or cells.stray.any():
-                strays = np.union1d(np.setdiff1d(strays, rows), rows[cells.stray])
-            missing = column.missing + cells.missing - before[name].missing
-            changed[name] = replace(column, values=values, strays=strays, missing=missing)
+            edited = cells.edited
+            if edited is None:
+                changes = cells.texts.fill_null("") != before[name].texts.fill_null("")
+                edited = (before[name].edited | changes.to_numpy()) & _follows_file(table, column)
+            changed[name] = replace(
+                column,
+                values=values,
+                missing=column.missing + cells.missing - before[name].missing,
+                strays=_marked(column.strays, rows, cells.stray, table.n_rows),
+                edited=_marked(column.edited, rows, edited, table.n_rows),
+            )
             texts = frame.get_column(name).clone().scatter(rows, cells.texts)
             frame.replace_column(frame.get_column_index(name), texts)
         columns = tuple(changed.get(column.name, column) for column in table.columns)
@@ -123,12 +133,13 @@ class InsertRows(Edit):
     cells: Mapping[str, Cells]
     """A column that is not named gets empty cells."""
     excluded: Mask
+    row_ids: Indices
 
     @classmethod
     def of_numbers(cls, table: Table, at: int, values: Mapping[str, ArrayLike]) -> "InsertRows":
         cells = {name: Cells.of_numbers(table, name, new) for name, new in values.items()}
         size = max((len(new.texts) for new in cells.values()), default=0)
-        return cls(np.arange(at, at + size), cells, np.zeros(size, bool))
+        return cls(np.arange(at, at + size), cells, np.zeros(size, bool), new_row_ids(size))
 
     @classmethod
     def of_texts(cls, table: Table, at: int, rows: Sequence[Sequence[str]]) -> "InsertRows":
@@ -143,7 +154,8 @@ class InsertRows(Edit):
             column.name: Cells.of_texts(column, [row[i] if i < len(row) else "" for row in rows])
             for i, column in enumerate(table.columns[:width])
         }
-        return cls(np.arange(at, at + len(rows)), cells, np.zeros(len(rows), bool))
+        size = len(rows)
+        return cls(np.arange(at, at + size), cells, np.zeros(size, bool), new_row_ids(size))
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
         old, added = table.n_rows, len(self.rows)
@@ -155,12 +167,18 @@ class InsertRows(Edit):
             if values is not None and cells.values is not None:
                 values = np.concatenate([values, cells.values])
             strays = np.concatenate([column.strays, old + np.flatnonzero(cells.stray)])
+            edited = column.edited
+            if cells.edited is not None:
+                edited = np.concatenate([edited, old + np.flatnonzero(cells.edited)])
             missing = column.missing + cells.missing
-            columns.append(replace(column, values=values, strays=strays, missing=missing))
+            columns.append(
+                replace(column, values=values, strays=strays, edited=edited, missing=missing)
+            )
             texts[column.name] = cells.texts
         frame = table.cells.vstack(pl.DataFrame(texts))
         excluded = np.concatenate([table.excluded, self.excluded])
-        longer = Table(_compact(frame), tuple(columns), table.source, excluded)
+        row_ids = np.concatenate([table.row_ids, self.row_ids])
+        longer = Table(_compact(frame), tuple(columns), table.source, excluded, row_ids)
         if added and rows[0] != old:
             longer = _take(longer, _placing(np.arange(old, old + added), rows, old + added))
         return longer, DeleteRows(rows)
@@ -175,7 +193,7 @@ class DeleteRows(Edit):
         gone = {column.name: Cells.at(table, column, rows) for column in table.columns}
         lost = {name: cells.missing for name, cells in gone.items()}
         kept = _take(table, np.delete(np.arange(table.n_rows), rows), lost)
-        return kept, InsertRows(rows, gone, table.excluded[rows])
+        return kept, InsertRows(rows, gone, table.excluded[rows], table.row_ids[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -212,7 +230,7 @@ class AddColumn(Edit):
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
         name = free_name(self.name, table.names)
-        column = Column(name, "text", missing=table.n_rows, unused_reason="text")
+        column = Column(name, "text", missing=table.n_rows, unused_reason=Unused.TEXT(), added=True)
         cells = table.cells.hstack([pl.Series(name, dtype=pl.String).clear(table.n_rows)])
         return replace(table, cells=cells, columns=(*table.columns, column)), _DropAddedColumn()
 
@@ -243,10 +261,23 @@ def _checked(given: Rows, n_rows: int) -> Indices:
     return rows
 
 
-def _stray_mask(column: Column, n_rows: int) -> Mask:
+def _follows_file(table: Table, column: Column) -> bool:
+    return table.source.format != "drawn" and not column.added
+
+
+def _mask(rows: Indices, n_rows: int) -> Mask:
     mask = np.zeros(n_rows, bool)
-    mask[column.strays] = True
+    mask[rows] = True
     return mask
+
+
+def _marked(marked: Indices, rows: Indices, marks: Mask, n_rows: int) -> Indices:
+    """The `marked` rows, once `rows` have the new `marks`."""
+    if not (len(marked) or marks.any()):
+        return marked
+    mask = _mask(marked, n_rows)
+    mask[rows] = marks
+    return np.flatnonzero(mask)
 
 
 def _placing(rows: Indices, places: Indices, n_rows: int) -> Indices:
@@ -262,12 +293,21 @@ def _take(table: Table, order: Indices, lost: Mapping[str, int] | None = None) -
     columns = []
     for column in table.columns:
         values = None if column.values is None else column.values[order]
-        strays = column.strays
-        if len(strays):
-            strays = np.flatnonzero(_stray_mask(column, table.n_rows)[order])
+        strays, edited = (
+            np.flatnonzero(_mask(rows, table.n_rows)[order]) if len(rows) else rows
+            for rows in (column.strays, column.edited)
+        )
         missing = column.missing - (lost[column.name] if lost else 0)
-        columns.append(replace(column, values=values, strays=strays, missing=missing))
-    return Table(table.cells[order], tuple(columns), table.source, table.excluded[order])
+        columns.append(
+            replace(column, values=values, strays=strays, edited=edited, missing=missing)
+        )
+    return Table(
+        table.cells[order],
+        tuple(columns),
+        table.source,
+        table.excluded[order],
+        table.row_ids[order],
+    )
 
 
 def _compact(frame: pl.DataFrame) -> pl.DataFrame:

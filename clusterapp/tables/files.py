@@ -8,6 +8,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
+
+_IN_USE = (5, 32, 33)
+"""Windows refuses to replace an open file with any of these errors."""
 
 
 @contextmanager
@@ -31,6 +35,14 @@ def atomic_write(path: Path | str) -> Iterator[Path]:
             os.fsync(written.fileno())
         temporary.replace(target)
     except OSError as error:
+        if getattr(error, "winerror", None) in _IN_USE and temporary.exists():
+            raise InputError(
+                tr(
+                    "Cannot write {path}: it is open in another program, such as Excel. Close it"
+                    " there, or choose another name.",
+                    path=path,
+                )
+            ) from error
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         with suppress(OSError):

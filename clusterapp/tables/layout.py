@@ -1,25 +1,31 @@
-"""Finding the header among the top rows of a file."""
+"""Finding the header among the top rows of a file.
+
+A line that could be data is data: the header is the first line that names the number columns, and
+each line under it is a row unless something proves otherwise.
+"""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 import numpy as np
 import polars as pl
 
 from clusterapp.arrays import Floats, Mask
 from clusterapp.errors import InputError
+from clusterapp.messages import Message, tr, trn
+from clusterapp.tables.notes import Aside, ReadingNote
 from clusterapp.tables.numbers import parse_numbers
-from clusterapp.tables.records import COMMENT, Record
-from clusterapp.wording import count
+from clusterapp.tables.records import COMMENT, Record, reads_as_prose, trimmed
 
 HEAD_ROWS = 300
-_KEY = re.compile(r".*:|.* (?:by|on|at)|(?:data )?source|title|report|источник", re.IGNORECASE)
+_KEY = re.compile(r".*:|.* (?:by|on|at)", re.IGNORECASE)
 _RULER = re.compile(r"[ :+]*[-=][ :+]*[-=][-= :+]*")
 _UNIT = re.compile(
     r"\(.*\)|\[.*\]|[%°$€].{0,3}|[kcmµμn]?(?:m|g|l|s|hz|pa|v|w|mol)[23²³]?(?:/\w+)?|min|h|deg|ppm"
     r"|[mµμn]?(?:g|mol|u)/[dm]?l|bpm|mmhg|kcal|mph|rpm|lbs?|sec"
-    r"|years?|days?|usd|eur|[кмс]?[мгл]|руб\.?|шт\.?|лет|",
+    r"|years?|days?|usd|eur|[кмс]?[мгл]|руб\.?|шт\.?|лет|units?|-",
     re.IGNORECASE,
 )
 # What people write where a number was not to be had. In capitals, (S) is no unit but a secret.
@@ -36,39 +42,65 @@ class Layout:
     header_row: int
     """From 1; 0 if there is none."""
     headers: Record
+    header_rows: range
+    """The indices of the one or two rows that give the names."""
+    aside: Mapping[int, Aside]
+    """The rows above the data that are not the header, by index."""
     start: int
-    """The index of the first row under the header."""
+    """The index of the first row of data."""
     width: int
     """How many cells a row is meant to have."""
     numeric: tuple[int, ...]
     """The columns that seem to hold numbers."""
-    notes: tuple[str, ...]
+    notes: tuple[Message, ...]
 
 
-class _Head:
-    """What the cells of the top rows hold. Arrays are (rows, columns)."""
+class Grid:
+    """What the cells of some rows hold. Arrays are (rows, columns)."""
 
-    def __init__(self, records: list[Record], spaced: bool) -> None:
-        self.records = records
-        width = max(map(len, records))
-        flat = [cell.strip() or None for row in records for cell in row + [""] * (width - len(row))]
+    def __init__(self, records: list[Record], separator: str) -> None:
+        self.records, self.separator = records, separator
+        kept = [trimmed(record) for record in records]
+        width = max(1, *map(len, kept))
+        flat = [cell.strip() or None for row in kept for cell in row + [""] * (width - len(row))]
         texts = pl.Series(flat, dtype=pl.String)
         values, strays = parse_numbers(texts, ".")
         words = np.zeros(len(flat), bool)
         words[strays] = ~texts.gather(strays).str.contains(r"(?i)^[-+]?inf(inity)?$").to_numpy()
         self.values: Floats = values.reshape(-1, width)
+        self.numbers: Mask = ~np.isnan(self.values)
         self.words: Mask = words.reshape(-1, width)
         self.filled: Mask = texts.is_not_null().to_numpy().reshape(-1, width)
         self.fill = self.filled.sum(axis=1)
+
+    def texts(self, row: int, columns: Mask) -> list[str]:
+        return [self.records[row][column].strip() for column in np.flatnonzero(columns)]
+
+    def stands_in(self, row: int, numeric: Mask) -> bool:
+        """Whether a word of the row stands in for a number, as `<0.1` does, and names nothing."""
+        others = self.numbers.any(axis=1) & (np.arange(len(self.records)) != row)
+        strays = {
+            word
+            for other in np.flatnonzero(others & (self.words & numeric).any(axis=1)).tolist()
+            for word in self.texts(other, self.words[other] & numeric)
+        }
+        own = self.texts(row, self.words[row] & numeric)
+        return any(word in strays or _STAND_IN.fullmatch(word) for word in own)
+
+
+class _Head(Grid):
+    def __init__(self, records: list[Record], separator: str) -> None:
+        super().__init__(records, separator)
+        lengths = np.array([len(row) for row in records])
         self.comment = np.array([bool(COMMENT.match(row[0])) for row in records])
-        self.numbers = ~np.isnan(self.values) & ~self.comment[:, None]
-        if spaced:  # Split at its spaces, a title is a long row that may well have a number in it.
-            lengths = np.array([len(row) for row in records])
-            usual = np.bincount(
-                lengths, self.numbers.any(axis=1) * np.arange(len(records))
-            ).argmax()
-            prose = (lengths != usual) & (self.words.sum(axis=1) > 2 * self.numbers.sum(axis=1))
-            self.numbers[: np.argmin(prose | (self.fill == 0))] = False
+        # Later rows weigh more, as the top may be all titles.
+        self.length = np.bincount(
+            lengths, (self.fill > 0) * (1 + self.numbers.any(axis=1) * np.arange(len(records)))
+        ).argmax()
+        if separator == " ":  # Split at its spaces, a title may well have a number in it.
+            wordy = self.words.sum(axis=1) > 2 * self.numbers.sum(axis=1)
+            self.numbers[: np.argmin(((lengths != self.length) & wordy) | (self.fill == 0))] = False
+        self.numbers[self.comment & (lengths != self.length)] = False
         with_numbers = self.numbers.any(axis=1)
         # Counted over rows that have numbers, so that no header or title takes part.
         self.numeric: Mask = self.numbers.sum(axis=0) >= np.maximum(
@@ -76,23 +108,16 @@ class _Head:
         )
         body = self.filled[with_numbers] if with_numbers.any() else self.filled
         self.used: Mask = body.sum(axis=0) > 0
+        self.first = int(self.used.argmax())
+        """The first column with content, which a data frame leaves without a name."""
 
     def is_data(self, row: int) -> bool:
         return 2 * self.numbers[row, self.numeric].sum() > self.numeric.sum()
 
     def names_by_words(self, row: int) -> bool:
         words = self.words[row, self.numeric].sum()
-        wide = self.fill[row] > 1 or 2 * words > self.numeric.sum()
         values = self.values[row, self.numeric & self.numbers[row]]
-        return bool(wide and words > (~_are_years(values)).sum())
-
-    def lacks_its_numbers(self, row: int) -> bool:
-        """Whether a row's words stand in for numbers, as `<0.1` does, and so name nothing."""
-        rows, columns = np.nonzero(self.words & self.numeric & self.numbers.any(axis=1)[:, None])
-        strays = {self.records[r][c].strip() for r, c in zip(rows, columns, strict=True) if r > row}
-        own = [self.records[row][c].strip() for c in np.flatnonzero(self.words[row] & self.numeric)]
-        crossed_out = len(own) > 1 and set(own) == {"x"}
-        return crossed_out or all(word in strays or _STAND_IN.fullmatch(word) for word in own)
+        return bool(words > (~_are_years(values)).sum())
 
     def names_by_numbers(self, row: int) -> bool:
         """Years, wavelengths or a data frame's 0, 1, 2: in order, and unlike what is below."""
@@ -108,22 +133,49 @@ class _Head:
         if _are_years(own).all():
             if len(own) > 2 and (steps == steps[0]).all():
                 return not (np.diff(below[0]) == steps).all()
-            alike = (below >= 1500) & (below <= 2500)
-            return bool(alike.mean() < 0.3 if len(own) > 2 else not alike.any() and len(below) > 1)
+            alike = (below >= 1500) & (below <= 2500) & (below == np.rint(below))
+            if len(own) > 2 or (len(own) == 2 and abs(steps[0]) == 1 and len(below) > 2):
+                return bool(alike.mean() < 0.3)
+            return not alike.any() and len(below) > 1
         even = len(own) > 1 and whole and (steps == steps[0]).all() and (len(own) > 2 or not own[0])
         present = below[~np.isnan(below)]
         fractional = len(below) > 2 and (present != np.rint(present)).mean() > 0.8
-        first = self.used.argmax()
-        corner = self.filled[row + 1 :, first].any() and not self.filled[row, first]
-        titled = self.words[row, first] and self.numeric[first]
+        corner = self.filled[row + 1 :, self.first].any() and not self.filled[row, self.first]
+        titled = self.words[row, self.first] and self.numeric[self.first]
         return bool(even and (fractional or titled or (corner and own[0] in (0, 1))))
 
-    def fit(self, row: int) -> int:
-        """How well a row covers the columns that hold data, and no others."""
-        filled = self.filled[row]
-        if self.records[row][0] == "#":
-            filled = np.append(filled[1:], False)
-        return int((filled & self.used).sum() * 2 - min((filled & ~self.used).sum(), 1))
+    def covers(self, row: int) -> bool:
+        """Whether a row has a name for half of the number columns, and for most of all columns."""
+        named = self.filled[row].copy()
+        named[self.first] |= self.used.sum() > 1
+        return bool(named[self.numeric].mean() >= 0.5 < named[self.used].mean())
+
+    def is_title(self, row: int, below: int) -> bool:
+        """Whether a row that could be the header is a title above the true one, `below`."""
+        record, fill = self.records[row], self.fill[row]
+        apart = not self.fill[row + 1] and self.fill[below + 1 : below + 2].all()
+        narrow = fill <= 2 and self.filled[row, self.first]
+        return bool(
+            (len(record) != self.length == len(self.records[below]) and not 2 < fill < self.length)
+            or (reads_as_prose(record) and not reads_as_prose(self.records[below]))
+            or (self.separator == " " and (apart or self.comment[row]))
+            or (narrow and (apart or _KEY.fullmatch(record[self.first].strip())))
+            or (fill == 1 and (self.used.sum() > 1 or len(" ".join(record).split()) > 2))
+        )
+
+    def is_preamble(self, row: int) -> bool:
+        """A line such as `Year, 2020` above a blank line and the real header."""
+        if self.fill[row] != 2 or not self.words[row, self.filled[row].argmax()]:
+            return False
+        for later in range(row + 1, min(row + 12, len(self.records) - 1)):
+            if not self.fill[later - 1] and self.names_by_words(later) and self.is_data(later + 1):
+                # In a list of names and numbers, a blank line may just part two groups.
+                alike = (self.words[later + 1] == self.words[row]).all() and self.fill[later] <= 2
+                keys = [self.records[r][0].strip() for r in range(later) if self.numbers[r].any()]
+                listed = alike and sum(not _KEY.fullmatch(key) for key in keys) > 2
+                repeated = self.records[later] in self.records[:row]
+                return not (listed or repeated or self.stands_in(later, self.numeric))
+        return False
 
 
 def _are_years(values: Floats) -> Mask:
@@ -133,145 +185,123 @@ def _are_years(values: Floats) -> Mask:
 def find_layout(records: list[Record], header_row: int | None, separator: str) -> Layout:
     """`records` are the top rows, blank ones too. A workbook has no `separator`."""
     if not any(cell.strip() for row in records for cell in row):
-        raise InputError("The file holds no table: it is empty.")
+        raise InputError(tr("The file holds no table: it is empty."))
     if header_row is not None and header_row > len(records):
-        raise InputError(f"Row {header_row} cannot be the header: the file ends before it.")
-    head = _Head(records, separator == " ")
-    row = _find_header(head, separator) if header_row is None else header_row - 1
-    notes: list[str] = []
+        raise InputError(
+            tr("Row {row} cannot be the header: the file ends before it.", row=header_row)
+        )
+    head = _Head(records, separator)
+    row = _find_header(head) if header_row is None else header_row - 1
+    notes: list[Message] = []
     if row < 0:
-        headers: Record = []
-        top = start = 0 if header_row == 0 else _first_data_row(head)
-        if header_row is None:
-            notes.append("No row names the columns, so they are numbered.")
+        top = 0 if header_row == 0 else _first_data_row(head)
+        rows = range(top, top)
+        notes += [ReadingNote.NO_HEADER()] if header_row is None else []
     else:
-        headers, top, start = records[row], row, row + 1
-        if header_row is None:
-            headers, top, start = _with_neighbours(head, row, separator, notes)
-            if head.is_data(row):
-                notes.append(f"Took the numbers in row {row + 1} for the names of the columns.")
-    if above := [record for record in records[:top] if any(map(str.strip, record))]:
-        notes.insert(0, f"Skipped {count(len(above), 'line')} above the table: {quote(above[0])}.")
+        rows = _header_rows(head, row) if header_row is None else range(row, row + 1)
+        if header_row is None and head.is_data(row):
+            notes.append(ReadingNote.NUMBERS_AS_HEADER(row=row + 1))
+    headers = records[row] if rows else []
+    if len(rows) == 2:
+        headers = _joined(records[rows[0]], records[rows[1]])
+        notes.append(ReadingNote.TWO_HEADERS(upper=rows[0] + 1, lower=rows[1] + 1))
+    aside, start = dict.fromkeys(range(rows.start), Aside.TITLE), rows.stop
+    while rows and header_row is None and (why := _under_header(head, start, headers)):
+        aside[start], start = why, start + 1
 
     lengths = [len(record) for record in records[start:] if any(map(str.strip, record))]
     width = int(np.bincount(lengths).argmax()) if lengths else len(headers)
+    headers = headers[: max(width, len(trimmed(headers)))]
     if headers[:1] == ["#"] and separator == " " and len(headers) == width + 1:
         headers = headers[1:]
     elif headers and len(headers) == width - 1 and _has_row_names(head, start, width):
         headers = ["", *headers]
-        notes.append("The header is one name short, so the first column is taken as row names.")
+        notes.append(ReadingNote.ROW_NAMES())
     elif headers and separator == ",":
         beyond = head.numbers[start:, len(headers) :].any(axis=1)
         if len(headers) < width and 2 * beyond.sum() > len(lengths):
             raise InputError(
-                f"Row {row + 1} names {count(len(headers), 'column')}, but the rows under it have "
-                f"{width} cells. Put numbers with decimal commas in quotes, or add the names."
+                trn(
+                    "Row {row} names {n:,} column, but the rows under it have {cells} cells. Put"
+                    " numbers with decimal commas in quotes, or add the names.",
+                    "Row {row} names {n:,} columns, but the rows under it have {cells} cells. Put"
+                    " numbers with decimal commas in quotes, or add the names.",
+                    len(headers),
+                    row=row + 1,
+                    cells=width,
+                )
             )
-    numeric = tuple(np.flatnonzero(head.numeric).tolist())
-    return Layout(row + 1, headers, start, max(width, len(headers)), numeric, tuple(notes))
+    width = max(width, len(headers))
+    numeric = tuple(np.flatnonzero(head.numeric[:width]).tolist())
+    return Layout(row + 1, headers, rows, aside, start, width, numeric, tuple(notes))
 
 
-def quote(record: Record) -> str:
-    text = " ".join(" ".join(record).split())
-    return repr(text if len(text) <= 60 else text[:59] + "…")
-
-
-def _find_header(head: _Head, separator: str) -> int:
+def _find_header(head: _Head) -> int:
+    """-1 if no row names the columns."""
     rows = np.flatnonzero(head.fill).tolist()
     if not head.numeric.any():
         return next(row for row in rows if 2 * head.fill[row] > np.median(head.fill[rows]))
-    best = -1
+    candidates: list[int] = []
     for row in rows:
-        if head.is_data(row) and not _is_preamble(head, row):
-            # Under a full row of words, numbers in order are just data.
-            covered = best >= 0 and (head.fit(best) >= head.fit(row) or _heads_years(head, best))
-            return row if not covered and head.names_by_numbers(row) else best
+        if head.is_data(row) and not head.is_preamble(row):
+            if head.names_by_numbers(row) and not _heads_numbers(head, candidates, row):
+                candidates.append(row)
+            break
         if head.names_by_words(row):
-            if best >= 0 and head.words[best, head.numeric].any() and head.lacks_its_numbers(row):
-                continue
-            if best < 0 or head.fit(row) > head.fit(best):
-                best = row
-            elif head.fit(row) == head.fit(best) and not _is_units(head, row):
-                # Of two equals the first is the header, unless it stands apart like a title.
-                apart = not head.fill[row - 1] and head.words[row, head.numeric].all()
-                keyed = head.fill[best] < 3 and _KEY.fullmatch(head.records[best][0].strip())
-                titled = head.comment[best] or keyed
-                if apart or titled or separator == " " or head.used.sum() == 1:
-                    best = row
-        elif best >= 0 and head.numbers[row].any():
-            # A data frame leaves its index without a name.
-            spare = 3 if head.fill[best] > 1 and head.words[best, head.numeric].all() else 1
-            complete = head.fit(best) >= 2 * head.used.sum() - spare
-            if complete and not _is_preamble(head, row):
-                break
-    if best < 0 and head.fill[rows[0]] > 1 and head.words[rows[0], head.numeric].any():
-        return int(rows[0])
+            candidates.append(row)
+    covering = [row for row in candidates if head.covers(row)]
+    if not covering:
+        wide = [row for row in candidates if head.fill[row] > 1]
+        if not wide and head.fill[rows[0]] > 1 and head.words[rows[0], head.numeric].any():
+            return rows[0]
+        return max(wide, key=head.fill.__getitem__, default=-1)
+    best = covering[0]
+    for row in covering[1:]:
+        if head.is_title(best, row) and not head.stands_in(row, head.numeric):
+            best = row
     return best
 
 
-def _heads_years(head: _Head, row: int) -> bool:
-    """Whether a row names every number column, and these hold nothing but years."""
-    return bool(
-        head.words[row, head.numeric].all()
-        and _are_years(head.values[row:][head.numbers[row:] & head.numeric]).all()
+def _heads_numbers(head: _Head, above: list[int], row: int) -> bool:
+    """Under a full row of words, numbers in order are just data."""
+    only_years = _are_years(head.values[row:][head.numbers[row:] & head.numeric]).all()
+    return any(
+        head.covers(other) and (only_years or not head.is_title(other, row)) for other in above
     )
 
 
-def _is_preamble(head: _Head, row: int) -> bool:
-    """A line such as `Year, 2020` above a blank line and the real header."""
-    if head.fill[row] != 2 or not head.words[row, head.filled[row].argmax()]:
+def _header_rows(head: _Head, row: int) -> range:
+    """Group names in merged cells make a header of two rows."""
+    for upper in (row - 1, row):
+        if 0 <= upper < len(head.records) - 1 and _are_groups(head, upper, upper == row):
+            return range(upper, upper + 2)
+    return range(row, row + 1)
+
+
+def _are_groups(head: _Head, upper: int, lower_may_be_data: bool) -> bool:
+    lower = upper + 1
+
+    def tells_apart(names: Record) -> bool:
+        padded = names + [""] * len(head.used)
+        own = [padded[column].strip() for column in np.flatnonzero(head.used)]
+        return "" not in own[1:] and len(set(own)) == len(own)
+
+    if head.fill[upper] < 2 or head.comment[upper] or reads_as_prose(head.records[upper]):
         return False
-    for later in range(row + 1, min(row + 12, len(head.records) - 1)):
-        if not head.fill[later - 1] and head.names_by_words(later) and head.is_data(later + 1):
-            # In a list of names and numbers, a blank line may just part two groups.
-            alike = head.fill[later + 1] == 2 and (head.words[later + 1] == head.words[row]).all()
-            above = [head.records[r][0].strip() for r in range(later) if head.numbers[r].any()]
-            listed = alike and sum(not _KEY.fullmatch(key) for key in above) > 2
-            repeated = head.records[later] in head.records[:row]
-            return not (listed or repeated or head.lacks_its_numbers(later))
-    return False
-
-
-def _is_units(head: _Head, row: int) -> bool:
-    cells = [cell.strip() for cell in head.records[row]]
-    units = sum(bool(cell and _UNIT.fullmatch(cell)) for cell in cells)
-    return not head.numbers[row].any() and 2 * units > head.fill[row] and head.used.sum() > 1
-
-
-def _is_ruler(record: Record, separator: str) -> bool:
-    gaps = separator != " " and all(cell.strip() in ("", "-", "--") for cell in record)
-    return not gaps and bool(_RULER.fullmatch(" ".join(record)))
-
-
-def _with_neighbours(
-    head: _Head, row: int, separator: str, notes: list[str]
-) -> tuple[Record, int, int]:
-    """The names, where a header takes two rows; its first row; and the row after its last."""
-    names, below = head.records[row], row + 1
-    if below + 1 < len(head.records) and _is_ruler(head.records[below], separator):
-        notes.append(f"Skipped the dashes in row {below + 1}.")
-        return names, row, below + 1
-    if (
-        below < len(head.records)
-        and head.names_by_words(below)
-        and not head.lacks_its_numbers(below)
-    ):
-        if _is_units(head, below):
-            notes.append(f"Skipped the units in row {below + 1}: {quote(head.records[below])}.")
-            return names, row, below + 1
-        if _is_partial(head, row) and not head.numbers[below].any():
-            return _joined(names, head.records[below]), row, below + 1
-    if row and head.fill[row - 1] > 1 and not head.comment[row - 1] and _is_partial(head, row):
-        return _joined(head.records[row - 1], names), row - 1, below
-    return names, row, below
-
-
-def _is_partial(head: _Head, row: int) -> bool:
-    """Whether a row alone fails to tell the number columns apart."""
-    cells = [
-        c.strip() for c, numeric in zip(head.records[row], head.numeric, strict=False) if numeric
-    ]
-    return "" in cells[1:] or len(set(cells)) < len(cells)
+    if not lower_may_be_data:
+        return not tells_apart(head.records[lower])
+    # A name that spans both rows leaves one of its two cells empty, as no row of data would.
+    spanning = not (head.filled[upper, head.first] and head.filled[lower, head.first])
+    groups = head.records[upper][head.first : np.flatnonzero(head.used)[-1] + 1]
+    return bool(
+        spanning
+        and sum(not name.strip() or name == left for left, name in pairwise(groups)) > 1
+        and tells_apart(_joined(head.records[upper], head.records[lower]))
+        and head.words[lower, head.numeric].sum() > 1
+        and not head.numbers[lower].any()
+        and not head.stands_in(lower, head.numeric)
+        and not _is_units(head, lower)
+    )
 
 
 def _joined(upper: Record, lower: Record) -> Record:
@@ -283,12 +313,38 @@ def _joined(upper: Record, lower: Record) -> Record:
     return names
 
 
+def _under_header(head: _Head, row: int, headers: Record) -> Aside | None:
+    """What a row right under the header is, if it cannot be data."""
+    if row >= len(head.records) - 1 or head.numbers[row].any():
+        return None
+    record = head.records[row]
+    gaps = head.separator != " " and all(cell.strip() in ("", "-", "--") for cell in record)
+    if not gaps and _RULER.fullmatch(" ".join(record)) and head.filled[row, head.used].all():
+        return Aside.RULER
+    if _is_units(head, row):
+        return Aside.UNITS
+    # Survey tools repeat the names in other words: StartDate, Start Date, {"Id":"startDate"}.
+    letters = [[re.sub(r"[\W_]", "", cell).casefold() for cell in r] for r in (headers, record)]
+    restated = sum(len(name) > 3 and name in cell for name, cell in zip(*letters, strict=False))
+    return Aside.HEADER_AGAIN if restated > 2 else None
+
+
+def _is_units(head: _Head, row: int) -> bool:
+    """Units over the number columns, and no name of a row beside them."""
+    over_numbers = head.texts(row, head.words[row] & head.numeric)
+    return bool(
+        head.used.sum() > 1
+        and 2 * sum(bool(_UNIT.fullmatch(cell)) for cell in over_numbers) > len(over_numbers)
+        and all(map(_UNIT.fullmatch, head.texts(row, head.filled[row] & ~head.numeric)[:1]))
+        and not head.stands_in(row, head.numeric)
+    )
+
+
 def _first_data_row(head: _Head) -> int:
     for row in np.flatnonzero(head.fill).tolist():
-        alone = head.fill[row] == 1 and head.words[row].any()
-        in_words = head.words[row, head.numeric].any() and not head.numbers[row].any()
-        titled = alone and (len(head.records[row]) == 1 or " " in "".join(head.records[row]))
-        if not (titled or in_words or head.comment[row]):
+        unlike = len(head.records[row]) != head.length or not head.fill[row + 1 : row + 2].all()
+        alone = head.fill[row] == 1 and head.words[row, head.numeric].any()
+        if head.numbers[row].any() or not (unlike or alone or head.comment[row]):
             return int(row)
     return 0
 
@@ -297,7 +353,7 @@ def _has_row_names(head: _Head, start: int, width: int) -> bool:
     """R leaves the column of row names out of the header."""
     rows = [row for row in range(start, len(head.records)) if len(head.records[row]) == width]
     names = [head.records[row][0] for row in rows]
-    if len(set(names)) < len(names) or not head.filled[rows, width - 1].all():
+    if len(set(names)) < len(names) or not all(head.records[row][-1].strip() for row in rows):
         return False
     numbers = head.values[rows, 0]
     return bool(np.isnan(numbers).all() or (numbers[0] == 1 and (np.diff(numbers) == 1).all()))

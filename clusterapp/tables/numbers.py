@@ -1,5 +1,7 @@
 """Numbers as people write them in cells."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -32,6 +34,12 @@ def is_missing(texts: pl.Expr) -> pl.Expr:
 
 def missing_mask(texts: pl.Series) -> Mask:
     return texts.to_frame("text").select(is_missing(_TEXT)).to_series().to_numpy()
+
+
+def could_be_number(text: str) -> bool:
+    """A quick look at one cell, in which a stray quote may stand: a number, or a gap."""
+    text = text.strip('" \t').lower()
+    return text in _MISSING or bool(re.fullmatch(r"\W*\d[\de\W]*", text))
 
 
 def bare(texts: pl.Series) -> pl.Series:

@@ -1,7 +1,5 @@
-"""Reading Parquet, and giving its columns their types back on export."""
+"""Reading Parquet."""
 
-import base64
-import io
 import mmap
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,8 +13,10 @@ from clusterapp.errors import InputError
 from clusterapp.tables import limits
 from clusterapp.tables.body import column_names
 from clusterapp.tables.builder import finished
-from clusterapp.tables.columns import ColumnReader, column_notes
-from clusterapp.tables.parquet_pages import unpacked_sizes
+from clusterapp.tables.columns import ColumnReader
+from clusterapp.tables.notes import Unused
+from clusterapp.tables.parquet_pages import int96_columns, unpacked_sizes
+from clusterapp.tables.parquet_types import as_texts, encoded_schema, index_columns
 from clusterapp.tables.source import Kind, ReadOptions, Source
 from clusterapp.tables.table import Column, Table
 
@@ -28,26 +28,26 @@ class ParquetFile:
         self._options = options
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as view:
             self._group_sizes = unpacked_sizes(view)
+            legacy = int96_columns(view)
         limits.check_size(unpacked=max(self._group_sizes, default=0))
-        self._scan = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
+        self._scan = _scan(path.absolute(), legacy)
         schema = self._scan.collect_schema()
         limits.check_size(columns=len(schema))
         self._height = int(self._scan.select(pl.len()).collect().item()) if schema else 0
         if not self._height:
             raise InputError("The file holds no table: it has no rows.")
         self._headers = dict(zip(column_names(schema.names()), schema.names(), strict=True))
-        empty = io.BytesIO()
-        pl.DataFrame(schema=dict(zip(self._headers, schema.dtypes(), strict=True))).write_parquet(
-            empty
-        )
-        self._source = Source(path, "parquet", schema=base64.b64encode(empty.getvalue()).decode())
+        types = dict(zip(self._headers, schema.dtypes(), strict=True))
+        with path.open("rb") as file:
+            encoded = encoded_schema(types, pl.read_parquet_metadata(file))
+        self._source = Source(path, "parquet", schema=encoded)
         words: dict[str, Kind] = {
             name: "text"
-            for name, dtype in zip(self._headers, schema.dtypes(), strict=True)
+            for name, dtype in types.items()
             if not (dtype.is_numeric() or dtype == pl.String)
         }
         # A String column is read like the cells of a text file.
-        self._reader = ColumnReader("\t", options.decimal, {**words, **options.kinds})
+        self._reader = ColumnReader("\t", replace(options, kinds={**words, **options.kinds}))
 
     def table(self) -> Table:
         height = min(self._height, self._options.max_rows or self._height)
@@ -94,8 +94,28 @@ class ParquetFile:
             found[name] if name == header else replace(found[name], header=header)
             for name, header in self._headers.items()
         ]
-        source = replace(self._source, notes=tuple(column_notes(cells, columns, lines)))
-        return finished(cells, columns, source, self._options.kinds, np.zeros(cells.height, bool))
+        index = index_columns(self._source)
+        columns = [
+            replace(column, unused_reason=Unused.IDENTIFIER()) if column.name in index else column
+            for column in columns
+        ]
+        excluded = np.zeros(cells.height, bool)
+        return finished(cells, columns, self._source, self._options.kinds, excluded, lines)
+
+
+def _scan(path: Path, legacy: list[str]) -> pl.LazyFrame:
+    """`legacy` columns hold timestamps that may lie beyond the reach of nanoseconds."""
+
+    def scan(schema: dict[str, pl.DataType] | None = None) -> pl.LazyFrame:
+        return pl.scan_parquet(path, glob=False, hive_partitioning=False, schema=schema)
+
+    types = dict(scan().collect_schema())
+    for name in (name for name in legacy if types.get(name) == pl.Datetime("ns")):
+        coarse = {**types, name: pl.Datetime("us")}
+        year = pl.nth(list(types).index(name)).dt.year()
+        if not scan(coarse).select(year.is_between(1678, 2261).all()).collect().item():
+            types = coarse
+    return scan(types if legacy else None)
 
 
 def _number_column(series: pl.Series, texts: pl.Series) -> Column:
@@ -108,59 +128,4 @@ def _number_column(series: pl.Series, texts: pl.Series) -> Column:
 
 
 def _as_cells(frame: pl.DataFrame) -> pl.DataFrame:
-    return pl.DataFrame([_as_texts(series).alias(series.name) for series in frame])
-
-
-def _as_texts(series: pl.Series) -> pl.Series:
-    activity.checkpoint()
-    if series.dtype == pl.Binary:
-        return series.bin.encode("hex")
-    if isinstance(series.dtype, pl.Duration):
-        return series.to_physical().cast(pl.String) + series.dtype.time_unit
-    if series.dtype == pl.Time:
-        return series.dt.to_string("%H:%M:%S%.f")
-    if series.dtype.is_nested():
-        wrapped = series.to_frame("v").select(pl.struct("v").struct.json_encode()).to_series()
-        return wrapped.str.strip_prefix('{"v":').str.strip_suffix("}").set(series.is_null(), None)
-    return series.cast(pl.String)
-
-
-def original_types(source: Source) -> dict[str, pl.DataType]:
-    if not source.schema:
-        return {}
-    return dict(pl.read_parquet_schema(io.BytesIO(base64.b64decode(source.schema))))
-
-
-def restored(texts: pl.Series, dtype: pl.DataType) -> pl.Series | None:
-    """The cells in their original type, or None if an edit no longer fits it."""
-    try:
-        series = _from_texts(texts, dtype)
-    except pl.exceptions.PolarsError:
-        return None
-    # A whole-number or decimal type would round an edited value without a word.
-    if dtype.is_decimal() and not series.cast(pl.String).cast(pl.Float64).equals(
-        texts.cast(pl.Float64)
-    ):
-        return None
-    return series if series.null_count() == texts.null_count() else None
-
-
-def _from_texts(texts: pl.Series, dtype: pl.DataType) -> pl.Series:
-    if dtype == pl.Binary:
-        return texts.str.decode("hex")
-    if dtype == pl.Boolean:
-        return texts.replace_strict({"true": True, "false": False}, return_dtype=pl.Boolean)
-    if dtype == pl.Date:
-        return texts.str.to_date("%Y-%m-%d")
-    if dtype == pl.Time:
-        return texts.str.to_time("%H:%M:%S%.f")
-    if isinstance(dtype, pl.Duration):
-        return texts.str.strip_suffix(dtype.time_unit).cast(pl.Int64).cast(dtype)
-    if isinstance(dtype, pl.Datetime):
-        form = "%Y-%m-%d %H:%M:%S%.f" + ("%:z" if dtype.time_zone else "")
-        return texts.str.to_datetime(form, time_unit=dtype.time_unit, time_zone=dtype.time_zone)
-    if isinstance(dtype, pl.Array):
-        return texts.str.json_decode(pl.List(dtype.inner)).cast(dtype)
-    if dtype.is_nested():
-        return texts.str.json_decode(dtype)
-    return texts.cast(dtype)
+    return pl.DataFrame([as_texts(series).alias(series.name) for series in frame])

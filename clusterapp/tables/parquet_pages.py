@@ -1,15 +1,19 @@
-"""How much a Parquet file unpacks to. polars does not tell, and believes each page's header."""
+"""What polars does not tell of a Parquet file, such as how much its pages unpack to."""
 
 import mmap
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from clusterapp import activity
 from clusterapp.errors import InputError
 
 # Field numbers in the format's Thrift structures.
+_SCHEMA, _TYPE, _NAME = 2, 1, 4
 _ROW_GROUPS, _CHUNKS, _METADATA = 4, 1, 3
 _CHUNK_PACKED, _FIRST_PAGE, _DICTIONARY = 7, 9, 11
 _PAGE_UNPACKED, _PAGE_PACKED = 2, 3
+_INT96 = 3
 
 
 class DamagedParquet(InputError):
@@ -18,10 +22,23 @@ class DamagedParquet(InputError):
 
 def unpacked_sizes(content: bytes | mmap.mmap) -> list[int]:
     """The bytes of each row group's pages, once they are decompressed."""
+    with _footer(content) as footer:
+        groups = footer[_ROW_GROUPS]
+        return [sum(_chunk_size(content, c[_METADATA]) for c in g[_CHUNKS]) for g in groups]
+
+
+def int96_columns(content: bytes | mmap.mmap) -> list[str]:
+    """The names of the columns in Spark's and Impala's type of timestamp."""
+    with _footer(content, until=_SCHEMA) as footer:
+        found = (each[_NAME] for each in footer[_SCHEMA] if each.get(_TYPE) == _INT96)
+        return [content[place].decode() for place in found]
+
+
+@contextmanager
+def _footer(content: bytes | mmap.mmap, until: int = _ROW_GROUPS) -> Iterator[dict[int, Any]]:
     try:
         start = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
-        groups = _Thrift(content, start).struct()[_ROW_GROUPS]
-        return [sum(_chunk_size(content, c[_METADATA]) for c in g[_CHUNKS]) for g in groups]
+        yield _Thrift(content, start).struct(until)
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise DamagedParquet("The Parquet data is damaged, cut short or encrypted.") from error
 
@@ -41,17 +58,17 @@ def _chunk_size(content: bytes | mmap.mmap, chunk: Any) -> int:
 
 
 class _Thrift:
-    """Reads the compact protocol, keeping only whole numbers, lists and structures."""
+    """Reads the compact protocol, giving only the place of a text or a real number."""
 
     def __init__(self, content: bytes | mmap.mmap, position: int) -> None:
         if position < 0:
             raise ValueError
         self._content, self.position = content, position
 
-    def struct(self) -> dict[int, Any]:
+    def struct(self, until: int | None = None) -> dict[int, Any]:
         activity.checkpoint()
         fields, number = {}, 0
-        while head := self._byte():
+        while number != until and (head := self._byte()):
             number = number + (head >> 4) if head >> 4 else self._signed()
             fields[number] = None if head & 15 in (1, 2) else self._value(head & 15)
         return fields
@@ -65,7 +82,9 @@ class _Thrift:
             case 7 | 8:
                 length = 8 if kind == 7 else self._unsigned()
                 self.position += length
-                return self._content[self.position - 1]  # It raises past the end.
+                if self.position > len(self._content):
+                    raise ValueError
+                return slice(self.position - length, self.position)
             case 9 | 10:
                 head = self._byte()
                 length = self._unsigned() if head >> 4 == 15 else head >> 4

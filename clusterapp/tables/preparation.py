@@ -1,7 +1,7 @@
 """From a table to the points that are clustered: columns, missing values, logarithms, scaling."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -11,25 +11,36 @@ import polars as pl
 from clusterapp import activity
 from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.errors import InputError
+from clusterapp.messages import NO_MESSAGE, Message, Reason, template, tr
+from clusterapp.runtime import load_polars
 from clusterapp.tables.numbers import is_missing
-from clusterapp.tables.scaling import UNITS, Transform, moments, offset_and_spread
-from clusterapp.tables.table import COORDINATE_NAME, Table
-from clusterapp.wording import count, number
+from clusterapp.tables.scaling import SCALES, moments, offset_and_spread
+from clusterapp.tables.space import NumberEncoder, Space
+from clusterapp.tables.table import COORDINATE_NAME, Column, Table
+from clusterapp.wording import count
 
-SCALES = tuple(UNITS)
 MISSING_RULES = ("drop", "median")
 _ALSO_CLASSES = ("None", "none", "NONE", "Nil", "nil", "ND")
 """Beside numbers these mark a gap. Beside Mild and Severe, or NY and TX, they do not."""
 _AUTO_RATIO = 5
-_LARGEST = 1e140  # Sums of squared distances must stay finite.
-_BLOCK_CELLS = 32_768  # Columns are interleaved in blocks that stay in the processor's cache.
+LARGEST = 1e140  # Sums of squared distances must stay finite.
+
+
+class ScaleReason(Reason):
+    """Why `auto` chose a scale. Each follows the word "because"."""
+
+    DRAWN = template("drawn points keep their own units")
+    COORDINATES = template("the columns are coordinates")
+    ONE_VARIES = template("fewer than two columns vary")
+    UNEQUAL = template("{wide} varies {times} times as widely as {narrow}")
+    EQUAL = template("the columns vary about equally widely")
 
 
 @dataclass(frozen=True)
 class Preparation:
     columns: tuple[str, ...]
     scale: str = "none"
-    scale_reason: str = field(default="", compare=False)
+    scale_reason: Message = field(default=NO_MESSAGE, compare=False)
     """Why `auto` chose the scale; empty if the user did."""
     missing: str = "drop"
     log: tuple[str, ...] = ()
@@ -43,11 +54,12 @@ class Preparation:
             raise InputError(f"Missing values take drop or median, not {self.missing!r}.")
 
     def as_dict(self) -> dict[str, Any]:
-        return {**asdict(self), "columns": list(self.columns), "log": list(self.log)}
+        return {**vars(self), "scale_reason": self.scale_reason.as_dict()}
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "Preparation":
         fields = {**saved, "columns": tuple(saved["columns"]), "log": tuple(saved["log"])}
+        fields["scale_reason"] = Message.from_dict(saved["scale_reason"])
         return cls(**fields)
 
 
@@ -55,7 +67,7 @@ class Preparation:
 class Prepared:
     table: Table
     preparation: Preparation
-    transform: Transform
+    space: Space
     points: Floats
     """(n, d), in C order, read-only."""
     rows: Indices
@@ -64,11 +76,17 @@ class Prepared:
     """Rows left out for a missing value."""
     n_excluded: int
 
+    @property
+    def transform(self) -> Space:
+        """The manual's name for the space."""
+        return self.space
+
     @cached_property
     def classes(self) -> tuple[Labels, tuple[str, ...]] | None:
         """Each point's class (-1: unknown) and the sorted class names, if there is a target."""
         if self.preparation.target is None:
             return None
+        load_polars()
         column = self.table.column(self.preparation.target)
         if column.values is not None and not len(column.strays):
             values = column.values[self.rows]
@@ -92,9 +110,8 @@ class Prepared:
         values = self.table.numbers(name)
         if len(self.rows) < len(values):
             values = values[self.rows]
-        if self.transform.fill is not None and name in self.transform.columns:
-            return _filled(values, self.transform.fill[self.transform.columns.index(name)])
-        return values
+        encoder = self.space.numbers.get(name)
+        return values if encoder is None else encoder.filled(values)
 
     def variance_shares(self) -> Floats:
         """Each column's share of the total variance after scaling."""
@@ -120,17 +137,17 @@ def choose_preparation(
     for name in (*chosen, *wanted):
         table.numbers(name)
     logged = tuple(name for name in chosen if name in wanted)
-    reason = ""
+    reason = NO_MESSAGE
     if scale == "auto":
         scale, reason = _auto_scale(table, chosen, logged)
     return Preparation(chosen, scale, reason, missing, logged, target)
 
 
-def _auto_scale(table: Table, names: tuple[str, ...], log: tuple[str, ...]) -> tuple[str, str]:
+def _auto_scale(table: Table, names: tuple[str, ...], log: tuple[str, ...]) -> tuple[str, Message]:
     if table.source.format == "drawn":
-        return "none", "drawn points keep their own units"
+        return "none", ScaleReason.DRAWN()
     if 0 < len(names) <= 3 and all(map(COORDINATE_NAME.fullmatch, names)):
-        return "none", "the columns are coordinates"
+        return "none", ScaleReason.COORDINATES()
     deviations = {}
     for name in names:
         activity.checkpoint()
@@ -139,19 +156,20 @@ def _auto_scale(table: Table, names: tuple[str, ...], log: tuple[str, ...]) -> t
             values = values[~(np.isnan(values) | table.excluded)]
         if name in log:
             values = np.log(values[values > 0])
-        if len(values) and max(map(abs, table.column(name).extent)) <= _LARGEST:
+        if len(values) and max(map(abs, table.column(name).extent)) <= LARGEST:
             deviations[name] = moments(values)[1]
     varying = sorted((deviation, name) for name, deviation in deviations.items() if deviation)
     if len(varying) < 2:
-        return "none", "fewer than two columns vary"
+        return "none", ScaleReason.ONE_VARIES()
     (least, narrow), (most, wide) = varying[0], varying[-1]
     if most > _AUTO_RATIO * least:
-        times = number(round(most / least, 1 if most < 10 * least else 0))
-        return "zscore", f"{wide} varies {times} times as widely as {narrow}"
-    return "none", "the columns vary about equally widely"
+        times = round(most / least, 1 if most < 10 * least else 0)
+        return "zscore", ScaleReason.UNEQUAL(wide=wide, times=times, narrow=narrow)
+    return "none", ScaleReason.EQUAL()
 
 
-def prepare(table: Table, preparation: Preparation) -> Prepared:
+def prepare(table: Table, preparation: Preparation, space: Space | None = None) -> Prepared:
+    """The table's points, in `space` or else in a space that is fitted to them."""
     names = preparation.columns
     if not names:
         raise InputError(_why_no_columns(table))
@@ -164,52 +182,52 @@ def prepare(table: Table, preparation: Preparation) -> Prepared:
     rows = np.flatnonzero(usable)
     if not len(rows):
         raise InputError(_why_no_rows(table, names, n_included))
-
-    features, fills, scalings = [], [], []
+    columns = []
     for name in names:
         activity.checkpoint()
-        values = table.numbers(name)
-        if len(rows) < table.n_rows:
-            values = values[rows]
-        if preparation.missing == "median":
-            fills.append(_median(name, values))
-            values = _filled(values, fills[-1])
-        if name in preparation.log:
-            values = _logarithm(name, values, rows)
-        elif max(map(abs, table.column(name).extent)) > _LARGEST and abs(values).max() > _LARGEST:
-            raise InputError(
-                f"Column {name!r} has a number beyond ±{_LARGEST:g} in row "
-                f"{rows[abs(values).argmax()] + 1:,}, too large for distances. Exclude that row."
-            )
-        features.append(values)
-        scalings.append(offset_and_spread(values, preparation.scale))
-
-    offset, spread = np.array(scalings).T.copy()
-    log = np.array([name in preparation.log for name in names])
-    fill = np.array(fills) if fills else None
-    transform = Transform(names, log, fill, offset, spread, UNITS[preparation.scale])
-    points = _interleave(features, None if preparation.scale == "none" else transform)
-    n_excluded = table.n_rows - n_included
-    return Prepared(table, preparation, transform, points, rows, n_included - len(rows), n_excluded)
-
-
-def _interleave(features: list[Floats], transform: Transform | None) -> Floats:
-    points = np.empty((len(features[0]), len(features)))
-    step = max(_BLOCK_CELLS // len(features), 512)
-    for start in range(0, len(points), step):
-        activity.checkpoint()
-        block = np.array([values[start : start + step] for values in features])
-        if transform is not None:
-            block -= transform.offset[:, None]
-            block /= transform.spread[:, None]
-        points[start : start + step] = block.T
+        columns.append(table.numbers(name)[rows if len(rows) < table.n_rows else slice(None)])
+        _check_values(table.column(name), columns[-1], rows, name in preparation.log)
+    space = space or _fitted_space(preparation, columns)
+    points = space.embed(columns)
     points.flags.writeable = False
-    return points
+    n_excluded = table.n_rows - n_included
+    return Prepared(table, preparation, space, points, rows, n_included - len(rows), n_excluded)
 
 
-def _filled(values: Floats, fill: float) -> Floats:
-    gaps = np.isnan(values)
-    return np.where(gaps, fill, values) if gaps.any() else values
+def _fitted_space(preparation: Preparation, columns: list[Floats]) -> Space:
+    encoders, scalings = [], []
+    for name, values in zip(preparation.columns, columns, strict=True):
+        activity.checkpoint()
+        fill = _median(name, values) if preparation.missing == "median" else None
+        encoders.append(NumberEncoder((name,), fill, name in preparation.log))
+        coordinates = encoders[-1].encode([values])
+        scalings += [offset_and_spread(each, preparation.scale) for each in coordinates]
+    offset, spread = np.array(scalings).T.copy()
+    return Space(tuple(encoders), offset, spread, preparation.scale)
+
+
+def _check_values(column: Column, values: Floats, rows: Indices, log: bool) -> None:
+    if log and column.extent[0] <= 0 and (values <= 0).any():
+        least = np.nanargmin(values)
+        raise InputError(
+            tr(
+                "Column {name!r} has {value} in row {row:,}, which has no logarithm. Turn the"
+                " logarithm off, or exclude the rows that are not positive.",
+                name=column.name,
+                value=values[least],
+                row=rows[least] + 1,
+            )
+        )
+    if not log and max(map(abs, column.extent)) > LARGEST and (abs(values) > LARGEST).any():
+        raise InputError(
+            tr(
+                "Column {name!r} has a number beyond ±{limit:g} in row {row:,}, too large for"
+                " distances. Exclude that row.",
+                name=column.name,
+                limit=LARGEST,
+                row=rows[np.nanargmax(abs(values))] + 1,
+            )
+        )
 
 
 def _median(name: str, values: Floats) -> float:
@@ -217,16 +235,6 @@ def _median(name: str, values: Floats) -> float:
     if not len(present):
         raise InputError(f"Column {name!r} has no numbers to take a median of. Leave it out.")
     return float(np.median(present, overwrite_input=True))
-
-
-def _logarithm(name: str, values: Floats, rows: Indices) -> Floats:
-    least = values.argmin()
-    if values[least] <= 0:
-        raise InputError(
-            f"Column {name!r} has {number(values[least])} in row {rows[least] + 1:,}, which has "
-            "no logarithm. Turn the logarithm off, or exclude the rows that are not positive."
-        )
-    return np.log(values)
 
 
 def _why_no_columns(table: Table) -> str:

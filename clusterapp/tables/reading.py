@@ -12,6 +12,7 @@ from typing import IO
 import polars as pl
 
 from clusterapp.errors import InputError
+from clusterapp.runtime import load_polars
 from clusterapp.tables.decimals import AmbiguousNumbers
 from clusterapp.tables.limits import check_memory
 from clusterapp.tables.parquet import ParquetFile
@@ -62,6 +63,7 @@ def read_pasted(text: str, options: ReadOptions = _DETECT) -> Table:
 
 @contextmanager
 def _opened(path: Path, options: ReadOptions) -> Iterator[Table | TextFile | ParquetFile]:
+    load_polars()
     try:
         with path.open("rb") as raw:
             file: IO[bytes] = raw if raw.seekable() else io.BytesIO(raw.read())

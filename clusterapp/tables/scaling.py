@@ -1,67 +1,16 @@
-"""The map between the user's units and the space that is clustered."""
-
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+"""The ways to put columns on one scale."""
 
 import numpy as np
 
-from clusterapp.arrays import Floats, Mask
+from clusterapp.arrays import Floats
+from clusterapp.messages import tr
 
-UNITS = {"none": "data units", "zscore": "SD", "minmax": "ranges", "robust": "IQR"}
+SCALES = ("none", "zscore", "minmax", "robust")
 
 
-@dataclass(frozen=True, eq=False)
-class Transform:
-    """scaled = (value - offset) / spread, after filling and after the natural logarithm."""
-
-    columns: tuple[str, ...]
-    log: Mask
-    fill: Floats | None
-    """Each column's median in the user's units, if missing values are filled."""
-    offset: Floats
-    spread: Floats
-    unit: str = UNITS["none"]
-    """What a distance between scaled points is measured in."""
-
-    def forward(self, values: Floats) -> Floats:
-        """(n, d) values to points. NaN stands for a gap, or a value that has no logarithm."""
-        points = np.array(values, dtype=np.float64, order="C")
-        if self.fill is not None:
-            np.copyto(points, self.fill, where=np.isnan(points))
-        if self.log.any():
-            logged = points[..., self.log]
-            points[..., self.log] = np.log(np.where(logged > 0, logged, np.nan))
-        points -= self.offset
-        points /= self.spread
-        return points
-
-    def inverse(self, points: Floats) -> Floats:
-        values = np.asarray(points, dtype=np.float64) * self.spread + self.offset
-        if self.log.any():
-            values[..., self.log] = np.exp(np.minimum(values[..., self.log], 709))
-        return values
-
-    def as_dict(self) -> dict[str, Any]:
-        return {
-            "columns": list(self.columns),
-            "log": self.log.tolist(),
-            "fill": None if self.fill is None else self.fill.tolist(),
-            "offset": self.offset.tolist(),
-            "spread": self.spread.tolist(),
-            "unit": self.unit,
-        }
-
-    @classmethod
-    def from_dict(cls, saved: Mapping[str, Any]) -> "Transform":
-        return cls(
-            tuple(saved["columns"]),
-            np.array(saved["log"], bool),
-            None if saved["fill"] is None else np.array(saved["fill"], float),
-            np.array(saved["offset"], float),
-            np.array(saved["spread"], float),
-            saved["unit"],
-        )
+def unit_of(scale: str) -> str:
+    units = {"zscore": tr("SD"), "minmax": tr("ranges"), "robust": tr("IQR")}
+    return units.get(scale) or tr("data units")
 
 
 def moments(values: Floats) -> tuple[float, float]:

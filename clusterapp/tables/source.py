@@ -1,14 +1,17 @@
 """Where a table came from, and how it was read."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from numbers import Integral
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from clusterapp.errors import InputError
+from clusterapp.messages import Message
+from clusterapp.tables.notes import Aside
 
 Kind = Literal["number", "text"]
+MOST_SET_ASIDE = 1_000
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,12 @@ class ReadOptions:
     header_row: int | None = None
     """The row of the file that names the columns, from 1; 0 if none does."""
     kinds: Mapping[str, Kind] = field(default_factory=dict)
+    keep_lines: bool = False
+    """Set no line aside: all but the header and the blank lines are rows."""
+    keep_excluded: bool = False
+    """Exclude no row as a total, or for having too many cells."""
+    decimals: Mapping[str, str] = field(default_factory=dict)
+    """The decimal mark of a column, unless one of its cells proves the other."""
     max_rows: int | None = None
     """Read only the top of the table, for a preview."""
 
@@ -66,6 +75,16 @@ def _can_separate(text: str) -> bool:
 
 
 @dataclass(frozen=True)
+class SetAside:
+    """A line that is neither header nor row."""
+
+    line: int
+    """From 1."""
+    reason: Aside
+    text: str
+
+
+@dataclass(frozen=True)
 class Source:
     path: Path | None = None
     format: Literal["drawn", "text", "workbook", "parquet"] = "drawn"
@@ -74,26 +93,14 @@ class Source:
     dialect: Dialect = Dialect()
     header_row: int = 1
     """As in `ReadOptions`."""
-    notes: tuple[str, ...] = ()
-    """What was skipped or assumed, a sentence each."""
+    keep_lines: bool = False
+    keep_excluded: bool = False
+    notes: tuple[Message, ...] = ()
+    """What was assumed, a sentence each."""
+    rows: int = 0
+    """How many rows were read."""
+    set_aside: tuple[SetAside, ...] = ()
+    """The first `MOST_SET_ASIDE` of them."""
+    n_set_aside: int = 0
     schema: str = ""
     """The column types of a Parquet file, as an empty Parquet file in base64."""
-
-    def as_dict(self) -> dict[str, Any]:
-        return {
-            **asdict(self),
-            "path": None if self.path is None else str(self.path),
-            "sheets": list(self.sheets),
-            "notes": list(self.notes),
-        }
-
-    @classmethod
-    def from_dict(cls, saved: Mapping[str, Any]) -> "Source":
-        typed = {
-            "path": None if saved["path"] is None else Path(saved["path"]),
-            "sheets": tuple(saved["sheets"]),
-            "notes": tuple(saved["notes"]),
-            "dialect": Dialect(**saved["dialect"]),
-        }
-        fields: dict[str, Any] = {**saved, **typed}
-        return cls(**fields)

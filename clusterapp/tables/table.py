@@ -1,6 +1,7 @@
 """A table: the text of every cell, and the numbers read from it."""
 
 import re
+import secrets
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -12,8 +13,10 @@ from numpy.typing import ArrayLike
 
 from clusterapp.arrays import Floats, Indices, Mask
 from clusterapp.errors import InputError
+from clusterapp.messages import NO_MESSAGE, Message, tr, trn
+from clusterapp.tables.notes import Aside, row_list
 from clusterapp.tables.numbers import number_texts
-from clusterapp.tables.source import Dialect, Kind, Source
+from clusterapp.tables.source import Dialect, Kind, SetAside, Source
 
 __all__ = ["COORDINATE_NAME", "Column", "Dialect", "Kind", "Source", "Table", "free_name"]
 
@@ -31,11 +34,15 @@ class Column:
     """Cells that are empty or marked as missing, and the strays."""
     strays: Indices = field(default_factory=lambda: np.empty(0, np.int64))
     """Rows of a number column that hold words or infinities."""
-    unused_reason: str = ""
+    unused_reason: Message = NO_MESSAGE
     """Why the column starts unticked. It is decided on reading, and edits leave it alone."""
     header: str | None = None
     """The header cell as the file has it, if that is not `name`."""
     decimal: str = "."
+    edited: Indices = field(default_factory=lambda: np.empty(0, np.int64))
+    """Rows whose cell is no longer the file's."""
+    added: bool = False
+    """The user made the column, so the file has nothing to compare it with."""
 
     def __post_init__(self) -> None:
         if self.values is not None:
@@ -68,6 +75,8 @@ class Table:
     source: Source
     excluded: Mask
     """Rows that the user keeps out of the clustering."""
+    row_ids: Indices
+    """Follows a row through edits: its row in the file, from 1, or negative if it was added."""
 
     @property
     def n_rows(self) -> int:
@@ -96,6 +105,44 @@ class Table:
             raise InputError(f"Column {name!r} holds text, not numbers. Choose another column.")
         return values
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """All that there is to say of the reading. Strays are quoted as the table now has them."""
+        return (*self.source.notes, *self._set_aside_notes(), *self._stray_notes())
+
+    def _set_aside_notes(self) -> list[str]:
+        first: dict[Aside, SetAside] = {}
+        for line in self.source.set_aside:
+            first.setdefault(line.reason, line)
+        listed = "; ".join(
+            tr("{reason} (line {line}: {text!r})", reason=why(), line=e.line, text=e.text[:40])
+            for why, e in first.items()
+        )
+        total = self.source.n_set_aside
+        sentence = trn(
+            "Set aside {n:,} line: {why}.", "Set aside {n:,} lines: {why}.", total, why=listed
+        )
+        return [sentence] if total else []
+
+    def _stray_notes(self) -> list[str]:
+        columns = [column for column in self.columns if len(column.strays)]
+        more = len(columns) - 5 if len(columns) > 6 else 0
+        notes = [
+            trn(
+                "Column {column!r} has {n:,} cell with no usable number, taken as missing:"
+                " {text!r} (row {rows} of the file).",
+                "Column {column!r} has {n:,} cells with no usable number, taken as missing:"
+                " {text!r} (rows {rows} of the file).",
+                len(column.strays),
+                column=column.name,
+                text=self.text(column.strays[0], column.name)[:30],
+                rows=row_list(self.row_ids[column.strays]),
+            )
+            for column in columns[: len(columns) - more]
+        ]
+        rest = trn("{n:,} more column has such cells.", "{n:,} more columns have such cells.", more)
+        return [*notes, rest] if more else notes
+
     def text(self, row: int, name: str) -> str:
         return self.cells.get_column(name)[int(row)] or ""
 
@@ -108,7 +155,14 @@ class Table:
             columns.append(Column(name, "number", values, int(np.isnan(values).sum())))
             cells[name] = number_texts(values, ".")
         frame = pl.DataFrame(cells)
-        return cls(frame, tuple(columns), Source(), np.zeros(frame.height, bool))
+        return cls(
+            frame, tuple(columns), Source(), np.zeros(frame.height, bool), new_row_ids(frame.height)
+        )
+
+
+def new_row_ids(size: int) -> Indices:
+    """Drawn at random, so that they are new to every earlier state of the table, saved ones too."""
+    return np.arange(size) - size - secrets.randbits(62)
 
 
 def finite_or_missing(given: ArrayLike) -> Floats:

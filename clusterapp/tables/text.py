@@ -11,9 +11,11 @@ import polars as pl
 from clusterapp import activity
 from clusterapp.errors import InputError
 from clusterapp.tables import blocks, limits
+from clusterapp.tables.aside import LONGEST_FOOTER, short_lines
 from clusterapp.tables.builder import TableBuilder
-from clusterapp.tables.layout import HEAD_ROWS, find_layout
-from clusterapp.tables.records import detect_separator, split_block, split_records
+from clusterapp.tables.layout import HEAD_ROWS, Layout, find_layout
+from clusterapp.tables.notes import ReadingNote
+from clusterapp.tables.records import Shape, detect_separator, split_block, split_records, trimmed
 from clusterapp.tables.source import Dialect, ReadOptions, Source
 from clusterapp.tables.table import Table
 
@@ -40,17 +42,26 @@ class TextFile:
             or (declared and declared[1].decode())
             or detect_separator(_top(self._first, 16_000))
         )
+        self._layout = self._find_layout(None)
+        self._shape = Shape(self._layout.width, self._layout.numeric)
+        if b'"' in self._first:  # Stray quotes may have swallowed rows, or changed their length.
+            width = len(trimmed(self._layout.headers)) or self._layout.width
+            numeric = tuple(column for column in self._layout.numeric if column < width)
+            self._layout = self._find_layout(Shape(width, numeric))
+            self._shape = Shape(self._layout.width, self._layout.numeric)
+        self._builder = TableBuilder(self._layout, options, self._separator)
+
+    def _find_layout(self, shape: Shape | None) -> Layout:
         head, cells = [], 0
-        above = options.header_row or 0
+        above = self._options.header_row or 0
         top = _top(self._first, 500_000 + 1000 * above)
-        for record in islice(split_records(top, self._separator), HEAD_ROWS + above):
-            limits.check_size(columns=len(record))
+        for record in islice(split_records(top, self._separator, shape), HEAD_ROWS + above):
+            limits.check_size(columns=len(trimmed(record)))
             head.append(record)
             cells += len(record)
             if cells > _HEAD_CELLS and len(head) > above + 20:
                 break
-        self._layout = find_layout(head, options.header_row, self._separator)
-        self._builder = TableBuilder(self._layout, options, self._separator)
+        return find_layout(head, self._options.header_row, self._separator)
 
     def table(self) -> Table:
         wanted = self._options.max_rows
@@ -59,7 +70,7 @@ class TextFile:
         grids, height, width, size, at_end = [], 0, 0, 0, True
         for block in chain([self._first], self._blocks):
             activity.report(0.7 * self._text.fraction, "Reading the file")
-            grids.append(split_block(block, self._separator, self._layout.width))
+            grids.append(split_block(block, self._separator, self._shape))
             height, width = height + grids[-1].height, max(width, grids[-1].width)
             size += len(block)
             limits.check_size(height - self._layout.start, width, size)
@@ -69,7 +80,7 @@ class TextFile:
         limits.check_memory(cells=height * width)
         grid = pl.concat(grids, how="diagonal")
         activity.report(0.7, "Reading the numbers")
-        table = self._builder.build(grid, self._source(), at_end=at_end)
+        table = self._build(grid, block if at_end else None)
         if table is None:
             raise InputError("The top of the file holds no data.")
         return table
@@ -82,11 +93,20 @@ class TextFile:
             if following is not None and len(following) < blocks.BLOCK_BYTES // 64:
                 block += following  # Notes under the table are told from the rows above them.
                 continue
-            grid = split_block(block, self._separator, self._layout.width)
-            table = self._builder.build(grid, self._source(), at_end=following is None)
+            grid = split_block(block, self._separator, self._shape)
+            table = self._build(grid, block if following is None else None)
             if table is not None:
                 yield table
             block = following
+
+    def _build(self, grid: pl.DataFrame, last_block: bytes | None) -> Table | None:
+        if last_block is None:
+            return self._builder.build(grid, self._source(), at_end=False)
+        tail = b"\n".join(last_block.rsplit(b"\n", LONGEST_FOOTER)[-LONGEST_FOOTER:]).decode()
+        short = short_lines(
+            list(split_records(tail, self._separator, self._shape)), self._shape.width
+        )
+        return self._builder.build(grid, self._source(), at_end=True, short=short)
 
     def _source(self) -> Source:
         text = self._text
@@ -97,7 +117,9 @@ class TextFile:
             line_end=text.line_end or "\n",
             sep_line=self._sep_line,
         )
-        return Source(self._path, "text", dialect=dialect)
+        guessed = text.guessed and text.encoding != "utf-8"  # Valid UTF-8 is no accident.
+        notes = (ReadingNote.ENCODING(encoding=text.encoding),) if guessed else ()
+        return Source(self._path, "text", dialect=dialect, notes=notes)
 
 
 def _top(block: bytes, size: int) -> str:

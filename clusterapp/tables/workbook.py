@@ -2,28 +2,34 @@
 
 import io
 from dataclasses import replace
+from functools import cache
+from itertools import chain
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Literal
+from typing import IO, TYPE_CHECKING
 from zipfile import BadZipFile
 
 import polars as pl
 
 from clusterapp import activity
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 from clusterapp.tables import limits
-from clusterapp.tables.archives import checked_content
+from clusterapp.tables.archives import UNCALCULATED, checked_content
 from clusterapp.tables.builder import TableBuilder
 from clusterapp.tables.decimals import EITHER, AmbiguousNumbers
 from clusterapp.tables.isolation import ReaderFailed, isolated
 from clusterapp.tables.layout import HEAD_ROWS, find_layout
+from clusterapp.tables.notes import ReadingNote
 from clusterapp.tables.numbers import number_texts
 from clusterapp.tables.source import ReadOptions, Source
 from clusterapp.tables.table import Table
 
 if TYPE_CHECKING:
-    from fastexcel import ExcelReader
+    from fastexcel import DType, ExcelReader, ExcelSheet
 
 _MAY_GROUP_BY_POINTS = r"[0-9],[0-9]|\.[0-9]{3}\.[0-9]{3}|\.[0-9]{2}0$"
+_DATE = r"\d{4}-\d\d-\d\d"
+_EARLY_DATE = r"^(?:1899-12-3[01]|190[04]-\d\d-\d\d) \d\d:"
 _DAMAGED = (
     "The file is damaged, protected by a password, or not a workbook. Save it again as xlsx or CSV."
 )
@@ -33,8 +39,9 @@ def read_workbook(file: IO[bytes], path: Path, options: ReadOptions) -> Table:
     activity.report(None, "Reading the workbook")
     limits.check_size(unpacked=file.seek(0, io.SEEK_END))
     file.seek(0)
+    plain = replace(options, kinds=dict(options.kinds), decimals=dict(options.decimals))
     try:
-        return isolated(_read, file.read(), path, replace(options, kinds=dict(options.kinds)))
+        return isolated(_read, file.read(), path, plain)
     except ReaderFailed as error:
         raise InputError(_DAMAGED) from error
     except MemoryError as error:
@@ -51,7 +58,10 @@ def _read(content: bytes, path: Path, options: ReadOptions) -> Table:
         book = fastexcel.read_excel(checked_content(content))
         source = Source(path, "workbook", sheets=tuple(book.sheet_names))
         if options.sheet is not None:
-            return _read_sheet(book, replace(source, sheet=_named(source, options.sheet)), options)
+            name = _named(source, options.sheet)
+            return _read_sheet(
+                book, _load(book, name, "string"), replace(source, sheet=name), options
+            )
         return _first_real_table(book, source, options)
     except (fastexcel.FastExcelError, BadZipFile) as error:
         raise InputError(_DAMAGED) from error
@@ -70,10 +80,17 @@ def _named(source: Source, wanted: str) -> str:
 
 def _first_real_table(book: "ExcelReader", source: Source, options: ReadOptions) -> Table:
     """Pass over covers, contents pages and notes: they have few numbers or none."""
-    best, best_rank, failure = None, -1, InputError("The workbook has no sheets.")
-    for sheet in source.sheets:
+    best, best_rank, failure = None, -1, InputError(tr("The workbook has no sheets."))
+    hidden: list[str] = []
+    for sheet in chain(source.sheets, hidden):
+        if best is not None and best_rank > 0 and sheet in hidden:
+            break
         try:
-            table = _read_sheet(book, replace(source, sheet=sheet), options)
+            loaded = _load(book, sheet, "string")
+            if loaded.visible != "visible" and sheet not in hidden:
+                hidden.append(sheet)  # It is read only if no visible sheet has numbers.
+                continue
+            table = _read_sheet(book, loaded, replace(source, sheet=sheet), options)
         except (AmbiguousNumbers, limits.TooLarge):
             raise
         except InputError as error:
@@ -90,21 +107,34 @@ def _first_real_table(book: "ExcelReader", source: Source, options: ReadOptions)
         raise failure
     if len(source.sheets) == 1:
         return best
-    note = f"Read sheet {best.source.sheet!r}, one of {len(source.sheets)}."
+    note = ReadingNote.SHEET(sheet=best.source.sheet, sheets=len(source.sheets))
     return replace(best, source=replace(best.source, notes=(note, *best.source.notes)))
 
 
-def _read_sheet(book: "ExcelReader", source: Source, options: ReadOptions) -> Table:
-    def load(dtype: Literal["string", "float", "boolean"]) -> pl.DataFrame:
-        sheet = book.load_sheet(source.sheet or 0, header_row=None, skip_rows=0, dtypes=dtype)
-        limits.check_size(sheet.height, sheet.width, sheet=True)
-        return sheet.to_polars()
+def _load(book: "ExcelReader", name: str, dtype: "DType") -> "ExcelSheet":
+    return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
+
+
+def _read_sheet(
+    book: "ExcelReader", as_text: "ExcelSheet", source: Source, options: ReadOptions
+) -> Table:
+    limits.check_size(as_text.height, as_text.width, sheet=True)
+
+    @cache
+    def load(dtype: "DType") -> pl.DataFrame:
+        return _load(book, as_text.name, dtype).to_polars()
 
     # As text, numbers come rounded to nine decimals; as numbers, 007 comes as 7.
-    texts, numbers = load("string"), load("float")
-    columns = [_exact(text, number) for text, number in zip(texts, numbers, strict=True)]
-    if options.decimal or any(
-        column.str.contains(_MAY_GROUP_BY_POINTS).any() for column in columns
+    columns = [_exact(*pair) for pair in zip(as_text.to_polars(), load("float"), strict=True)]
+    uncalculated = [i for i, column in enumerate(columns) if (column == UNCALCULATED).any()]
+    for i, column in enumerate(columns):
+        column = column.replace(UNCALCULATED, None) if i in uncalculated else column
+        timed = _holds_times(column)
+        columns[i] = _with_times(column, load("duration")[:, i]) if timed else _with_dates(column)
+    if (
+        options.decimal
+        or options.decimals
+        or any(column.str.contains(_MAY_GROUP_BY_POINTS).any() for column in columns)
     ):
         # Only true numbers have a truth value. A further zero tells their 1.234 from a typed one.
         truths = load("boolean")
@@ -115,31 +145,42 @@ def _read_sheet(book: "ExcelReader", source: Source, options: ReadOptions) -> Ta
     grid = pl.DataFrame({str(i): column for i, column in enumerate(columns)})
     height = min(HEAD_ROWS, max(30_000 // max(grid.width, 1), 20)) + (options.header_row or 0)
     head = [[cell or "" for cell in row] for row in grid[:height].iter_rows()]
-    layout = find_layout(head, options.header_row, "")
-    table = TableBuilder(layout, options, "").build(grid, source, at_end=True)
+    builder = TableBuilder(find_layout(head, options.header_row, ""), options, "")
+    table = builder.build(grid, source, at_end=True)
     assert table is not None
-    if table.source.dialect.decimal == ",":
-        dialect = replace(table.source.dialect, separator=";")
-        return replace(table, source=replace(table.source, dialect=dialect))
-    return table
+    source = table.source
+    if source.dialect.decimal == ",":
+        source = replace(source, dialect=replace(source.dialect, separator=";"))
+    names = [name for i, name in zip(builder.kept, table.names, strict=True) if i in uncalculated]
+    notes = [ReadingNote.UNCALCULATED(column=name) for name in names[:5]]
+    return replace(table, source=replace(source, notes=(*source.notes, *notes)))
 
 
 def _exact(texts: pl.Series, numbers: pl.Series) -> pl.Series:
     rounded = texts.cast(pl.Float64, strict=False)
     noisy = texts.str.contains(r"^-?[1-9][0-9]{6,}\.[0-9]{1,8}[1-9]$")
     inexact = (rounded.is_finite() & ((rounded != numbers) | noisy)).fill_null(False)
-    texts = number_texts(numbers.to_numpy(), ".").zip_with(inexact & numbers.is_not_null(), texts)
-    if texts.str.contains(r"^1899-12-31 \d\d:").any():
-        texts = _as_times(texts)
-    times = texts.str.extract(r"^\d{4}-\d\d-\d\d (\d\d:\d\d:\d\d)$").drop_nulls()
+    return number_texts(numbers.to_numpy(), ".").zip_with(inexact & numbers.is_not_null(), texts)
+
+
+def _with_dates(texts: pl.Series) -> pl.Series:
+    times = texts.str.extract(rf"^{_DATE} (\d\d:\d\d:\d\d)$").drop_nulls()
     if len(times) and (times == "00:00:00").all():
-        return texts.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "${1}")
+        return texts.str.replace(rf"^({_DATE}) 00:00:00$", "${1}")
     return texts
 
 
-def _as_times(texts: pl.Series) -> pl.Series:
-    """A time of day or a duration is stored as a date, counted from the last day of 1899."""
-    parts = texts.str.extract_groups(r"^(?:1899-12-31|1900-01-(\d\d)) (\d\d)(:.*)$").struct
-    days, hours, rest = parts.unnest()
-    total = days.cast(pl.Int32).fill_null(0) * 24 + hours.cast(pl.Int32)
-    return (total.cast(pl.String).str.zfill(2) + rest).fill_null(texts)
+def _holds_times(texts: pl.Series) -> bool:
+    """A time of day or a duration is stored as a date just after the workbook's first day."""
+    early = texts.filter(texts.str.contains(_EARLY_DATE))
+    if not len(early) or early.str.starts_with("1899").any():
+        return bool(len(early))
+    only_early = texts.str.contains(rf"^{_DATE} \d").sum() == len(early)
+    return only_early and not early.str.ends_with(" 00:00:00").all()
+
+
+def _with_times(texts: pl.Series, durations: pl.Series) -> pl.Series:
+    total = durations.dt.total_milliseconds()
+    hours = (total // 3_600_000).cast(pl.String).str.zfill(2)
+    rest = (total % 3_600_000 * 1_000_000).cast(pl.Time).dt.to_string(":%M:%S%.f")
+    return (hours + rest).zip_with(texts.str.contains(_EARLY_DATE).fill_null(False), texts)

@@ -12,7 +12,7 @@ import polars as pl
 from clusterapp import activity
 from clusterapp.arrays import Indices
 from clusterapp.errors import InputError
-from clusterapp.tables import outgoing, parquet, xlsx_writer
+from clusterapp.tables import outgoing, parquet_types, xlsx_writer
 from clusterapp.tables.files import atomic_write
 from clusterapp.tables.outgoing import Outgoing
 from clusterapp.tables.source import Dialect, Source
@@ -183,7 +183,7 @@ def _write_parquet(path: Path, batches: Iterable[_Batch]) -> int:
         if isinstance(batches, list):
             activity.report(None, "Writing the file")
             frame = pl.DataFrame(list(_typed(batches[0])))
-            frame.write_parquet(path.absolute())
+            frame.write_parquet(path.absolute(), metadata=_metadata(batches[0], frame.schema))
             return frame.height
         with tempfile.TemporaryDirectory(prefix=".saving-", dir=path.parent) as folder:
             parts: list[pl.LazyFrame] = []
@@ -192,18 +192,25 @@ def _write_parquet(path: Path, batches: Iterable[_Batch]) -> int:
                 pl.DataFrame(list(_typed(batch))).write_parquet(part, compression="lz4")
                 parts.append(pl.scan_parquet(part, glob=False, hive_partitioning=False))
                 rows += batch.rows
-            pl.concat(parts, how="vertical_relaxed").sink_parquet(path.absolute())
+            whole = pl.concat(parts, how="vertical_relaxed")
+            whole.sink_parquet(path.absolute(), metadata=_metadata(batch, whole.collect_schema()))
     except pl.exceptions.PolarsError as error:  # It wraps the system's errors in its own.
         raise OSError(str(error).partition("\n")[0]) from error
     return rows
 
 
+def _metadata(batch: _Batch, schema: pl.Schema) -> dict[str, str]:
+    types = parquet_types.original_types(batch.source)
+    retyped = [c.header for c in batch.columns if schema.get(c.header) != types.get(c.name)]
+    return parquet_types.export_metadata(batch.source, retyped)
+
+
 def _typed(batch: _Batch) -> Iterator[pl.Series]:
-    types = parquet.original_types(batch.source)
+    types = parquet_types.original_types(batch.source)
     for column in batch.columns:
         activity.checkpoint()
         if column.column is not None and column.name in types:
-            series = parquet.restored(column.data, types[column.name])
+            series = parquet_types.restored(column.data, types[column.name])
             yield (_lossless(column) if series is None else series).alias(column.header)
         else:
             yield _lossless(column).alias(column.name)

@@ -14,6 +14,7 @@ from clusterapp.engine.problem import Problem, as_points
 from clusterapp.engine.runner import walk
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.geometry import pool
+from clusterapp.tables.space import NumberEncoder, Space
 from tests.algorithms.samples import SETTINGS, A, as_if_large, blobs, essence, run, steps
 
 pytestmark = pytest.mark.parametrize("name", algorithms.CLUSTERING)
@@ -67,8 +68,8 @@ def test_the_measures_are_those_of_the_labels(name):
     placed = result.labels >= 0
     gaps = points[placed] - result.centers[result.labels[placed]]
     assert_allclose(result.distances[placed], np.linalg.norm(gaps, axis=1))
-    if result.radii is not None:
-        assert (result.distances[placed] <= result.radii[result.labels[placed]]).all()
+    if result.model.radii is not None:
+        assert (result.distances[placed] <= result.model.radii[result.labels[placed]]).all()
     if name != "threshold":
         assert_array_equal(result.predict(points), result.labels)
 
@@ -169,7 +170,12 @@ def test_steps_are_well_formed_and_stay_as_they_were(name, points):
 
 def test_steps_speak_in_the_users_rows_and_units(name):
     algorithm = algorithms.find(name)
-    problem = Problem(as_points(A), np.arange(500, 510), ("mass", "age"), lambda z: z + 7000)
+    problem = Problem(
+        as_points(A),
+        np.arange(500, 510),
+        ("mass", "age"),
+        Space(tuple(NumberEncoder((n,)) for n in ("mass", "age")), np.full(2, 7000), np.ones(2)),
+    )
     values = SETTINGS[name] | ({"n_min": 2} if name == "pulsar" else {})
     text = " ".join(s.caption for s in walk(algorithm, problem, algorithm.parameters(**values)))
     assert "ow 50" in text or "ows 50" in text

@@ -41,7 +41,7 @@ def test_votes_follow_the_literal_rule_on_grids_full_of_ties(seed, rows, columns
 
     winners, shares = zip(*left_out(k), strict=True)
     assert knn.predicted.tolist() == list(winners)
-    np.testing.assert_allclose(knn.row_probabilities(), shares)
+    np.testing.assert_allclose(knn.model.leave_one_out()[1], shares)
     for place in (0, len(knn.ks) // 2):
         expected = np.mean([winner for winner, _ in left_out(knn.ks[place])] == codes)
         assert knn.accuracies[place] == pytest.approx(expected)

@@ -90,7 +90,7 @@ cli.main([])
 
 def launch(script, folder, example=""):
     """What the process saw, with its moments as seconds from its start."""
-    private = dict.fromkeys(("NUMBA_CACHE_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), folder)
+    private = dict.fromkeys(("NUMBA_CACHE_DIR", "CLUSTERAPP_HOME"), folder)
     names = {n: v for n, v in os.environ.items() if n != "PYTHONDONTWRITEBYTECODE"} | private
     started = time.time()
     command = [sys.executable, "-c", PROBE + script, example]

@@ -203,7 +203,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         write_a_million(Path(folder) / "million.csv")
         screen = {} if "DISPLAY" in os.environ else {"QT_QPA_PLATFORM": "offscreen"}
-        environment = os.environ | screen | {"XDG_DATA_HOME": folder}
+        environment = os.environ | screen | {"CLUSTERAPP_HOME": folder}
         for part in ("drag", "canvas", "million"):
             subprocess.run(
                 [sys.executable, "-m", __name__, part, folder], env=environment, check=True

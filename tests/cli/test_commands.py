@@ -175,7 +175,7 @@ def test_any_text_can_go_to_an_ascii_terminal_without_its_escape_codes():
     Path("t.csv").write_text("рост,\x1b[2Jb\n1,2\n3,5\n", encoding="utf-8")
     ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
     shown = subprocess.check_output([*COMMAND, "info", "t.csv"], env=ascii_only)
-    assert b"????" in shown
+    assert rb"\u0440\u043e" in shown
     assert b"\x1b" not in shown
 
 

@@ -80,3 +80,28 @@ print("stopped", caller.whole._ready)
 sys.exit()
 """
     assert launch(prelude) == "stopped False"
+
+
+@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
+@pytest.mark.parametrize("damage", ["empty", "cut", "flipped"])
+def test_a_damaged_cache_is_a_miss_and_is_mended(launch, tmp_path, pattern, damage):
+    launch()
+    (path,) = tmp_path.rglob(pattern)
+    whole = path.read_bytes()
+    middle = len(whole) // 2
+    flipped = (
+        whole[:middle] + bytes(byte ^ 255 for byte in whole[middle:][:9]) + whole[middle + 9 :]
+    )
+    path.write_bytes({"empty": b"", "cut": whole[:middle], "flipped": flipped}[damage])
+    assert [launch(), launch()] == ["21 compiled", "21 cached"]
+
+
+def test_without_numbas_private_names_kernels_are_compiled_plainly(launch):
+    prelude = """
+import numba.core.caching
+del numba.core.caching.CompileResultCacheImpl
+import caller
+print(caller.whole(10))
+sys.exit()
+"""
+    assert launch(prelude) == "21"

@@ -1,11 +1,12 @@
 import gc
 
 import pytest
-from PySide6.QtCore import QEvent, QSettings, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
 from clusterapp.gui.launch import set_up
 from clusterapp.gui.parts.disposal import discard
+from clusterapp.gui.shell.preferences import keep_settings_with_data
 from clusterapp.gui.state import worker
 from clusterapp.gui.window import MainWindow
 from tests.gui.driver import Driver
@@ -22,9 +23,8 @@ def application(qapp):
 @pytest.fixture
 def app(application, qtbot, tmp_path, monkeypatch):
     """A new window with settings of its own. No thread may outlive it."""
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
-    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "ini"))
+    monkeypatch.setenv("CLUSTERAPP_HOME", str(tmp_path / "data" / "clusterapp"))
+    keep_settings_with_data()
     window = MainWindow()
     window.show()
     qtbot.waitExposed(window)

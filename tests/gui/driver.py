@@ -100,6 +100,10 @@ class Driver:
             QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
             self.settle()
 
+    def tool(self, name):
+        tools = self.window.tools
+        self.click(tools.widgetForAction(tools.tools[name]))
+
     def click(self, widget):
         QTest.mouseClick(widget, LEFT)
         self.settle()

@@ -73,6 +73,7 @@ def opened(app, path, text=PEOPLE):
 
 def edit(app, value=99.0):
     name = app.document.preparation.columns[0]
+    app.document.set_editable(True)
     app.document.edit(SetNumbers([0], {name: [value]}), "Edit")
 
 

@@ -102,7 +102,7 @@ def test_a_projection_takes_no_edits(app):
 
 def test_a_point_added_to_a_wide_table_is_complete(app):
     app.example("Palmer penguins")
-    app.press("A")
+    app.tool("Add")
     app.drag((55, 180))
     assert app.session.current.prepared.rows[-1] == 344
     assert app.document.table.text(344, "body_mass_g") == "4050"

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QApplication, QInputDialog, QLineEdit
 
 from clusterapp.engine.shapes import Circle, Segment
 from clusterapp.gui.classifying.sources import obvious_class_column
-from clusterapp.project.summary import classifier_of, cluster_color, cluster_names
+from clusterapp.project.analyses import CLASSIFICATION
+from clusterapp.project.summary import cluster_color, cluster_names
 from clusterapp.tables.preparation import choose_preparation
 from clusterapp.tables.reading import read_pasted
 from tests.gui.driver import LEFT
@@ -41,7 +42,7 @@ def colors(app):
 
 
 def paint(app, name, *path):
-    app.press("B")
+    app.tool("Paint")
     app.choose(app.bench.classifying.brush.choice, name)
     app.canvas.setFocus()
     app.drag(*path)
@@ -237,7 +238,9 @@ def test_regions_are_true_under_scaling_a_logarithm_and_swapped_axes(app):
     app.settle()
     run = app.session.current
     values = np.random.default_rng(0).uniform((34, 2900), (58, 6000), (200, 2))
-    expected = classifier_of(run).predict(run.prepared.transform.forward(values))
+    expected = CLASSIFICATION.of(run).predict(
+        dict(zip(run.prepared.space.columns, values.T, strict=True))
+    )
     drawn = [region_at(app, (np.log10(mass), length)) for length, mass in values]
     assert (expected == drawn).mean() > 0.96
 
@@ -251,9 +254,9 @@ def test_the_curve_sets_k_by_mouse_and_by_keys(app):
     assert app.entry("k").field.value == 20
     tab.curve.setFocus()
     app.press("Right")
-    assert (classifier_of(app.session.current).k, app.player.engaged) == (21, False)
+    assert (CLASSIFICATION.of(app.session.current).k, app.player.engaged) == (21, False)
     app.click(tab.best)
-    assert classifier_of(app.session.current).k == 9
+    assert CLASSIFICATION.of(app.session.current).k == 9
 
 
 def test_the_confusion_matrix_selects_its_rows(app):

@@ -54,6 +54,7 @@ def test_sweep_takes_a_range_another_parameter_and_new_data(animals):
     app.type(tab.ends[0], "9")
     assert "must go upward" in told(tab)
     app.type(tab.ends[0], "4")
+    app.document.set_editable(True)
     app.document.edit(DeleteRows(np.arange(40)), "Delete")
     app.settle()
     assert (len(tab.trial.prepared.rows), tab.trial.values) == (21, [4, 5])
@@ -143,6 +144,7 @@ def test_runs_on_other_rows_are_compared_on_those_they_share(animals):
     view = app.tab("Runs").difference
     assert "the same grouping. Over the 55 rows in both runs." in view.summary.whole
     assert not view.changed.isEnabled()
+    app.document.set_editable(True)
     app.document.edit(DeleteRows(np.arange(3)), "Delete")
     app.settle()
     assert "Rows were added or deleted" in told(view)

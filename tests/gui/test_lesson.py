@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
 from clusterapp.gui.parts.plots import Plot
-from clusterapp.project.storage import save_project
+from clusterapp.project.storage.files import save_project
 
 NOTE = "Maximin keeps <b>rows</b> as centres & ISODATA moves them."
 

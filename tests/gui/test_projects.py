@@ -10,7 +10,7 @@ from clusterapp.gui.parts.disposal import discard
 from clusterapp.gui.shell.preferences import data_folder
 from clusterapp.gui.state import session
 from clusterapp.gui.window import MainWindow
-from clusterapp.project import storage
+from clusterapp.project.storage import files as storage
 from tests.gui.driver import Driver
 from tests.gui.shell import PEOPLE, answer, box, edit, first_value, hold, opened
 
@@ -75,7 +75,7 @@ def test_a_project_comes_back_as_it_was_without_a_run(work, tmp_path, monkeypatc
     assert (work.groups(), len(work.session.runs), first_value(work)) == (groups, runs, 99)
     assert work.session.current.names == {0: "<b>young</b>"}
     assert work.workspace.export_fence == 1.5
-    assert (work.bench.view["axes"], work.bench.view["tab"]) == (["income", "age"], "Table")
+    assert (work.bench.view["axes"], work.bench.view["tab"]) == (["income", "age"], "table")
 
 
 def test_save_asks_for_a_name_once(work, tmp_path):

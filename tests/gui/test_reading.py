@@ -103,7 +103,7 @@ def test_stray_cells_are_counted_and_shown(app, tmp_path):
     assert app.document.selection.tolist() == [30, 32]
     assert app.tab("Table").model.order.tolist() == [30, 32]
     app.menu("Edit", "Delete Rows")
-    app.settle()
+    answer(app, "Allow Changes")
     assert not strays.isVisible()
 
 

@@ -48,6 +48,7 @@ def test_penguins_from_opening_to_export(app, shared_data, tmp_path):
         app.click(app.bench.algorithm.run_button)
         assert app.session.current.result.n_clusters >= 2
 
+    app.tool("Move")
     app.drag((59.6, 17), (57, 14))
     out = tmp_path / "out.csv"
     app.choosing(out, app.bench.result.export.click)

@@ -22,7 +22,7 @@ from clusterapp.gui.shell.garbage import Collector
 from clusterapp.gui.shell.help import Help
 from clusterapp.gui.shell.menus import TITLES
 from clusterapp.gui.window import MainWindow
-from clusterapp.project import storage
+from clusterapp.project.storage import files as storage
 from tests.gui.driver import LEFT, Driver
 from tests.gui.shell import PEOPLE, answer, box, edit, first_value, opened
 
@@ -200,6 +200,7 @@ from clusterapp.gui import launch
 from clusterapp.tables.edits import SetNumbers
 
 def edit(window):
+    window.workspace.document.set_editable(True)
     window.workspace.document.edit(SetNumbers([0], {"age": [99]}), "Edit")
     if sys.argv[2] == "SIGKILL":
         window.recovery.keep()
@@ -220,8 +221,7 @@ sys.exit(launch.main(Path(sys.argv[1])))
 def test_work_outlives_an_interrupt_and_a_crash(app, tmp_path, name, status):
     (path := tmp_path / "people.csv").write_text(PEOPLE)
     command = [sys.executable, "-c", EDIT_AND_WAIT, path, name]
-    names = os.environ | {"XDG_CONFIG_HOME": str(tmp_path / "config")}
-    with subprocess.Popen(command, env=names, stdout=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
         assert child.stdout.readline() == "edited\n"
         assert not app.window.recovery.offer()
         child.send_signal(getattr(signal, name))

@@ -3,7 +3,6 @@ import os
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,19 +11,23 @@ from clusterapp import algorithms
 from clusterapp.cli import main
 from clusterapp.project.project import Project
 from clusterapp.project.reproduce import NeedsProject, as_command, as_python
-from clusterapp.project.storage import open_project, save_project
+from clusterapp.project.shells import SHELLS, Shell
+from clusterapp.project.storage.files import open_project, save_project
 from clusterapp.tables.edits import SetNumbers
 from clusterapp.tables.reading import ReadOptions, read_table
 from clusterapp.tables.table import Table
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the commands are for PowerShell there")
 
 
 @pytest.fixture
 def check(tmp_path):
     def reproduces(run, project_path=None):
         again = tmp_path / "again.clusterapp"
-        assert main([*shlex.split(as_command(run, project_path))[1:], "--save", str(again)]) == 0
+        assert (
+            main(
+                [*shlex.split(as_command(run, project_path, Shell.POSIX))[1:], "--save", str(again)]
+            )
+            == 0
+        )
         repeated = open_project(again).runs[-1]
         assert repeated.settings == run.settings
         assert np.array_equal(repeated.result.labels, run.result.labels)
@@ -63,16 +66,35 @@ def test_reading_overrides_are_carried(tmp_path, run_on, check):
         check(run_on(table, values={"k": 2}))
 
 
-def test_names_stay_text_in_a_real_shell(tmp_path, run_on):
+@pytest.mark.parametrize(
+    "header",
+    [
+        '"-a, ""b""",$(touch made) `x` ё',
+        '"price, EUR",5" disk & more',
+        "%PATH% (%),[mm]",
+        '"a], b",c\\',
+    ],
+)
+def test_names_stay_text_in_a_real_shell(tmp_path, run_on, header):
+    """On Windows, that is cmd.exe."""
     path = tmp_path / "it's $HOME; x.csv"
-    path.write_text('"-a, ""b""",$(touch made) `x` ё\n1,5\n2,7\n9,1\n8,3\n', encoding="utf-8")
+    path.write_text(f"{header}\n1,5\n2,7\n9,1\n8,3\n", encoding="utf-8")
     run = run_on(path, values={"centers": [(-1, 5), (9, 1)]})
-    search = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    printed = subprocess.check_output(
-        f"{as_command(run)} --json", shell=True, cwd=tmp_path, env=os.environ | {"PATH": search}
-    )
+    command = as_command(run, shell=SHELLS[-1]).removeprefix("clusterapp")
+    program = SHELLS[-1].join([sys.executable, "-m", "clusterapp"])
+    # On standard input, as if it were pasted.
+    shell = ["cmd", "/q", "/k", "chcp 65001"] if os.name == "nt" else ["sh"]
+    line = f"{program}{command} --json > out.json\nexit\n"
+    subprocess.run(shell, input=line.encode(), cwd=tmp_path, check=True)
+    printed = (tmp_path / "out.json").read_text()
     assert json.loads(printed)["columns"] == list(run.prepared.table.names)
     assert not (tmp_path / "made").exists()
+
+
+def test_powershell_gets_no_quote_that_it_would_drop(tmp_path, run_on):
+    (path := tmp_path / "t.csv").write_text('"price, EUR",it\'s $x\n1,5\n2,7\n9,1\n8,3\n')
+    assert " --columns '[price, EUR],it''s $x' " in as_command(run_on(path), shell=Shell.POWERSHELL)
+    assert Shell.POWERSHELL.join(['5" disk']) == """'"5"" disk"'"""
 
 
 def test_an_edited_table_goes_through_a_saved_project(customers, run_on, check, tmp_path):
@@ -86,7 +108,9 @@ def test_an_edited_table_goes_through_a_saved_project(customers, run_on, check, 
     with pytest.raises(NeedsProject):
         as_python(old, path)
     save_project(Project(second, new.prepared.preparation, runs=(old, new)), path)
-    for run in (old, new, run_on(second)):
+    with pytest.raises(NeedsProject):
+        as_python(old, path)
+    for run in (new, run_on(second)):
         check(run, path)
 
 

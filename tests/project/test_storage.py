@@ -4,7 +4,6 @@ import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -14,7 +13,7 @@ from clusterapp import algorithms
 from clusterapp.errors import InputError
 from clusterapp.project.export import OverwritesInput, export_run, run_as_text
 from clusterapp.project.project import Project
-from clusterapp.project.storage import open_project, save_project
+from clusterapp.project.storage.files import open_project, save_project
 from clusterapp.project.summary import cluster_color, summarize
 from clusterapp.tables import limits
 from clusterapp.tables.edits import SetExcluded, SetNumbers
@@ -61,14 +60,12 @@ def test_every_kind_of_run_comes_back_equal(customers, run_on, tmp_path):
         assert after.prepared.table is opened.table
         assert summarize(after) == summarize(before)
         assert run_as_text(after, anomaly_fence=3) == run_as_text(before, anomaly_fence=3)
-        points = before.prepared.points + 0.1
+        points = {name: before.prepared.original(name) * 1.1 for name in ("age", "income")}
         assert (after.result.predict(points) == before.result.predict(points)).all()
     assert (opened.runs[0].colors, opened.runs[0].styles) == ({2: "#aabbcc"}, (4, 0, 2))
 
 
-def test_an_older_run_keeps_its_table_and_shared_columns_are_stored_once(
-    customers, run_on, tmp_path
-):
+def test_an_older_run_shares_the_columns_of_the_table(customers, run_on, tmp_path):
     table = read_table(customers)
     edited, _ = SetNumbers(np.array([0]), {"age": np.array([1 / 3])}).apply(table)
     edited, _ = SetExcluded(np.array([5]), True).apply(edited)
@@ -76,9 +73,10 @@ def test_an_older_run_keeps_its_table_and_shared_columns_are_stored_once(
     opened = open_project(tmp_path / "p.clusterapp")
     assert opened.table.numbers("age")[0] == 1 / 3
     assert np.flatnonzero(opened.table.excluded).tolist() == [5]
-    assert opened.runs[0].prepared.table.cells.equals(table.cells)
+    assert opened.runs[0].prepared.table.cells.equals(edited.cells)
+    assert not opened.runs[0].prepared.table.excluded.any()
     with ZipFile(tmp_path / "p.clusterapp") as file:
-        assert sum(name.endswith(".parquet") for name in file.namelist()) == 5
+        assert sum(name.endswith(".parquet") for name in file.namelist()) == 4
 
 
 def test_an_empty_drawing_can_be_saved(tmp_path):
@@ -95,17 +93,9 @@ def test_the_input_stays_protected_though_its_folder_is_not_stored(saved, custom
         export_run(open_project(saved).runs[0], customers)
 
 
-def test_the_saved_fixture_opens():
-    project = open_project(Path(__file__).with_name("version-1.clusterapp"))
-    (run,) = project.runs
-    assert run.result.labels.tolist() == [0, 1, 0, 0, 2, 1, 2, 2, 2, 2]
-    assert summarize(run)["names"] == ["Near", "Cluster 2", "Cluster 3"]
-    assert project.table.text(0, "code") == "007"
-
-
 def test_a_newer_version_is_refused_as_such(saved):
     def advance(members):
-        members["project.json"] = json.dumps(json.loads(members["project.json"]) | {"version": 2})
+        members["project.json"] = json.dumps(json.loads(members["project.json"]) | {"version": 3})
 
     rewrite(saved, advance)
     with pytest.raises(InputError, match="newer version"):
@@ -172,7 +162,7 @@ def test_a_wrong_value_in_the_manifest_gives_a_usable_project_or_a_clear_message
 def test_a_failed_save_leaves_the_previous_file_whole(saved, fault):
     before = saved.read_bytes()
     script = (
-        "import sys; from clusterapp.project import storage\n"
+        "import sys; from clusterapp.project.storage import files as storage\n"
         f"project = storage.open_project(sys.argv[1])\n{fault}\n"
         "storage.save_project(project, sys.argv[1])"
     )

@@ -14,7 +14,7 @@ import polars as pl
 import pytest
 
 from clusterapp.errors import InputError
-from clusterapp.project.archive import Archive
+from clusterapp.project.storage.archive import Archive
 from clusterapp.tables import limits
 from clusterapp.tables.parquet_pages import unpacked_sizes
 from clusterapp.tables.reading import read_table

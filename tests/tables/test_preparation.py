@@ -6,7 +6,8 @@ from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
 from clusterapp.errors import InputError
 from clusterapp.tables.edits import SetExcluded
-from clusterapp.tables.preparation import Preparation, Transform, choose_preparation, prepare
+from clusterapp.tables.preparation import Preparation, choose_preparation, prepare
+from clusterapp.tables.space import Space
 from clusterapp.tables.table import Table
 
 GAPS = "a,b,kind\n1,100,u\n,300,v\n4,900,NA\n2,,u\n8,200,t\n"
@@ -63,7 +64,7 @@ def test_a_saved_transform_repeats_filling_and_logarithm(read):
     saved = json.loads(json.dumps([chosen.as_dict(), prepared.transform.as_dict()]))
     assert Preparation.from_dict(saved[0]) == chosen
     values = np.column_stack([table.numbers("a"), table.numbers("b")])
-    np.testing.assert_array_equal(Transform.from_dict(saved[1]).forward(values), prepared.points)
+    np.testing.assert_array_equal(Space.from_dict(saved[1]).forward(values), prepared.points)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ SAME_AS_CLEAN = {
     "ctrl-z": CLEAN + "\x1a",
     "bom": "\ufeff" + CLEAN,
     "utf-16": CLEAN.encode("utf-16"),
-    "utf-16 without a bom": CLEAN.encode("utf-16-le"),
+    "utf-32": CLEAN.encode("utf-32"),
     "utf-16 big endian": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "gzip": gzip.compress(CLEAN.encode()),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
@@ -46,7 +46,15 @@ SAME_AS_CLEAN = {
     "empty rows and columns": "\n,,\n,site,depth,,ph,\n,a,2.5,,6.9\n,,\n,b,4,,7.2,\n,c,1.25,,7,",
     "trailing separators": CLEAN.replace("9\n", "9,\n").replace("2\n", "2,,\n"),
     "header again": CLEAN.replace("b,", "site,depth,ph\nb,"),
-    "source below": CLEAN + "Source: the lab,,\n",
+    "source below": CLEAN + "Source: the lab\n",
+    "padded source below": CLEAN + ",,\nSource: the lab,,\n",
+    "source with commas below": CLEAN + "\nSource: the lab, 2020\n",
+    "title with commas over commas": "Survey, spring, north\n" + CLEAN,
+    "second table": CLEAN + "\nAutumn\nplace,area,mass\nq,10,20\nr,30,40\n",
+    "second table of years": CLEAN + "\nsite,2020,2021\nq,10,20\n",
+    "narrower second table": CLEAN + "\nstatistic,value\nleast,1.25\n",
+    "a row of commas": CLEAN.replace("7.2", "7.2" + "," * 6000),
+    "a header of commas": CLEAN.replace("ph", "ph" + "," * 4900),
     "notes below": CLEAN + "\nMeasured twice\n* provisional\n",
     "end mark below": CLEAN + "End of Report\n",
     "date below": CLEAN + "Generated 2020-01-05\n",
@@ -128,6 +136,8 @@ def test_the_file_settles_an_ambiguous_number(read):
         ('"x" "y"\n"a b" 1 2\n"c" 3 4\n', ["column1", "x", "y"], 2),
         ('a,a,,"b\nc",a_2\n1,2,3,4,5\n', ["a", "a_3", "column3", "b c", "a_2"], 1),
         (",A,,B,\nsite,t,h,t,h\na,1,2,3,4\n", ["site", "A t", "A h", "B t", "B h"], 1),
+        ("site,A,,B,\n,t,h,t,h\na,1,2,3,4\n", ["site", "A t", "A h", "B t", "B h"], 1),
+        ("site,A,A,B,B\n,t,h,t,h\na,1,2,3,4\n", ["site", "A t", "A h", "B t", "B h"], 1),
         ("name,v\na,oops\nb,1\nc,2\n", ["name", "v"], 3),
         ("name,x,y\na,,\nb,1,2\nc,NA,NA\nd,,\n", ["name", "x", "y"], 4),
         ("Year,2020\n\nname,v\na,1\nb,2\n", ["name", "v"], 2),
@@ -150,7 +160,8 @@ def test_headers(read, text, names, rows):
 @pytest.mark.parametrize(
     ("word", "encoding"),
     [
-        *[(w, "cp1251") for w in ("Тверь", "да", "вес", "ЦФО", "Київ", "Доход, руб.")],
+        *[(w, "cp1251") for w in ("Тверь", "Київ", "Расход воды", "ИВАНОВ")],
+        *[(w, e) for w in ("Тверь", "участок") for e in ("cp866", "koi8-r")],
         *[
             (w, "cp1252")
             for w in ("Köln", "café", "São Paulo", "5 €", "Größe", "°C", "µg", "Ñandú")
@@ -175,7 +186,7 @@ def test_stray_words_are_shown_and_do_not_make_text(read):
     assert table.column("v").strays.tolist() == [9000]
     assert table.column("w").strays.tolist() == [9000, 9001]
     assert table.column("v").missing == table.column("w").missing == 2
-    assert "'oops' (row 9002" in table.source.notes[0]
+    assert "'oops' (row 9002" in table.notes[0]
 
 
 def test_the_kind_comes_from_all_rows(read):
@@ -197,6 +208,29 @@ def test_ragged_rows_lose_nothing(read):
 def test_stray_quotes_swallow_no_rows(read):
     table = read('name,v\n5" disk,1\n"a" b,2\n3" pipe,3\n"open,4\nlast,5\n')
     assert table.cells["name"].to_list() == ['5" disk', '"a" b', '3" pipe', '"open', "last"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ('c,d,a\nRome,IT,1\n",",2\n', [("Rome", "IT", "1"), ('"', '"', "2")]),
+        ('c,a\n"x,1\ny,\nz",3\n', [('"x', "1"), ("y", None), ('z"', "3")]),
+        ('a,c\n1,"x\n2,y"\n3,z\n', [("1", '"x'), ("2", 'y"'), ("3", "z")]),
+        ('a,c\n1,"x\nyes, y"\n3,z\n', [("1", "x\nyes, y"), ("3", "z")]),
+        ('c,a\n"x\ny",1\nz,3\n', [("x\ny", "1"), ("z", "3")]),
+    ],
+)  # fmt: skip
+@pytest.mark.parametrize("above", [0, 400])
+def test_quotes_are_stray_if_each_line_between_them_is_a_row(read, text, rows, above):
+    header, rest = text.split("\n", 1)
+    filler = (header.replace("a", "7") + "\n") * above
+    assert read(f"{header}\n{filler}{rest}").cells.rows()[above:] == rows
+
+
+def test_one_overlong_row_does_not_widen_the_table(read):
+    table = read("x,y\n" + "1,2\n" * 400 + "3,4" + ",w" * 4900 + "\n5,6\n")
+    assert len(table.columns) == 22
+    assert ",".join(table.cells.row(400)) == "3,4" + ",w" * 4900
 
 
 def test_a_row_of_totals_is_kept_but_excluded(read):
@@ -238,6 +272,7 @@ def test_overrides(read):
         (gzip.compress(CLEAN.encode())[:-12], {}, "cut short"),
         (b"PK\x03\x04 broken", {}, "damaged"),
         (b"PAR1 broken", {}, "damaged"),
+        (CLEAN.encode("utf-16-le"), {}, "UTF-16"),
         ("<html><table>", {}, "web page"),
         (CLEAN, {"header_row": 9}, "ends before"),
         (CLEAN, {"kinds": {"dept": "text"}}, "Did you mean 'depth'"),

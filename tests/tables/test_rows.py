@@ -5,6 +5,7 @@ import pytest
 
 HEADER = "name,a,b\n"
 ROWS = "Al,1.5,20\nBo,2.5,31\nCy,3.1,45\nDi,4.7,52\n"
+FIVE = ROWS + "Ed,1.5,22\n"
 
 
 @pytest.mark.parametrize(
@@ -16,6 +17,8 @@ ROWS = "Al,1.5,20\nBo,2.5,31\nCy,3.1,45\nDi,4.7,52\n"
         "Source Inc,,44",
         "Note 10 Pro,3.3,pending",
         "Note 9,,",
+        "Source: the lab,,",
+        "Source water",
         "\nGus,absent,absent",
         "\nEd,1,2\n\nNew Zealand,,",
     ],
@@ -52,7 +55,15 @@ def test_no_row_is_lost_to_the_header(read, text, rows):
     [
         (ROWS + "Total,11.8,148\nMean,2.95,37\n", [4, 5]),
         ("Total (4 people),11.8,148\n" + ROWS, [0]),
-        (ROWS + ",11.8,148\n", [4]),
+        (ROWS + ",11.8,148\n", []),
+        (FIVE + ",13.3,170\n", [5]),
+        (FIVE + "الإجمالي,13.3,170\n", [5]),
+        (FIVE + "Moyenne,2.7,34\n", [5]),
+        (f"{FIVE}Razem,13.3,170\n{FIVE}Razem,13.3,170\nOgółem,26.6,340\n", [5, 11, 12]),
+        (FIVE + "Razem,13.3,9\n", []),
+        (FIVE + "Total,13.3,9\n", [5]),
+        ("a,1,2\nb,2,1\nc,3,3\nd,1,1\ne,2,2\nf,9,9\n", []),
+        ("a,0,0\nb,0,8\nc,8,0\nd,8,8\ne,4,4\nf,4,4\n", []),
         (f"{ROWS}East total,11.8,148\nEd,1,2\nFi,3,4\nWest total,4,6\nTotal,15.8,154\n", [4, 7, 8]),
         (ROWS + "Total,9,70\n", []),
         ("Al,1,2\nTotal Recall,1,7\n" + ROWS, []),
@@ -62,3 +73,16 @@ def test_rows_that_sum_up_others_are_kept_but_excluded(read, rows, excluded):
     table = read(HEADER + rows)
     assert table.n_rows == rows.count("\n")
     assert np.flatnonzero(table.excluded).tolist() == excluded
+
+
+def test_a_total_above_a_blank_line_ends_its_block(read):
+    block = FIVE + "Media,2.66,34\n"
+    table = read(f"{HEADER}{block}\n{block}")
+    assert np.flatnonzero(table.excluded).tolist() == [5, 11]
+    assert not read(f"{HEADER}{block}\n{block}", keep_excluded=True).excluded.any()
+
+
+def test_a_respondent_who_always_answers_the_middle_is_no_mean(read):
+    answers = np.random.default_rng(0).integers(1, 6, (200, 25))
+    answers[-1] = 3
+    assert not read("\n".join(",".join(map(str, row)) for row in answers)).excluded.any()

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+import os
 import subprocess
 import sys
 
@@ -159,3 +160,11 @@ def test_a_kill_or_a_full_disk_leaves_the_previous_file_whole(tmp_path):
     assert sorted(tmp_path.iterdir()) == paths
     assert subprocess.run([sys.executable, "-c", SAVE + KILLED, paths[0]]).returncode == -9
     assert [path.read_text() for path in paths] == ["previous"] * 3
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows locks a file that is open")
+def test_a_file_that_another_program_holds_open_is_named(read, tmp_path):
+    (path := tmp_path / "out.csv").write_text("old")
+    with path.open(), pytest.raises(InputError, match="open in another program"):
+        write_table(path, read("x\n1\n"))
+    assert path.read_text() == "old"

@@ -17,6 +17,7 @@ from clusterapp.gui.parts.widgets import STRETCH, Text, column, having, label_fo
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import anomaly_reason
+from clusterapp.tables.notes import Unused
 from clusterapp.wording import count, number
 
 _TICKS = 10
@@ -157,4 +158,6 @@ def _score(score: float) -> str:
 def _naming_column(run: Run) -> list[str]:
     """The column, if any, by which a person would know a row."""
     columns = run.prepared.table.columns
-    return [c.name for c in columns if c.kind == "text" or "identifier" in c.unused_reason][:1]
+    return [
+        c.name for c in columns if c.kind == "text" or c.unused_reason.reason is Unused.IDENTIFIER
+    ][:1]

@@ -62,7 +62,7 @@ def _starts(settings: Settings, cloud: Cloud) -> Floats | None:
         and isinstance(value, tuple)
         and len(value[0]) == len(cloud.plane.basis)
     ):
-        return np.nan_to_num(cloud.plane.project(prepared.transform.forward(np.array(value))))
+        return np.nan_to_num(cloud.plane.project(prepared.space.forward(np.array(value))))
     return None
 
 
@@ -146,7 +146,7 @@ def _put_start(
         raise InputError(
             "Centres cannot be placed in a projection. Plot two columns to place them."
         )
-    columns = cloud.prepared.transform.columns
+    columns = cloud.prepared.space.columns
     centers = list(getattr(parameters, name) or ())
     if center < len(centers):
         values = dict(zip(columns, centers[center], strict=False))

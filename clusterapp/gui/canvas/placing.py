@@ -85,9 +85,7 @@ class Placing:
         prepared = self.cloud.prepared
         if prepared is None:
             return {}
-        names = [
-            name for name in prepared.transform.columns if name not in self.cloud.plane.columns
-        ]
+        names = [name for name in prepared.space.columns if name not in self.cloud.plane.columns]
         return {n: float(np.quantile(prepared.original(n), 0.5, method="lower")) for n in names}
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from clusterapp.analysis.projection import Components
 from clusterapp.arrays import Floats, Indices
-from clusterapp.tables.preparation import Prepared, Transform
+from clusterapp.tables.preparation import Prepared
+from clusterapp.tables.space import Space
 
 _LN10 = np.log(10)
 
@@ -26,14 +27,14 @@ class Plane:
     log: tuple[bool, bool] = (False, False)
 
     @classmethod
-    def of_columns(cls, transform: Transform, names: tuple[str, ...]) -> "Plane":
-        basis, origin, log = np.zeros((len(transform.columns), 2)), np.zeros(2), [False, False]
+    def of_columns(cls, space: Space, names: tuple[str, ...]) -> "Plane":
+        basis, origin, log = np.zeros((len(space.coordinates), 2)), np.zeros(2), [False, False]
         for axis, name in enumerate(names):
-            column = transform.columns.index(name)
-            log[axis] = bool(transform.log[column])
+            column = space.coordinates.index(name)
+            log[axis] = space.numbers[name].log
             decade = _LN10 if log[axis] else 1.0
-            basis[column, axis] = transform.spread[column] / decade
-            origin[axis] = transform.offset[column] / decade
+            basis[column, axis] = space.spread[column] / decade
+            origin[axis] = space.offset[column] / decade
         return cls(basis, origin, names, names, (log[0], log[1]))
 
     @classmethod
@@ -66,9 +67,9 @@ class Plane:
             for axis, name in enumerate(self.columns)
         }
 
-    def under(self, transform: Transform) -> "Plane":
+    def under(self, space: Space) -> "Plane":
         """The same axes, for points that were scaled a little differently."""
-        return Plane.of_columns(transform, self.columns) if self.columns else self
+        return Plane.of_columns(space, self.columns) if self.columns else self
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,7 @@ class Cloud:
 
     @classmethod
     def of_columns(cls, prepared: Prepared, names: tuple[str, ...]) -> "Cloud":
-        plane = Plane.of_columns(prepared.transform, names)
+        plane = Plane.of_columns(prepared.space, names)
         xy = np.zeros((2, len(prepared.rows)))
         for axis, name in enumerate(names):
             values = prepared.original(name)

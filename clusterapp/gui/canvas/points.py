@@ -9,8 +9,8 @@ from clusterapp.geometry import raster
 from clusterapp.gui.canvas.markers import N_SHAPES, marker, sprites
 from clusterapp.gui.canvas.scene import Scene, Viewport
 from clusterapp.gui.parts.theme import pen
-from clusterapp.gui.state.styles import Styles
 from clusterapp.palette import UNCLUSTERED
+from clusterapp.project.identity import Styles
 
 MOST_SHAPES = 1000
 FEW = 40

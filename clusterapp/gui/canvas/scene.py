@@ -12,7 +12,7 @@ from clusterapp.arrays import Floats, Indices, Labels, Mask
 from clusterapp.engine.shapes import Circle, Shape
 from clusterapp.gui.canvas.cells import Borders, cell_borders
 from clusterapp.gui.canvas.plane import Cloud, Plane
-from clusterapp.gui.state.styles import Styles
+from clusterapp.project.identity import Styles
 
 _FAR_PIXELS = 1e6
 LARGEST_RADIUS = 1e5

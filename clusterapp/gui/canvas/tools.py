@@ -37,6 +37,8 @@ class Tool:
     cursor: Cursor = Cursor.CrossCursor
     places: bool = False
     """Sets coordinates, which a projection cannot give back."""
+    edits: bool = False
+    """Changes cells or rows, so choosing it allows changes to a file's data."""
     supervised: bool = False
     """Offered only with an algorithm that learns from classes, and then instead of Centres."""
 
@@ -51,6 +53,7 @@ class Toolbox(QObject):
         self.snap = False
         self.random = np.random.default_rng()
         self.document.opened.connect(self.choose_first)
+        self.document.editable_changed.connect(self._editable_changed)
         self.document.settings_changed.connect(self._algorithm_changed)
 
     def offers(self, tool: Tool) -> bool:
@@ -59,12 +62,15 @@ class Toolbox(QObject):
 
     def choose(self, tool: Tool) -> None:
         self.tool = tool
+        if tool.edits and not self.document.editable:
+            self.document.set_editable(True)
         self.changed.emit()
 
     def choose_first(self) -> None:
-        """Where points cover the canvas, a drag should pan and not move one by accident."""
-        prepared, empty = self.document.prepared, not self.document.table.n_rows
-        self.choose(ADD if empty else MOVE if is_quick(prepared) else PAN)
+        """In a file's table, or where points cover the canvas, a drag must only pan."""
+        document = self.document
+        free = not document.from_file and is_quick(document.prepared)
+        self.choose(PAN if not free else MOVE if document.table.n_rows else ADD)
 
     def set_snap(self, snap: bool) -> None:
         self.snap = snap
@@ -85,18 +91,25 @@ class Toolbox(QObject):
     def cursor(self, canvas: Canvas, pointer: Pointer) -> Cursor:
         if self.tool.places and not canvas.shown.cloud.plane.columns:
             return Cursor.ForbiddenCursor
-        if self.tool is MOVE:
+        if self.tool is MOVE or (self.tool is PAN and is_quick(self.document.prepared)):
             few = len(canvas.shown.cloud.rows) <= 100_000
             if handles.start_at(canvas, pointer) is not None:
                 return Cursor.SizeAllCursor
-            if few and canvas.point_at(pointer.pixel) is not None:
+            if self.tool is MOVE and few and canvas.point_at(pointer.pixel) is not None:
                 return Cursor.PointingHandCursor
             if handles.radius_at(canvas, pointer) is not None:
                 return Cursor.SizeBDiagCursor
         return self.tool.cursor
 
     def _algorithm_changed(self) -> None:
-        self.choose(self.tool if self.offers(self.tool) else MOVE)
+        if self.offers(self.tool):
+            self.changed.emit()
+        else:
+            self.choose(PAN if self.document.from_file else MOVE)
+
+    def _editable_changed(self) -> None:
+        if self.tool.edits and not self.document.editable:
+            self.choose(PAN)
 
     def _guarded(self, gesture: Gesture) -> Gesture:
         jumps, pointer = self.document.jumps, None
@@ -112,25 +125,33 @@ class Toolbox(QObject):
             gesture.close()
 
 
-def _pan(box: Toolbox, canvas: Canvas, start: Pointer) -> None:
-    return None
+def _pan(box: Toolbox, canvas: Canvas, start: Pointer) -> Gesture:
+    # Handles change only parameters, but among many points a pan would often catch one.
+    if is_quick(box.document.prepared):
+        return _move(box, canvas, start, points=False)
+    return _pan_or_pick(box, canvas, start)
 
 
-def _move(box: Toolbox, canvas: Canvas, start: Pointer) -> Gesture:
+def _move(box: Toolbox, canvas: Canvas, start: Pointer, points: bool = True) -> Gesture:
     if (center := handles.start_at(canvas, start)) is not None:
-        yield from handles.drag_start(box.workspace, canvas, box.placing(canvas), center)
-    elif (point := canvas.point_at(start.pixel)) is not None:
-        yield from _drag_points(box, canvas, start, point)
-    elif (grip := handles.radius_at(canvas, start)) is not None:
-        yield from handles.drag_radius(box.workspace, canvas, *grip)
-    else:
-        last, dragged = start, False
-        while pointer := (yield):
-            dragged = dragged or not _is_click(start, pointer)
-            canvas.pan(pointer.pixel - last.pixel)
-            last = pointer
-        if not dragged and not start.adding:
-            box.document.select(NO_ROWS)
+        return handles.drag_start(box.workspace, canvas, box.placing(canvas), center)
+    if (point := canvas.point_at(start.pixel)) is not None and points:
+        return _drag_points(box, canvas, start, point)
+    if point is None and (grip := handles.radius_at(canvas, start)) is not None:
+        return handles.drag_radius(box.workspace, canvas, *grip)
+    return _pan_or_pick(box, canvas, start)
+
+
+def _pan_or_pick(box: Toolbox, canvas: Canvas, start: Pointer) -> Gesture:
+    last, dragged = start, False
+    while pointer := (yield):
+        dragged = dragged or not _is_click(start, pointer)
+        canvas.pan(pointer.pixel - last.pixel)
+        last = pointer
+    if not dragged:
+        point = canvas.point_at(start.pixel)
+        rows = NO_ROWS if point is None else canvas.shown.cloud.rows[point : point + 1]
+        box.document.select(np.setxor1d(box.document.selection, rows) if start.adding else rows)
 
 
 def _is_click(start: Pointer, pointer: Pointer) -> bool:
@@ -220,7 +241,7 @@ def _selecting(trace: Callable[[list[Floats]], Floats]) -> Callable[..., Gesture
     def select(box: Toolbox, canvas: Canvas, start: Pointer) -> Gesture:
         document, cloud = box.document, canvas.shown.cloud
         point = canvas.point_at(start.pixel)
-        if point is not None and cloud.rows[point] in document.selection:
+        if point is not None and not document.from_file and cloud.rows[point] in document.selection:
             yield from _drag_points(box, canvas, start, point)
             return
         path = [start.xy]
@@ -264,7 +285,7 @@ def _outline(corners: Floats) -> Layer:
     return Layer(paint)
 
 
-_SELECTING = "Shift adds; drag a selected point to move them all; Delete removes them."
+_SELECTING = "Shift adds. In a drawing, drag a selected point to move them all."
 
 MOVE = Tool(
     "Move",
@@ -273,13 +294,16 @@ MOVE = Tool(
     "Drag a point, a starting centre or a circle's edge. Drag elsewhere to pan; scroll to zoom.",
     _move,
     Cursor.ArrowCursor,
+    edits=True,
 )
-ADD = Tool("Add", "A", "plus-circle-outline", "Click to add a point.", _add, places=True)
+ADD = Tool(
+    "Add", "A", "plus-circle-outline", "Click to add a point.", _add, places=True, edits=True
+)
 PAN = Tool(
     "Pan",
     "H",
     "hand-back-right-outline",
-    "Drag to pan; scroll to zoom.",
+    "Drag to pan; scroll to zoom; click a point to select it. This tool never changes the data.",
     _pan,
     Cursor.OpenHandCursor,
 )
@@ -287,13 +311,14 @@ TOOLS = (
     PAN,
     MOVE,
     ADD,
-    Tool("Spray", "S", "spray", "Drag to spray points.", _spray, places=True),
+    Tool("Spray", "S", "spray", "Drag to spray points.", _spray, places=True, edits=True),
     Tool(
         "Erase",
         "E",
         "eraser",
         "Drag over points to delete them, or click a starting centre.",
         _erase,
+        edits=True,
     ),
     Tool("Select", "R", "select", f"Drag a rectangle. {_SELECTING}", _selecting(_rectangle)),
     Tool("Lasso", "L", "lasso", f"Draw round the points. {_SELECTING}", _selecting(np.array)),

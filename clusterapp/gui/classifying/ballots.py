@@ -10,8 +10,8 @@ from clusterapp.analysis.classification import Classifier
 from clusterapp.gui.classifying.sources import is_classifying
 from clusterapp.gui.state.session import Session
 from clusterapp.gui.state.worker import Worker
+from clusterapp.project.analyses import CLASSIFICATION
 from clusterapp.project.runs import Run
-from clusterapp.project.summary import classifier_of
 
 Question = TypeVar("Question")
 
@@ -26,7 +26,7 @@ class Judge:
 
     @cached_property
     def classifier(self) -> Classifier:
-        return classifier_of(self.run)
+        return CLASSIFICATION.of(self.run)
 
 
 class Judges(QObject):
@@ -40,7 +40,7 @@ class Judges(QObject):
         """For a k-NN run that is current, or that Live is about to replace."""
         session = self._session
         run, held = session.run, self._judge
-        if run is None or not run.settings.algorithm.supervised:
+        if run is None or not CLASSIFICATION.applies_to(run):
             self._judge = None
         elif held is None or held.run.result is not run.result:
             self._judge = Judge(run)

@@ -40,6 +40,7 @@ class Brush(QWidget):
             "Drag over points to give them the class above; Shift removes it."
             " In a drawing, a click adds a point.",
             self._paint,
+            edits=True,
             supervised=True,
         )
         self.name = _STARTERS[0]

@@ -9,12 +9,12 @@ from clusterapp.arrays import Labels, Mask
 from clusterapp.geometry.voting import MAX_CLASSES
 from clusterapp.gui.canvas.scene import Scene
 from clusterapp.gui.classifying.sources import is_classifying
-from clusterapp.gui.state.class_styles import class_looks
 from clusterapp.gui.state.session import is_quick
-from clusterapp.gui.state.styles import Styles
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.palette import color_of
+from clusterapp.project.analyses import CLASSIFICATION
+from clusterapp.project.identity import Styles, class_looks
 from clusterapp.tables.preparation import Prepared
 
 
@@ -56,7 +56,7 @@ class KnownClasses(QObject):
         """Hollow points for rows without a class, and paint as soon as it is on."""
         session, player, known = self._workspace.session, self._workspace.player, self.known
         run = player.run or session.run
-        voted = run is not None and run.settings.algorithm.supervised
+        voted = run is not None and CLASSIFICATION.applies_to(run)
         if known is None or known.prepared is not scene.cloud.prepared or not known.names:
             return scene
         scene = replace(scene, hollow=known.unknown if known.n_unknown else None)

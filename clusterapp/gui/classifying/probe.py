@@ -29,15 +29,14 @@ def _vote(question: tuple[Judge, Place | int]) -> Vote | None:
             return None
         near = judge.classifier.neighbourhood_of_row(point)
         return Vote(judge.run, f"Row {where + 1:,}", prepared.points[point], near, point)
-    values, transform = dict(where), prepared.transform
-    if set(values) != set(transform.columns):
+    values, space = dict(where), prepared.space
+    if set(values) != set(space.columns):
         return None
-    given = np.array([[values[name] for name in transform.columns]])
-    if (given[0, transform.log] <= 0).any():
+    given = np.array([[values[name] for name in space.columns]])
+    if np.isnan(at := space.forward(given)[0]).any():
         return None
-    at = transform.forward(given)[0]
     title = f"({', '.join(map(number, values.values()))})"
-    return Vote(judge.run, title, at, judge.classifier.neighbourhood(at))
+    return Vote(judge.run, title, at, judge.classifier.neighbourhood_at(at))
 
 
 class Probe(QObject):

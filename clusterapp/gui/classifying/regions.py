@@ -12,8 +12,8 @@ from clusterapp.gui.canvas.scene import Layer, Scene, Viewport
 from clusterapp.gui.classifying.ballots import Asker, Judge, Judges
 from clusterapp.gui.panels.stage import Stage
 from clusterapp.gui.parts.widgets import soon
-from clusterapp.gui.state.styles import colors_of, styles_of
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.project.identity import colors_of, styles_of
 
 _FILL_OPACITY, _BORDER_OPACITY = 40, 130
 _MARGIN = 0.08
@@ -52,7 +52,7 @@ class Map:
 
 def _draw(request: _Request) -> Map:
     (left, top, right, bottom), (width, height) = request.corners, request.size
-    plane = Plane.of_columns(request.judge.run.prepared.transform, request.columns)
+    plane = Plane.of_columns(request.judge.run.prepared.space, request.columns)
     pixel = np.diag([(right - left) / width, (bottom - top) / height])
     first = _place_in_space(plane, np.array([left, top]) + pixel.sum(axis=0) / 2)
     across, down = pixel / plane.unit @ (plane.basis / plane.unit).T

@@ -11,15 +11,13 @@ from clusterapp.gui.state.document import Document
 from clusterapp.gui.state.session import Session
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_names, table_labels
+from clusterapp.tables.categories import category_columns
 from clusterapp.tables.columns import CLASS_NAME
 from clusterapp.tables.edits import AddColumn, Cells, Edit, SetCells
 from clusterapp.tables.numbers import missing_mask
 from clusterapp.tables.table import Table
 
 _NEW_COLUMN = "class"
-_SAMPLED_ROWS = 2000
-_SAMPLED_COLUMNS = 200
-_MOST_OBVIOUS_CLASSES = 30
 
 
 def is_classifying(document: Document) -> bool:
@@ -32,16 +30,9 @@ def obvious_class_column(table: Table, features: tuple[str, ...]) -> str | None:
     spare = [c for c in table.columns if c.name not in used and c.missing < table.n_rows]
     fitting = [c.name for c in spare if CLASS_NAME.fullmatch(c.name)]
     if len(fitting) != 1:
-        texts = fitting or [c.name for c in spare if c.kind == "text"][:_SAMPLED_COLUMNS]
-        fitting = [name for name in texts if _names_groups(table.cells.get_column(name))]
+        texts = fitting or [c.name for c in spare if c.kind == "text"]
+        fitting = list(category_columns(table, texts))
     return fitting[0] if len(fitting) == 1 else None
-
-
-def _names_groups(texts: pl.Series) -> bool:
-    present = texts.drop_nulls() if texts.null_count() else texts
-    sample = present.gather_every(1 + len(present) // _SAMPLED_ROWS)
-    known = sample.filter(~missing_mask(sample))
-    return 2 <= known.n_unique() <= min(_MOST_OBVIOUS_CLASSES, len(known) // 2)
 
 
 def set_class_column(document: Document, name: str) -> None:
@@ -72,7 +63,7 @@ def give_class(document: Document, rows: Indices, name: str) -> None:
 def usable_clustering(session: Session) -> Run | None:
     """The clustering on show. Choosing k-NN makes it stale, but its rows are still these."""
     run, document = session.run, session.document
-    if run is None or run.settings.algorithm.supervised or not run.result.n_clusters:
+    if run is None or run.result.model.names or not run.result.n_clusters:
         return None
     still_true = is_classifying(document) and run.prepared.table is document.table
     return run if still_true or run is session.current else None

@@ -16,8 +16,8 @@ from clusterapp.gui.parts.cross_table import CrossGrid, Crossing
 from clusterapp.gui.parts.result_tab import ResultTab
 from clusterapp.gui.parts.widgets import Line, Text, column, having, row
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.project.analyses import CLASSIFICATION
 from clusterapp.project.runs import Run
-from clusterapp.project.summary import classifier_of
 from clusterapp.wording import count
 
 
@@ -30,7 +30,7 @@ class Marking:
 
     @classmethod
     def of(cls, run: Run) -> "Marking":
-        knn = classifier_of(run)
+        knn = CLASSIFICATION.of(run)
         known = np.flatnonzero(knn.codes >= 0)
         actual, voted = knn.codes[known], knn.predicted[known]
         return cls(knn, Crossing.of(actual, voted, known), known[actual != voted], knn.warning)
@@ -67,7 +67,9 @@ class ClassesTab(ResultTab[Marking]):
             )
 
     def obstacle(self, run: Run) -> str:
-        if np.isnan(run.result.details["accuracies"]).any():
+        if obstacle := CLASSIFICATION.obstacle(run):
+            return obstacle
+        if np.isnan(CLASSIFICATION.of(run).accuracy):
             return "Only one row has a class, so there is no accuracy to measure."
         return ""
 
@@ -90,7 +92,7 @@ class ClassesTab(ResultTab[Marking]):
 
     def _set_k(self, k: int | None) -> None:
         session = self.workspace.session
-        if not self.workspace.settings.algorithm.supervised:
+        if not is_classifying(self.workspace.document):
             return  # The last curve stays on show for a moment after another algorithm is chosen.
         self.workspace.set_parameters({"k": k}, "Set k")
         if not session.live and session.current is None:

@@ -12,7 +12,8 @@ from clusterapp.gui.canvas.markers import marker
 from clusterapp.gui.canvas.plane import Cloud
 from clusterapp.gui.canvas.scene import LARGEST_RADIUS, Viewport
 from clusterapp.gui.parts.theme import pen, with_alpha
-from clusterapp.gui.state.styles import styles_of
+from clusterapp.project.analyses import CLASSIFICATION
+from clusterapp.project.identity import styles_of
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_name
 from clusterapp.wording import count, number, significant
@@ -49,8 +50,8 @@ class Vote:
     @property
     def remarks(self) -> list[str]:
         near, prepared = self.near, self.run.prepared
-        size, k = len(near.rows), int(self.run.result.details["k"])
-        unit = "" if prepared.preparation.scale == "none" else f" {prepared.transform.unit}"
+        size, k = len(near.rows), CLASSIFICATION.of(self.run).k
+        unit = "" if prepared.preparation.scale == "none" else f" {prepared.space.unit}"
         reach = number(significant(near.distances[-1], 3))
         remarks = [f"{count(size, 'neighbour')} within {reach}{unit}"]
         if size > k:
@@ -75,7 +76,7 @@ class Vote:
 
 def paint_vote(painter: QPainter, view: Viewport, cloud: Cloud, vote: Vote, looks: Run) -> None:
     near, prepared, size = vote.near, vote.run.prepared, view.size
-    plane = cloud.plane.under(prepared.transform)
+    plane = cloud.plane.under(prepared.space)
     at, winning = view.point(plane.project(vote.at)), QColor(cluster_color(looks, near.winner))
     radii = np.abs(near.distances[-1] * plane.unit * view.scale)
     if plane.is_whole and radii.max() < LARGEST_RADIUS:

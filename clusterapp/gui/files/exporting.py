@@ -17,7 +17,6 @@ from clusterapp.gui.panels.stage import Stage
 from clusterapp.gui.parts import dialogs
 from clusterapp.gui.parts.widgets import action
 from clusterapp.gui.state.player import record_run
-from clusterapp.gui.state.styles import styles_of
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.export import (
     OverwritesInput,
@@ -26,6 +25,7 @@ from clusterapp.project.export import (
     export_steps,
     protect,
 )
+from clusterapp.project.identity import styles_of
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_names, headline
 from clusterapp.tables.writing import Written

@@ -1,9 +1,10 @@
 """Brings a table or a project into the window."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -12,16 +13,18 @@ from clusterapp import algorithms
 from clusterapp.errors import InputError
 from clusterapp.geometry import raster
 from clusterapp.gui.canvas.points import MOST_SHAPES
+from clusterapp.gui.files.left_out import LeftOutDialog
 from clusterapp.gui.files.reading import Reading, explain, preview
 from clusterapp.gui.files.recent import RecentMenu
-from clusterapp.gui.files.saving import MARKS_ANOMALIES, Saving
+from clusterapp.gui.files.saving import MARKS_ANOMALIES, ProjectFile, Saving
 from clusterapp.gui.parts import dialogs
 from clusterapp.gui.parts.widgets import action
 from clusterapp.gui.state.document import Choices, try_prepare
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
-from clusterapp.project import storage
 from clusterapp.project.project import Project
+from clusterapp.project.storage import files as storage
+from clusterapp.project.storage.carrying import holds_removed_cells
 from clusterapp.tables.preparation import Prepared, choose_preparation
 from clusterapp.tables.reading import SUFFIXES, ReadOptions
 from clusterapp.tables.table import Table
@@ -44,16 +47,22 @@ class Request:
         return cls(reading.name, lambda: project_of(reading.table()), reading)
 
 
-Loaded = tuple[Project, Prepared | InputError]
+class Loaded(NamedTuple):
+    project: Project
+    prepared: Prepared | InputError
+    file: ProjectFile | None
 
 
 def _load(request: Request) -> Loaded:
+    file = None if request.project_path is None else ProjectFile.at(request.project_path)
     project = request.make()
+    if file is not None:
+        file = replace(file, has_removed_cells=holds_removed_cells(project))
     ready = (run.prepared for run in project.runs if run.prepared.table is project.table)
     prepared = next((each for each in ready if each.preparation == project.preparation), None)
     if project.table.n_rows > MOST_SHAPES:
         raster.warm_up()
-    return project, prepared or try_prepare(project.table, project.preparation)
+    return Loaded(project, prepared or try_prepare(project.table, project.preparation), file)
 
 
 class Opening(QObject):
@@ -61,6 +70,7 @@ class Opening(QObject):
 
     opened = Signal(object)
     """The `Project`, once the document holds it."""
+    model_chosen = Signal(Path)
 
     def __init__(self, window: QWidget, workspace: Workspace, saving: Saving) -> None:
         super().__init__(window)
@@ -110,6 +120,14 @@ class Opening(QObject):
         if self._reading is not None:
             preview(self._window, self._reading, self.read)
 
+    def show_left_out(self) -> None:
+        reading = self._reading
+        readable = reading is not None and reading.size > 0
+        keep = (
+            partial(self.read, reading.changed(keep_lines=True)) if reading and readable else None
+        )
+        LeftOutDialog(self._window, self._workspace, keep).open()
+
     def _start(self, request: Request, given_up: int) -> None:
         """`given_up` is the revision of the open work that the user has agreed to lose."""
         self.worker.start(
@@ -119,7 +137,9 @@ class Opening(QObject):
         )
 
     def _failed(self, request: Request, given_up: int, error: InputError) -> None:
-        if request.reading is None:
+        if isinstance(error, storage.OnlyAModel):
+            self.model_chosen.emit(request.project_path)
+        elif request.reading is None:
             dialogs.complain(self._window, error)
         else:
             explain(
@@ -137,7 +157,13 @@ class Opening(QObject):
         else:  # Saving the changes may rewrite this very file.
             self.request(request)
 
-    def _show(self, request: Request, project: Project, prepared: Prepared | InputError) -> None:
+    def _show(
+        self,
+        request: Request,
+        project: Project,
+        prepared: Prepared | InputError,
+        file: ProjectFile | None,
+    ) -> None:
         document, session = self._workspace.document, self._workspace.session
         present = document.choices.algorithm
         name = present if present in algorithms.CLUSTERING else algorithms.CLUSTERING[0]
@@ -149,15 +175,18 @@ class Opening(QObject):
         session.adopt(project.runs, shown)
         marked = project.view.get(MARKS_ANOMALIES) is True
         self._workspace.set_anomalies(project.anomaly_fence, marked)
+        self._saving.file = file
         self._note_origin(request, project.table)
         self.opened.emit(project)
         request.then()
 
     def _note_origin(self, request: Request, table: Table) -> None:
         source = table.source
-        self._saving.path, self._reading = request.project_path, request.reading
+        self._reading = request.reading
         if request.reading is None and source.path is not None:
-            self._reading = Reading(source.path, ReadOptions(sheet=source.sheet))
+            self._reading = Reading(
+                source.path, ReadOptions(sheet=source.sheet, keep_lines=source.keep_lines)
+            )
         self.reread.setEnabled(self._reading is not None)
         if path := request.project_path or (request.reading and source.path):
             self.recent.remember(path)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QModelIndex, Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout, QWidget
 
 from clusterapp.errors import InputError
 from clusterapp.gui.files.reading import Reading, Retry, without_flags
@@ -14,6 +14,7 @@ from clusterapp.gui.parts.grid import Cell, Grid
 from clusterapp.gui.parts.theme import signal_color, with_alpha
 from clusterapp.gui.parts.widgets import Choice, Text, column, having, label_for, row
 from clusterapp.gui.state.worker import Worker
+from clusterapp.messages import tr
 from clusterapp.tables.table import Table
 from clusterapp.wording import count, number
 
@@ -31,9 +32,11 @@ _OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
         "&Encoding",
         {
             "utf-8": "UTF-8",
-            "utf-16": "UTF-16",
+            "utf-16-le": "UTF-16",
+            "utf-16-be": "UTF-16 (big-endian)",
             "cp1251": "Cyrillic (cp1251)",
             "koi8-r": "Cyrillic (KOI8-R)",
+            "koi8-u": "Cyrillic (KOI8-U)",
             "cp866": "Cyrillic (cp866)",
             "cp1252": "Western (cp1252)",
             "mac-roman": "Western (Mac)",
@@ -88,10 +91,13 @@ class Preview(QDialog):
         self.kind.setMinimumContentsLength(15)
         self.summary, self.notes = Text(muted=True), Text()
         self.summary.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.keep_lines = QCheckBox(tr("&Keep every line as a row"))
+        self.keep_lines.setChecked(reading.options.keep_lines)
+        self.keep_lines.clicked.connect(self._keep_chosen)
         self.buttons = QDialogButtonBox(Button.Open | Button.Cancel)
         kinds = row(
             *(label_for(self.column, "&Column"), self.column),
-            *(label_for(self.kind, "ho&lds"), self.kind, (self.summary, 1)),
+            *(label_for(self.kind, "ho&lds"), self.kind, self.keep_lines, (self.summary, 1)),
         )
         self.setLayout(
             column(options, (self.grid, 1), kinds, self.notes, self.buttons, margin=12, spacing=8)
@@ -111,6 +117,10 @@ class Preview(QDialog):
         # Any choice but the decimal mark may give the columns other names.
         kinds = self.reading.options.kinds if name == "decimal" else {}
         self.reading = self.reading.changed(**{name: self.choices[name].value}, kinds=kinds)
+        self._read()
+
+    def _keep_chosen(self, keep: bool) -> None:
+        self.reading = self.reading.changed(keep_lines=keep)
         self._read()
 
     def _kind_chosen(self) -> None:
@@ -150,7 +160,7 @@ class Preview(QDialog):
         self._show_kind()
         size = f"{count(table.n_rows, 'row')}, {count(len(table.columns), 'column')}"
         self.summary.setText(size if self._whole else f"The top of the file: {size}")
-        self.notes.say("\n".join(table.source.notes[:8]), "warning")
+        self.notes.say("\n".join(table.notes[:8]), "warning")
 
     def _show_options(self) -> None:
         source = self._table.source if self._table else None

@@ -13,14 +13,14 @@ from PySide6.QtWidgets import QWidget
 
 from clusterapp.errors import InputError
 from clusterapp.gui.files.opening import Opening, Request
-from clusterapp.gui.files.saving import Saving
+from clusterapp.gui.files.saving import ProjectFile, Saving
 from clusterapp.gui.parts import dialogs
 from clusterapp.gui.parts.dialogs import Role
 from clusterapp.gui.shell.preferences import data_folder
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
-from clusterapp.project import storage
 from clusterapp.project.project import Project
+from clusterapp.project.storage import files as storage
 
 _SOONEST_MILLISECONDS = 5_000
 _REST_PER_WORK = 20
@@ -36,10 +36,13 @@ class _Copy:
         self.lock = QLockFile(f"{folder}.lock")
         self.lock.setStaleLockTime(0)  # Only the end of its process frees it, and not its age.
 
-    def write(self, project: Project, name: str, path: Path | None) -> None:
+    def write(self, project: Project, name: str, file: ProjectFile | None) -> None:
         try:
             self.folder.mkdir(exist_ok=True)
-            self._about.write_text(json.dumps([name, path and str(path.absolute())]))
+            about = (
+                [str(file.path.absolute()), file.stamp, file.has_removed_cells] if file else [None]
+            )
+            self._about.write_text(json.dumps([name, *about]))
             storage.save_project(project, self.file)
         except OSError as error:
             raise InputError(f"Cannot write to {self.folder}: {error.strerror}.") from error
@@ -47,11 +50,12 @@ class _Copy:
             if self._dropped:
                 shutil.rmtree(self.folder, ignore_errors=True)
 
-    def about(self) -> tuple[str, Path | None]:
+    def about(self) -> tuple[str, ProjectFile | None]:
         """The name of the work, and its project file."""
         with suppress(OSError, ValueError, TypeError):
-            name, path = json.loads(self._about.read_text())
-            return str(name), path and Path(path)
+            name, path, *known = json.loads(self._about.read_text())
+            stamp, removed = known or ((), False)
+            return str(name), path and ProjectFile(Path(path), tuple(stamp), bool(removed))
         return "Recovered work", None
 
     def drop(self) -> None:
@@ -85,7 +89,7 @@ class Recovery(QObject):
     def keep(self) -> bool:
         """Write any unsaved work at once, for the next launch. Says whether there was some."""
         if self._document.modified:
-            self._own_copy().write(self._saving.snapshot(), self._document.name, self._saving.path)
+            self._own_copy().write(self._saving.snapshot(), self._document.name, self._saving.file)
         return self._document.modified
 
     def offer(self) -> bool:
@@ -126,12 +130,12 @@ class Recovery(QObject):
         self.offer()
 
     def _recover(self, copy: _Copy) -> None:
-        name, path = copy.about()
+        name, file = copy.about()
 
         def adopt() -> None:
             # The copy stays until the work is saved, in case of a second crash.
             self._copy = copy if copy.lock.tryLock(0) else None
-            self._saving.path = path
+            self._saving.file = file
             self._document.set_modified()
 
         self._opening.request(Request(name, lambda: storage.open_project(copy.file), then=adopt))
@@ -155,7 +159,7 @@ class Recovery(QObject):
             self.timer.start()
             return
         copy, started = self._own_copy(), perf_counter()
-        work = self._saving.snapshot(), self._document.name, self._saving.path
+        work = self._saving.snapshot(), self._document.name, self._saving.file
 
         def done(_: None) -> None:
             rest = round(1000 * _REST_PER_WORK * (perf_counter() - started))

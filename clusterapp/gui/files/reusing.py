@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
@@ -18,15 +19,25 @@ from clusterapp.gui.parts.dialogs import Role
 from clusterapp.gui.parts.widgets import action
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr
 from clusterapp.project.apply import Applied, apply_to_file
+from clusterapp.project.predictor import Predictor, disclosure
 from clusterapp.project.reproduce import NeedsProject, as_command, as_python
 from clusterapp.project.runs import Run
-from clusterapp.project.summary import cluster_names
+from clusterapp.project.shells import SHELLS, Shell
+from clusterapp.project.storage.files import SUFFIX, open_saved, save_model
 from clusterapp.tables.reading import SUFFIXES
 from clusterapp.wording import count
 
 _LISTED_CLUSTERS = 12
 Reproduce = Callable[[Run, Path | None], str]
+_INFORMATION = QMessageBox.Icon.Information
+
+
+def _command_title(shell: Shell) -> str:
+    if shell is SHELLS[0]:
+        return tr("Copy as Co&mmand ({shell})", shell=shell.value)
+    return tr("Copy as Command ({shell})", shell=shell.value)
 
 
 class Reusing(QObject):
@@ -42,38 +53,78 @@ class Reusing(QObject):
         self._window, self._workspace = window, workspace
         self._exporting, self._saving, self._opening = exporting, saving, opening
         self.worker = Worker(self, "Checking that the file gives the same rows")
-        self.apply = action(window, "Apply Result to Another &File…", self._choose_files)
-        self.command = action(window, "Copy as Co&mmand", lambda: self._copy(as_command, "command"))
-        self.python = action(window, "Copy as P&ython", lambda: self._copy(as_python, "script"))
-        exporting.need_result(self.apply, self.command, self.python)
+        self.apply = action(window, "Apply Result to Another &File…", self._apply_current)
+        self.save_model = action(window, tr("Save Mode&l…"), self._save_model)
+        self.commands = [
+            action(window, _command_title(shell), partial(self._copy_command, shell))
+            for shell in SHELLS
+        ]
+        self.python = action(window, "Copy as P&ython", self._copy_script)
+        exporting.need_result(self.apply, self.save_model, *self.commands, self.python)
 
-    def _choose_files(self) -> None:
-        run = self._workspace.session.current
-        if run is None:
+    def offer_model(self, model: Path) -> None:
+        choose = partial(self._choose_files, partial(open_saved, model), model)
+        dialogs.offer(
+            self._window,
+            tr(
+                "{name} holds a model and no table. It can assign the rows of a file.",
+                name=model.name,
+            ),
+            (tr("&Apply to a File…"), Role.AcceptRole, choose),
+            dialogs.CANCEL,
+        )
+
+    def _save_model(self) -> None:
+        run, fence = self._workspace.session.current, self._workspace.fence
+        stem = f"{dialogs.stem_of(self._workspace.document.name)}-model"
+        kinds = {tr("clusterapp model"): SUFFIX}
+        if run is None or not (
+            path := dialogs.file_to_save(self._window, tr("Save Model"), stem, kinds)
+        ):
             return
+        if path == self._saving.path:
+            refusal = tr("{name} is the open project. Give the model another name.", name=path.name)
+            dialogs.complain(self._window, refusal)
+            return
+
+        def save() -> str:
+            save_model(Predictor.of(run, fence), path)
+            return disclosure(run)
+
+        def saved(holds: str) -> None:
+            said = tr("Saved {name}.", name=path.name)
+            dialogs.offer(self._window, said, dialogs.CLOSE, detail=holds, icon=_INFORMATION)
+
+        Write(self._window, path, save, saved)
+
+    def _apply_current(self) -> None:
+        if (run := self._workspace.session.current) is not None:
+            self._choose_files(partial(Predictor.of, run, self._workspace.fence))
+
+    def _choose_files(self, learn: Callable[[], Any], *inputs: Path) -> None:
         source = dialogs.file_to_open(self._window, "Choose the New Rows", {"Tables": SUFFIXES})
         if source is None:
             return
-        ending = "classified" if run.settings.algorithm.supervised else "assigned"
-        stem = f"{dialogs.stem_of(source.name)}-{ending}"
-        if path := self._exporting.table_path("Save the New Rows with Their Result", stem, source):
-            self._apply(run, source, path, Reading(source))
+        stem, title = (
+            f"{dialogs.stem_of(source.name)}-assigned",
+            "Save the New Rows with Their Result",
+        )
+        if path := self._exporting.table_path(title, stem, source, *inputs):
+            self._apply(learn, source, path, Reading(source))
 
-    def _apply(self, run: Run, source: Path, path: Path, reading: Reading) -> None:
-        fence, verbatim = self._workspace.fence, not self._exporting.guard.isChecked()
-        retry = partial(self._apply, run, source, path)
+    def _apply(self, learn: Callable[[], Any], source: Path, path: Path, reading: Reading) -> None:
+        options, verbatim = reading.options, not self._exporting.guard.isChecked()
+        retry = partial(self._apply, learn, source, path)
         Write(
             self._window,
             path,
-            lambda: apply_to_file(
-                run, source, path, reading.options, fence=fence, verbatim=verbatim, force=True
-            ),
-            partial(self._applied, run, path),
+            lambda: apply_to_file(learn(), source, path, options, verbatim=verbatim, force=True),
+            partial(self._applied, path),
             lambda error: explain(self._window, reading, error, retry),
         )
 
-    def _applied(self, run: Run, path: Path, applied: Applied) -> None:
-        sizes = zip(cluster_names(run), applied.sizes.tolist(), strict=True)
+    def _applied(self, path: Path, applied: Applied) -> None:
+        sizes = zip(applied.names, applied.sizes.tolist(), strict=True)
         lines = [f"{name[:60]}: {count(size, 'row')}" for name, size in sizes if size]
         if len(lines) > _LISTED_CLUSTERS:
             lines[_LISTED_CLUSTERS:] = ["…"]
@@ -83,26 +134,35 @@ class Reusing(QObject):
             ("&Open as a New Table", Role.ActionRole, lambda: self._opening.open_path(path)),
             dialogs.CLOSE,
             detail="\n\n".join(filter(None, ["\n".join(lines), *applied.notes])),
-            icon=QMessageBox.Icon.Information,
+            icon=_INFORMATION,
         )
 
-    def _copy(self, reproduce: Reproduce, what: str) -> None:
+    def _copy_command(self, shell: Shell) -> None:
+        said = tr("Copied a command for {shell} that gives this result again.", shell=shell.value)
+        self._copy(partial(as_command, shell=shell), said)
+
+    def _copy_script(self) -> None:
+        self._copy(as_python, tr("Copied a script that gives this result again."))
+
+    def _copy(self, reproduce: Reproduce, said: str) -> None:
         run, project_path = self._workspace.session.current, self._saving.path
         if run is None:
             return
 
         def done(text: str) -> None:
             QApplication.clipboard().setText(text)
-            self._workspace.told.emit(f"Copied a {what} that gives this result again.")
+            self._workspace.told.emit(said)
 
         def failed(error: InputError) -> None:
             if not isinstance(error, NeedsProject):
                 dialogs.complain(self._window, error)
                 return
-            save = partial(self._saving.save_then, partial(self._copy, reproduce, what))
+            save = partial(self._saving.save_then, partial(self._copy, reproduce, said))
             dialogs.offer(
                 self._window,
-                f"The {what} needs a file to read, and none holds these rows as they are now.",
+                tr(
+                    "What you copy needs a file to read, and none holds these rows as they are now."
+                ),
                 ("&Save Project and Copy", Role.AcceptRole, save),
                 dialogs.CANCEL,
             )

@@ -1,6 +1,7 @@
 """Saves the open work as a project, and asks before it is lost."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,35 @@ from clusterapp.gui.parts.dialogs import Role
 from clusterapp.gui.parts.widgets import action
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.gui.workbench import Workbench
-from clusterapp.project import storage
+from clusterapp.messages import tr
 from clusterapp.project.project import Project
+from clusterapp.project.storage import files as storage
 
 Then = Callable[[], Any]
 MARKS_ANOMALIES = "anomalies"
 """A key of a project's view."""
+
+
+@dataclass(frozen=True)
+class ProjectFile:
+    """A project's file, as it was when the window last read or wrote it."""
+
+    path: Path
+    stamp: tuple[int, ...] = ()
+    has_removed_cells: bool = False
+    """An older version saved it, with cells that the table no longer has."""
+
+    @classmethod
+    def at(cls, path: Path) -> "ProjectFile":
+        try:
+            status = path.stat()
+        except OSError:
+            return cls(path)
+        return cls(path, (status.st_mtime_ns, status.st_size))
+
+    @property
+    def changed(self) -> bool:
+        return self.at(self.path).stamp not in (self.stamp, ())
 
 
 class Saving(QObject):
@@ -29,8 +53,7 @@ class Saving(QObject):
         super().__init__(window)
         self._window, self._workspace, self._bench = window, workspace, bench
         self._document = workspace.document
-        self.path: Path | None = None
-        """The project file of the open work, if it has one."""
+        self.file: ProjectFile | None = None
         self.revision = 0
         """Grows with each change, so that a slow job can tell whether one has come since."""
         self._openings = 0
@@ -42,6 +65,10 @@ class Saving(QObject):
         self._document.data_changed.connect(self._chosen)
         self._document.comparison_changed.connect(self._chosen)
         workspace.anomalies_changed.connect(self._chosen)
+
+    @property
+    def path(self) -> Path | None:
+        return None if self.file is None else self.file.path
 
     def snapshot(self) -> Project:
         workspace, document = self._workspace, self._document
@@ -78,10 +105,37 @@ class Saving(QObject):
             )
 
     def save_then(self, then: Then = lambda: None) -> None:
-        if self.path is None:
+        if saves := self._saves():  # Until they end, the file's stamp is not known.
+            writes.after(saves, lambda: self.save_then(then))
+        elif self.file is None:
             self._save_as(then)
         else:
-            self._write(self.path, then)
+            self._save_over(self.file, then, self.file.changed)
+
+    def _save_over(self, file: ProjectFile, then: Then, changed: bool) -> None:
+        if changed:
+            question = tr("{name} has changed on disk since you opened it.", name=file.path.name)
+            detail = tr("Saving over it would lose what was changed there.")
+        elif file.has_removed_cells:
+            question = tr(
+                "{name} keeps deleted rows and overwritten values for its earlier runs.",
+                name=file.path.name,
+            )
+            detail = tr(
+                "Saving over it drops them for good. The runs keep their settings, their names and"
+                " the labels of the remaining rows."
+            )
+        else:
+            self._write(file.path, then)
+            return
+        dialogs.offer(
+            self._window,
+            question,
+            (tr("Save &As…"), Role.AcceptRole, lambda: self._save_as(then)),
+            (tr("Save &Over It"), Role.DestructiveRole, lambda: self._write(file.path, then)),
+            dialogs.CANCEL,
+            detail=detail,
+        )
 
     def _asking_again(self, then: Then) -> Then:
         return lambda: self.before_discarding(then)
@@ -90,7 +144,8 @@ class Saving(QObject):
         kinds = {"clusterapp project": storage.SUFFIX}
         stem = dialogs.stem_of(self._document.name)
         if path := dialogs.file_to_save(self._window, "Save Project", stem, kinds):
-            self._write(path, then)
+            same = self.file if self.path == path else None
+            self._save_over(same or ProjectFile(path), then, changed=False)
 
     def _saves(self) -> list[writes.Write]:
         return [each for each in writes.under_way(self._window) if storage.is_project(each.path)]
@@ -101,18 +156,22 @@ class Saving(QObject):
             return
         project, revision, opening = self.snapshot(), self.revision, self._openings
 
-        def done(_: None) -> None:
+        def save() -> ProjectFile:
+            storage.save_project(project, path)
+            return ProjectFile.at(path)
+
+        def done(file: ProjectFile) -> None:
             if opening == self._openings:
-                self.path, self._document.name = path, path.name
+                self.file, self._document.name = file, path.name
                 self._document.set_modified(revision != self.revision)
             self._workspace.told.emit(f"Saved {path.name}.")
             self.saved.emit(path)
             then()
 
-        writes.Write(self._window, path, lambda: storage.save_project(project, path), done)
+        writes.Write(self._window, path, save, done)
 
     def _opened(self) -> None:
-        self.path = None
+        self.file = None
         self._openings += 1
 
     def _chosen(self) -> None:

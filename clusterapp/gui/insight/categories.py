@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clusterapp.analysis.groups import sample_rows
 from clusterapp.analysis.profiles import Share, makeup
 from clusterapp.analysis.scores import adjusted_rand
 from clusterapp.arrays import Labels
@@ -21,6 +20,7 @@ from clusterapp.gui.parts.widgets import Choice, Line, column, label_for
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import column_codes
+from clusterapp.tables.categories import category_columns
 from clusterapp.tables.table import Table
 from clusterapp.wording import count
 
@@ -32,13 +32,9 @@ _COMMONEST = 8
 def likely_labels(run: Run) -> str | None:
     """The column that looks most like categories: of few values, and best not clustered on."""
     table, chosen = run.prepared.table, run.prepared.preparation
-    rows = sample_rows(table.n_rows, _SAMPLED_ROWS)
     unused_first = sorted(table.columns, key=lambda c: (c.name in chosen.columns, c.kind != "text"))
-    for each in unused_first[:_SAMPLED_COLUMNS]:
-        values = table.cells.get_column(each.name).gather(rows).n_unique()
-        if each.name != chosen.target and 1 < values <= min(_FEW, len(rows) / 3):
-            return each.name
-    return chosen.target
+    names = (each.name for each in unused_first if each.name != chosen.target)
+    return next(category_columns(table, names), chosen.target)
 
 
 def _codes(run: Run, name: str) -> tuple[Labels, tuple[str, ...]]:
@@ -206,7 +202,7 @@ class Agreement(ResultTab[_Agreed]):
         chosen = run.prepared.preparation
         if self.choice.value in chosen.columns:
             remarks.append("This column was itself clustered on.")
-        elif self.choice.value == chosen.target and run.settings.algorithm.supervised:
+        elif self.choice.value == chosen.target and run.result.model.names:
             remarks.append("These are the classes that were given.")
         self.summary.show_text(" ".join(remarks))
 

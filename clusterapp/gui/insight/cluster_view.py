@@ -57,7 +57,7 @@ class ClusterView(ResultTab[Value]):
 
         sizes = run.result.sizes
         self.selected = np.zeros_like(sizes)
-        noun = "Class" if run.settings.algorithm.supervised else "Cluster"
+        noun = "Class" if run.result.model.names else "Cluster"
         self.grid.fill([noun, numeric("Rows"), *headers], len(sizes), listed)
         widest = f"{sizes.max():,} of {sizes.max():,}"
         self.grid.setColumnWidth(1, self.fontMetrics().horizontalAdvance(widest) + 16)

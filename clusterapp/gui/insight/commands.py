@@ -114,7 +114,7 @@ class BestAxes(QObject):
     def _find(self) -> None:
         if (run := self._workspace.session.current) is not None:
             points, labels = run.prepared.points, run.result.labels
-            names = run.prepared.transform.columns
+            names = run.prepared.space.columns
             self.worker.start(lambda: [names[c] for c in best_axes(points, labels)], self._plot)
 
     def _plot(self, names: list[str]) -> None:

@@ -7,15 +7,16 @@ from functools import lru_cache
 import numpy as np
 from PySide6.QtCore import QRect, Qt
 
-from clusterapp.analysis.profiles import CenterDistances, Profiles, center_distances
+from clusterapp.analysis.profiles import CenterDistances, Profiles
 from clusterapp.gui.insight.cluster_view import ClusterView, numeric
 from clusterapp.gui.panels.result_panel import cluster_cell
 from clusterapp.gui.parts.grid import Cell
 from clusterapp.gui.parts.pick_grid import Bar, Behavior, shade
 from clusterapp.gui.parts.widgets import soon
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.project.analyses import DISTANCES, PROFILES
 from clusterapp.project.runs import Run
-from clusterapp.project.summary import cluster_name, profiles_of
+from clusterapp.project.summary import cluster_name
 from clusterapp.wording import number, significant
 
 _DEEPEST_SDS = 2
@@ -31,7 +32,7 @@ class _ProfileView(ClusterView[Profiles]):
         super().__init__(workspace, "Describing the clusters", name, by)
 
     def job(self, run: Run) -> Callable[[], Profiles]:
-        return lambda: profiles_of(run)
+        return lambda: PROFILES.of(run)
 
 
 class Sentences(_ProfileView):
@@ -166,10 +167,10 @@ class Distances(ClusterView[CenterDistances]):
         super().__init__(workspace, "Measuring between centres", "Distances between centres")
 
     def obstacle(self, run: Run) -> str:
-        return "Distances need at least two clusters." * (run.result.n_clusters < 2)
+        return DISTANCES.obstacle(run)
 
     def job(self, run: Run) -> Callable[[], CenterDistances]:
-        return lambda: center_distances(run.result.centers, run.result.sizes)
+        return lambda: DISTANCES.of(run)
 
     def present(self, run: Run, value: CenterDistances) -> None:
         total, matrix = run.result.n_clusters, value.matrix
@@ -190,7 +191,7 @@ class Distances(ClusterView[CenterDistances]):
 
         headers = cluster_headings(run, range(total)) if whole else [numeric("Distance")]
         self.list_clusters(run, ["Nearest", *headers], cell)
-        unit = run.prepared.transform.unit
+        unit = run.prepared.space.unit
         self.remark.show_text(
             f"Distances between centres{f', in {unit}' * bool(unit)}."
             + " The deeper the blue, the nearer." * whole

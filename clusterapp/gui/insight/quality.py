@@ -1,18 +1,14 @@
 """Whether to trust the result: the verdict, the scores behind it, and stability."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea
 
 from clusterapp.analysis.scores import (
-    Silhouette,
-    calinski_harabasz,
-    davies_bouldin,
-    silhouette_summary,
+    Scores,
 )
-from clusterapp.analysis.stability import Stability, stability
-from clusterapp.analysis.verdict import Verdict, verdict
+from clusterapp.analysis.stability import Stability
+from clusterapp.analysis.verdict import Verdict
 from clusterapp.gui.insight.cluster_view import ClusterView, figure
 from clusterapp.gui.insight.silhouette_plot import SilhouettePlot
 from clusterapp.gui.parts.grid import Cell
@@ -21,7 +17,8 @@ from clusterapp.gui.parts.result_tab import ResultTab
 from clusterapp.gui.parts.theme import Tone
 from clusterapp.gui.parts.widgets import STRETCH, Line, Text, column, panel, row
 from clusterapp.gui.state.workspace import Workspace
-from clusterapp.project.runs import Run, problem_of
+from clusterapp.project.analyses import SCORES, STABILITY, VERDICT
+from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color
 
 _TONES: dict[str, Tone] = {"clear": "good", "weak": "warning", "none": "bad"}
@@ -36,12 +33,7 @@ _SCORES = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class _Judged:
-    verdict: Verdict
-    silhouette: Silhouette
-    calinski_harabasz: float
-    davies_bouldin: float
+_Judged = tuple[Verdict, Scores]
 
 
 class Judgement(ResultTab[_Judged]):
@@ -67,26 +59,21 @@ class Judgement(ResultTab[_Judged]):
         self.body.setLayout(row((words, 4), (column((self.plot, 1), self.basis, spacing=3), 5)))
 
     def job(self, run: Run) -> Callable[[], _Judged]:
-        given = run.prepared.points, run.result.labels
-        return lambda: _Judged(
-            verdict(*given),
-            silhouette_summary(*given),
-            calinski_harabasz(*given),
-            davies_bouldin(*given),
-        )
+        return lambda: (VERDICT.of(run), SCORES.of(run))
 
     def present(self, run: Run, value: _Judged) -> None:
-        summary = value.silhouette
-        self.headline.say(value.verdict.headline, _TONES[value.verdict.level])
-        self.reason.say(value.verdict.reason)
-        if run.settings.algorithm.supervised:
+        verdict, scores = value
+        summary = scores.silhouette
+        self.headline.say(verdict.headline, _TONES[verdict.level])
+        self.reason.say(verdict.reason)
+        if run.result.model.names:
             self.advice.say("The classes are judged here as if they were clusters.")
         else:
-            self.advice.say(_ADVICE.get(value.verdict.level, "") * (run.result.n_clusters > 1))
+            self.advice.say(_ADVICE.get(verdict.level, "") * (run.result.n_clusters > 1))
         figures = (
             "≈ " * summary.sampled + figure(summary.mean),
-            figure(value.calinski_harabasz, ",.1f"),
-            figure(value.davies_bouldin),
+            figure(scores.calinski_harabasz, ",.1f"),
+            figure(scores.davies_bouldin),
         )
         for label, text in zip(self.scores.values(), figures, strict=True):
             label.say(text)
@@ -96,7 +83,7 @@ class Judgement(ResultTab[_Judged]):
 
     def show_selection(self, run: Run, value: _Judged) -> None:
         selected = selected_points(self.workspace.document, run)
-        self.plot.show_silhouette(run, value.silhouette, selected)
+        self.plot.show_silhouette(run, value[1].silhouette, selected)
 
 
 class Steadiness(ClusterView[Stability]):
@@ -104,12 +91,10 @@ class Steadiness(ClusterView[Stability]):
         super().__init__(workspace, "Clustering resamples", "Stability of each cluster")
 
     def obstacle(self, run: Run) -> str:
-        if run.settings.algorithm.supervised:
-            return "Classes are given, not found, so they have no stability. See their accuracy."
-        return super().obstacle(run)
+        return STABILITY.obstacle(run) or super().obstacle(run)
 
     def job(self, run: Run) -> Callable[[], Stability]:
-        return lambda: stability(run.settings.algorithm, problem_of(run.prepared), run.result)
+        return lambda: STABILITY.of(run)
 
     def present(self, run: Run, value: Stability) -> None:
         def cell(cluster: int, place: int) -> Cell:

@@ -94,7 +94,7 @@ class RunList(Grid):
                 case 2:
                     return numeric("")
                 case 3:
-                    return numeric(number(result.sse))
+                    return numeric("" if result.sse is None else number(result.sse))
                 case 4:
                     text = f"{count(len(chosen.columns), 'column')}, {_SCALES[chosen.scale]}"
                     edited = ", other edits" * (run.prepared.table is not table)
@@ -198,7 +198,7 @@ class Difference(ResultTab[_Difference]):
         other = self.choice.value
 
         def across(cluster: int) -> Cell:
-            named = cluster in other.names or other.settings.algorithm.supervised
+            named = cluster in other.names or other.result.model.names
             return cluster_cell(other, cluster, None if named else str(cluster + 1))
 
         down = partial(cluster_cell, run)

@@ -228,7 +228,7 @@ class SweepTab(QWidget):
         spec, rows, best = trial.shown.parameters.specs()[trial.name], trial.rows[:], self._best()
         self._plotted = len(trial.values), len(rows)
         symbol, whole = spec.symbol or trial.name, spec.kind == "integer"
-        unit = trial.prepared.transform.unit if spec.unit == DISTANCE else spec.unit
+        unit = trial.prepared.space.unit if spec.unit == DISTANCE else spec.unit
         now = getattr(self._workspace.session.settings.parameters, trial.name)
         for plot in self.plots.values():
             plot.set_axis(symbol, symbol + f" ({unit})" * bool(unit), whole, trial.values)

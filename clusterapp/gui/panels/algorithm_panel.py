@@ -37,7 +37,7 @@ def algorithm_choice(document: Document) -> Choice:
 
 def distance_unit(workspace: Workspace) -> str:
     prepared = workspace.document.prepared
-    return "" if prepared is None else prepared.transform.unit.replace("data ", "")
+    return "" if prepared is None else prepared.space.unit.replace("data ", "")
 
 
 class AlgorithmPanel(QWidget):

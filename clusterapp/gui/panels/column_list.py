@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTreeWidget, QTreeWidge
 from clusterapp.arrays import Floats
 from clusterapp.gui.parts.theme import ClearCheckBoxes
 from clusterapp.gui.parts.widgets import having, tip
+from clusterapp.messages import Reason, tr
+from clusterapp.tables.notes import Unused
 from clusterapp.tables.preparation import Preparation
 from clusterapp.tables.table import Column, Table
 from clusterapp.wording import count
@@ -14,10 +16,10 @@ from clusterapp.wording import count
 NAME, NOTE, LOG = range(3)
 Check = Qt.CheckState
 
-_SHORT_REASONS = {
-    "a class or an earlier result": "a class",
-    "an earlier result": "a result",
-    "an identifier": "identifier",
+_SHORT_REASONS: dict[Reason, str] = {
+    Unused.CLASS: tr("a class"),
+    Unused.RESULT: tr("a result"),
+    Unused.IDENTIFIER: tr("identifier"),
 }
 _SHOWN_STRAYS = 8
 _TEXT_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -67,8 +69,8 @@ class ColumnList(QTreeWidget):
             item.setData(NAME, Qt.ItemDataRole.ForegroundRole, muted if is_text else None)
             item.setForeground(NOTE, muted)
             if each.name not in used:
-                reason = "classes" if each.name == chosen.target else each.unused_reason
-                item.setText(NOTE, _SHORT_REASONS.get(reason, reason.partition(",")[0]))
+                short = _SHORT_REASONS.get(each.unused_reason.reason, each.unused_reason)
+                item.setText(NOTE, tr("classes") if each.name == chosen.target else short)
             for place in (NAME, NOTE):
                 item.setToolTip(place, tip(_about(table, each)))
         self.blockSignals(False)
@@ -92,16 +94,16 @@ class ColumnList(QTreeWidget):
         return [item for item in items if item is not None]
 
 
-def why_unticked(column: Column) -> str:
+def why_unticked(column: Column, reason: str) -> str:
     if column.kind == "text":
-        return f"Only numbers can be clustered, and this is {column.unused_reason or 'text'}."
-    return f"Starts unticked, as it is {column.unused_reason}." if column.unused_reason else ""
+        return tr("Only numbers can be clustered, and this is {reason}.", reason=reason)
+    return tr("Starts unticked, as it is {reason}.", reason=reason) if reason else ""
 
 
 def _about(table: Table, column: Column) -> str:
     lines = [column.name]
     if column.unused_reason:
-        lines.append(why_unticked(column))
+        lines.append(why_unticked(column, column.unused_reason))
     if column.missing:
         lines.append(f"{count(column.missing, 'value')} missing.")
     for stray in column.strays[:_SHOWN_STRAYS]:

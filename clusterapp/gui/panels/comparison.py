@@ -30,11 +30,11 @@ from clusterapp.gui.parts.widgets import (
 )
 from clusterapp.gui.state.document import Choices
 from clusterapp.gui.state.lineups import tried_settings
-from clusterapp.gui.state.styles import matched
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace, freeing_centers
+from clusterapp.project.identity import matched
 from clusterapp.project.runs import Run, Settings, execute
-from clusterapp.wording import count, number
+from clusterapp.project.summary import tally
 
 _MOST_PANES = 8
 _MOST_ACROSS = 4
@@ -172,7 +172,7 @@ class Pane(QWidget):
         if run is None:
             text = str(self._error or ("Working…" if self.worker.busy else "Stopped."))
         else:
-            text = f"{count(run.result.n_clusters, 'cluster')}, J = {number(run.result.sse)}"
+            text = tally(run)
             text += "" if current else " (updating…)" if self.worker.busy else " (stale)"
         self.outcome.show_text(text)
 

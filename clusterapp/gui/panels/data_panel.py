@@ -1,6 +1,5 @@
 """Which rows and columns are clustered, and how they are scaled."""
 
-import re
 from functools import partial
 from typing import Any
 
@@ -34,6 +33,10 @@ from clusterapp.gui.parts.widgets import (
 from clusterapp.gui.state.document import try_prepare
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr, trn
+from clusterapp.tables.changes import Changes
+from clusterapp.tables.columns import explained_reason
+from clusterapp.tables.notes import ReadingNote
 from clusterapp.tables.preparation import Preparation, Prepared, choose_preparation
 from clusterapp.tables.table import Table
 from clusterapp.wording import count
@@ -41,7 +44,7 @@ from clusterapp.wording import count
 _SCALES = {"none": "none", "zscore": "z-scores", "minmax": "0 to 1", "robust": "median and IQR"}
 _MISSING = {"drop": "Leave the row out", "median": "Fill with the median"}
 _QUICK_CELLS = 500_000
-_SHOWN_ELSEWHERE = re.compile(r"^Read sheet |with no usable number|more columns have such cells")
+_SHOWN_ELSEWHERE = (ReadingNote.SHEET, ReadingNote.TOTALS)
 
 
 def _prepared(table: Table, wishes: dict[str, Any]) -> tuple[Preparation, Prepared | InputError]:
@@ -63,7 +66,10 @@ class DataPanel(QWidget):
         self.name = Line()
         self.rows = Text(muted=True)
         self.notes = Line()
-        self.strays = Link()
+        self.strays, self.left_out, self.revert = Link(), Link(), Link(tr("Revert"))
+        self.revert.setToolTip(tr("Go back to the file's data"))
+        self.edits = Text()
+        self._edits_row = panel(row((self.edits, 1), self.revert))
         self.sheet = Choice("Sheet")
         self._sheet_row = panel(row(label_for(self.sheet, "Sheet"), (self.sheet, 1)))
         self.about = Text(muted=True, size=0.88)
@@ -87,7 +93,9 @@ class DataPanel(QWidget):
                 self._sheet_row,
                 self.rows,
                 self.notes,
+                self.left_out,
                 self.strays,
+                self._edits_row,
                 (self.columns, 1),
                 self.about,
                 self._target_row,
@@ -181,7 +189,7 @@ class DataPanel(QWidget):
         parts = [count(table.n_rows, "row")]
         if prepared is not None and prepared.n_incomplete:
             parts.append(f"{prepared.n_incomplete:,} left out for missing values")
-        if prepared is not None and prepared.n_excluded:
+        if prepared is not None and prepared.n_excluded and not document.from_file:
             parts.append(f"{prepared.n_excluded:,} excluded")
         self.rows.setText(", ".join(parts))
         if document.in_gesture or self.worker.busy:
@@ -210,18 +218,29 @@ class DataPanel(QWidget):
         source = table.source
         self.sheet.offer({name: name for name in source.sheets}, source.sheet)
         self._sheet_row.setVisible(len(source.sheets) > 1)
-        # The sheet and the strays have lines of their own, which follow the user's edits.
-        notes = " ".join(note for note in source.notes if not _SHOWN_ELSEWHERE.search(note))
+        notes = " ".join(note for note in source.notes if note.reason not in _SHOWN_ELSEWHERE)
         self.notes.say(notes, "warning")
         self.notes.show_text(notes)
         strays = sum(len(each.strays) for each in table.columns)
         verb = "is not a number: show it" if strays == 1 else "are not numbers: show them"
         self.strays.say(f"{count(strays, 'cell')} {verb}")
         self.strays.setVisible(strays > 0)
+        aside, excluded = source.n_set_aside, int(np.count_nonzero(table.excluded))
+        parts = [trn("{n:,} line set aside", "{n:,} lines set aside", aside)] if aside else []
+        parts += [trn("{n:,} row excluded", "{n:,} rows excluded", excluded)] if excluded else []
+        self.left_out.say(tr("{what}: show", what=", ".join(parts)))
+        self.left_out.setVisible(bool(parts) and self._document.from_file)
+        changes = Changes.of(table)
+        self.edits.say(changes.summary, "warning")
+        self._edits_row.setVisible(bool(changes))
 
     def _show_about(self) -> None:
         if QApplication.mouseButtons():  # The line may scroll the list, and spoil a click on a box.
             return
         name, table = self.columns.chosen(), self._document.table
         unticked = name in table.names and name not in self._document.preparation.columns
-        self.about.say(why_unticked(table.column(name)) if unticked else "")
+        self.about.say(
+            why_unticked(table.column(name), explained_reason(table, table.column(name)))
+            if unticked
+            else ""
+        )

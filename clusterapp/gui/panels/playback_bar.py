@@ -1,5 +1,7 @@
 """The buttons, scrubber and caption for stepping through a run."""
 
+import sys
+
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QSlider, QWidget
@@ -11,6 +13,9 @@ from clusterapp.gui.state.workspace import Workspace
 _SPEEDS = {speed: f"{speed:g}×" for speed in (0.5, 1, 2, 5, 20, 100, 500)}
 _CAPTION_LINES = 3
 
+# Qt's Ctrl is ⌘ on macOS, where ⌘Space opens Spotlight.
+_PLAY_KEY = "Ctrl+Shift+P" if sys.platform == "darwin" else "Ctrl+Space"
+
 
 class PlaybackBar(QWidget):
     """Page Up and Page Down, which clickers send, work anywhere; arrows work on the `canvas`."""
@@ -21,7 +26,7 @@ class PlaybackBar(QWidget):
         player, session = workspace.player, workspace.session
         self.first = action(self, "&First Step", player.rewind, "Ctrl+Home", icon="skip-previous")
         self.back = action(self, "Step &Back", player.back, "PgUp", icon="chevron-left")
-        self.play = action(self, "&Play or Pause", player.toggle, "Ctrl+Space", icon="play")
+        self.play = action(self, "&Play or Pause", player.toggle, _PLAY_KEY, icon="play")
         self.forward = action(self, "Step For&ward", player.forward, "PgDown", icon="chevron-right")
         self.last = action(self, "&Last Step", player.to_end, "Ctrl+End", icon="skip-next")
         self.commands = self.first, self.back, self.play, self.forward, self.last

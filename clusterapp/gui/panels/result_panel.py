@@ -13,12 +13,12 @@ from clusterapp.gui.parts.disposal import discard, discard_when_closed
 from clusterapp.gui.parts.grid import Cell, Grid
 from clusterapp.gui.parts.pick_grid import PickGrid, selected_points
 from clusterapp.gui.parts.widgets import STRETCH, Text, action, column, heading, row, soon, tip
-from clusterapp.gui.state.styles import styles_of
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.project.identity import styles_of
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_name, original_means
-from clusterapp.wording import count, number, significant
+from clusterapp.wording import number, significant
 
 _WIDEST_TITLE = 66
 _ROOM_FOR_MEANS = 420
@@ -92,7 +92,7 @@ class ResultPanel(QWidget):
             part.setEnabled(not stale or (session.busy and session.live))
         some = run is not None and run.result.n_clusters > 0
         self.recolor.setEnabled(some)
-        self.rename.setEnabled(some and run is not None and not run.settings.algorithm.supervised)
+        self.rename.setEnabled(some and run is not None and not run.result.model.names)
         if run is None:
             self._show_nothing()
         elif run is not self._run:
@@ -116,10 +116,8 @@ class ResultPanel(QWidget):
         self._place_means()
 
     def _show(self, run: Run) -> None:
-        result, columns = run.result, run.prepared.transform.columns
-        supervised = run.settings.algorithm.supervised
-        nouns = ("class", "classes") if supervised else ("cluster", "clusters")
-        self.headline.say(count(result.n_clusters, *nouns))
+        result, columns = run.result, run.prepared.space.columns
+        self.headline.say(result.model.count(result.n_clusters))
         self.reason.say(result.stopped, None if result.converged else "warning")
         self.notes.say(" ".join(result.notes), "warning")
 
@@ -137,7 +135,7 @@ class ResultPanel(QWidget):
 
         def listed(cluster: int, place: int) -> Cell:
             if place == 0:
-                return cluster_cell(run, cluster, editable=not supervised)
+                return cluster_cell(run, cluster, editable=not result.model.names)
             if place == 1:
                 share = f"{result.sizes[cluster] / len(result.labels):.1%} of the rows"
                 return Cell(f"{result.sizes[cluster]:,}", None, share, is_number=True)
@@ -179,17 +177,17 @@ class ResultPanel(QWidget):
     def _score(self, run: Run) -> None:
         self._scorer.cancel()
         self._scored = not self._workspace.document.in_gesture
-        if run.settings.algorithm.supervised:
+        if run.result.model.names:
             self.measures.hide()
             return
-        quality = f"J = {number(run.result.sse)}"
+        quality = "" if run.result.sse is None else f"J = {number(run.result.sse)}    "
 
         def scored(value: float) -> None:
             about = "=" if len(run.result.labels) <= GLANCE_ROWS else "≈"
             known = not math.isnan(value)
-            self.measures.say(quality + f"    silhouette {about} {value:.2f}" * known)
+            self.measures.say((quality + f"silhouette {about} {value:.2f}" * known).strip())
 
-        self.measures.say(quality)
+        self.measures.say(quality.strip())
         if self._scored:
             points, labels = run.prepared.points, run.result.labels
             self._scorer.start(lambda: quick_silhouette(points, labels, GLANCE_ROWS), scored)

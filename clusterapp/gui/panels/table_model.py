@@ -14,9 +14,11 @@ from clusterapp.gui.panels.result_panel import cluster_cell
 from clusterapp.gui.parts.grid import RIGHT, ROOT, Index, Role
 from clusterapp.gui.parts.theme import signal_color, with_alpha
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import table_labels
 from clusterapp.tables.edits import Batch, InsertRows, SetTexts
+from clusterapp.tables.table import Table
 from clusterapp.wording import count
 
 CLUSTER = 0
@@ -34,6 +36,8 @@ class TableModel(QAbstractTableModel):
         self.run: Run | None = None
         self.labels: Labels | None = None
         self.order: Indices | None = None
+        self.written: Table | None = None
+        """The table as typing or pasting here left it."""
 
     def catch_up(self, order: Indices | None) -> None:
         """Show the document as it is now, keeping the current cell and the scroll position."""
@@ -83,6 +87,11 @@ class TableModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in _ROLES or (row := self._row(index.row())) >= self.table.n_rows:
             return None
+        edited = index.column() != CLUSTER and self._is_edited(row, index.column() - 1)
+        if role == Role.ToolTipRole:
+            return tr("Edited: this is not the file's value") if edited else None
+        if role == Role.BackgroundRole and edited:
+            return with_alpha(signal_color("warning"), 0.3)
         if role == Role.BackgroundRole:
             selected = _holds(self._document.selection, row)
             return (
@@ -123,11 +132,16 @@ class TableModel(QAbstractTableModel):
             added = [[""] * left + list(each) for each in cells[len(rows) :]]
             edits = [SetTexts(rows, texts), InsertRows.of_texts(table, table.n_rows, added)]
             document.edit(Batch(edits) if added else edits[0], text)
+            self.written = document.table
         except InputError as error:
             self.refused.emit(str(error))
 
     def _row(self, shown: int) -> int:
         return shown if self.order is None else int(self.order[shown])
+
+    def _is_edited(self, row: int, place: int) -> bool:
+        added = self._document.from_file and self.table.row_ids[row] < 0
+        return bool(added) or _holds(self.table.columns[place].edited, row)
 
     def _cluster(self, row: int, role: int) -> Any:
         if self.run is not None and self.labels is not None and self.labels[row] >= 0:
@@ -150,6 +164,7 @@ _ROLES = frozenset(
         Role.EditRole,
         Role.DecorationRole,
         Role.BackgroundRole,
+        Role.ToolTipRole,
         Role.ForegroundRole,
         Role.TextAlignmentRole,
     )

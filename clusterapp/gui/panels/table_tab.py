@@ -46,6 +46,9 @@ def pasted_cells(text: str, pairs: bool) -> list[list[str]]:
 
 
 class _View(QTableView):
+    _row_start: int | None = None
+    """The column in which the present run of Tabs began."""
+
     def event(self, event: QEvent) -> bool:
         # Letters and paging keys are the window's shortcuts everywhere but here.
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
@@ -64,19 +67,42 @@ class _View(QTableView):
             return model.index((to.row() - 1) % model.rowCount(), model.columnCount() - 1)
         return to
 
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        self._row_start = None
+        super().currentChanged(current, previous)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.state() == QTableView.State.EditingState:  # The editor passes its Enter on.
+            super().keyPressEvent(event)
+        elif event.key() == Qt.Key.Key_Tab and self.currentIndex().isValid():
+            self._tab_on()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._row_start is not None:
+            self._go_down(self.currentIndex(), self._row_start)
+        else:
+            super().keyPressEvent(event)
+
     def closeEditor(self, editor: QWidget, hint: Hint) -> None:
-        """As in a spreadsheet: Enter goes down, and Tab goes on without opening the next cell."""
+        """As in a spreadsheet: Tab goes on, and Enter goes down to where the Tabs began."""
+        at, start = self.currentIndex(), self._row_start
+        super().closeEditor(editor, Hint.NoHint if hint == Hint.EditNextItem else hint)
         if hint == Hint.EditNextItem:
-            super().closeEditor(editor, Hint.NoHint)
-            self.setCurrentIndex(self.moveCursor(Move.MoveNext, Qt.KeyboardModifier.NoModifier))
-            return
-        at = self.currentIndex()
-        super().closeEditor(editor, hint)
+            self._tab_on()
+        elif hint == Hint.SubmitModelCache:
+            self._go_down(at, start)
+
+    def _tab_on(self) -> None:
+        at, to = self.currentIndex(), self.moveCursor(Move.MoveNext, Qt.KeyboardModifier.NoModifier)
+        start = self._row_start or max(at.column(), CLUSTER + 1)
+        self.setCurrentIndex(to)
+        self._row_start = start if to.row() == at.row() else None
+
+    def _go_down(self, at: QModelIndex, start: int | None) -> None:
         below = at.siblingAtRow(at.row() + 1)
-        if hint == Hint.SubmitModelCache and below.isValid():
+        if below.isValid():
             row_done = at.column() == self.model().columnCount() - 1
             new = below.data(Qt.ItemDataRole.EditRole) is None
-            self.setCurrentIndex(below.siblingAtColumn(CLUSTER + 1) if row_done and new else below)
+            first = CLUSTER + 1 if row_done and new else at.column()
+            self.setCurrentIndex(below.siblingAtColumn(start or first))
 
 
 class TableTab(QWidget):
@@ -191,7 +217,9 @@ class TableTab(QWidget):
         among = self._document.selection if scope == _SELECTED else None
         labels = model.labels if wanted.uses_labels else None
         sources = (wanted, scope, model.table, model.run if wanted.uses_labels else None)
-        if sources == self._arranged:
+        # Sorting again while a row is being typed would put its next cell in another row.
+        typed = model.table is model.written and model.order is not None
+        if sources == self._arranged or (typed and sources[:2] == self._arranged[:2]):
             return
         self._arranged, table = sources, model.table
         if wanted.is_plain and among is None:

@@ -84,7 +84,7 @@ def file_to_open(parent: QWidget, title: str, kinds: Mapping[str, tuple[str, ...
 
 def stem_of(name: str) -> str:
     """The name of the open work, without its suffixes and fit for a file."""
-    return re.sub(r'[\\/:*?"<>|]', "-", re.sub(r"(\.[A-Za-z]\w*){1,2}$", "", name)) or "untitled"
+    return re.sub(r'[\\/:*?"<>|]', "-", re.sub(r"(?i)\.[a-z]\w*(\.gz)?$", "", name)) or "untitled"
 
 
 def file_to_save(
@@ -107,7 +107,7 @@ def file_to_save(
     path, wanted = typed, suffixes.get(dialog.selectedNameFilter(), first)
     if typed.suffix.lower() not in (*kinds.values(), *also):
         path = typed.with_name(typed.name + wanted)
-    elif typed.suffix == first:  # Some systems' dialogs keep the name when the type is switched.
+    elif typed.name == stem + first:  # Some dialogs keep the offered name when the type changes.
         path = typed.with_suffix(wanted)
     if path != typed and path.exists() and not confirm(parent, f"Replace {path.name}?"):
         return None

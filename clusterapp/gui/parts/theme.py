@@ -1,6 +1,7 @@
 """Colours and icons that follow the light or the dark theme."""
 
-from typing import Literal
+from functools import cache
+from typing import Any, Literal
 
 from PySide6.QtCore import QModelIndex, QObject, QPersistentModelIndex, Qt
 from PySide6.QtGui import QAction, QColor, QPalette, QPen
@@ -81,15 +82,24 @@ def pen(color: QColor, width: float, dashed: bool = False) -> QPen:
     return QPen(color, width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
-def set_icon(target: QAction | QAbstractButton, name: str) -> None:
-    """Give `target` the Material Design icon `name`, drawn again when the theme changes."""
+@cache
+def _icon_font() -> Any:
+    """The one font that is used. Left to itself, QtAwesome installs all twelve on Windows."""
     import qtawesome
 
+    folder, fonts = qtawesome.get_fonts_info()
+    font = next(name for name in fonts if name.startswith("materialdesignicons6"))
+    names = font.replace("webfont", "webfont-charmap").replace(".ttf", ".json")
+    return qtawesome.IconicFont(("mdi6", font, names, folder))
+
+
+def set_icon(target: QAction | QAbstractButton, name: str) -> None:
+    """Give `target` the Material Design icon `name`, drawn again when the theme changes."""
     palette = QApplication.palette()
     ink = palette.color(_Role.ButtonText)
     faint = palette.color(QPalette.ColorGroup.Disabled, _Role.ButtonText)
     target.setProperty("icon_name", name)
-    target.setIcon(qtawesome.icon(f"mdi6.{name}", color=ink, color_disabled=faint))
+    target.setIcon(_icon_font().icon(f"mdi6.{name}", color=ink, color_disabled=faint))
 
 
 def redraw_icons(root: QObject) -> None:

@@ -58,6 +58,7 @@ def _file(window: "MainWindow") -> QMenu:
         LINE,
         saving.save,
         saving.save_as,
+        window.reusing.save_model,
         action(window, "Recover &Unsaved Work…", window.recovery.offer_or_say_none),
         LINE,
         exporting.table,
@@ -78,7 +79,7 @@ def _edit(window: "MainWindow") -> QMenu:
         editing.redo,
         LINE,
         editing.copy,
-        window.reusing.command,
+        *window.reusing.commands,
         window.reusing.python,
         editing.paste,
         editing.paste_table,
@@ -88,6 +89,9 @@ def _edit(window: "MainWindow") -> QMenu:
         editing.delete,
         editing.exclude,
         editing.include,
+        LINE,
+        window.protection.allow,
+        window.protection.revert,
         LINE,
         result.rename,
         result.recolor,
@@ -126,7 +130,7 @@ def _run(window: "MainWindow") -> QMenu:
 
 
 def _forget_runs(window: "MainWindow") -> None:
-    question = "Forget every run but the current one, with their cluster names and older tables?"
+    question = "Forget every run but the current one, with their cluster names?"
     if confirm(window, question):
         window.workspace.session.forget_other_runs()
 

@@ -1,5 +1,6 @@
 """What is remembered between launches: the theme and the window's layout."""
 
+import os
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -12,12 +13,22 @@ from clusterapp.gui.parts.theme import THEMES, apply_theme
 from clusterapp.gui.parts.widgets import action
 
 _THEME, _LAYOUT, _GEOMETRY = "theme", "layout", "layout/window"
+_HOME = "CLUSTERAPP_HOME"
 _USUAL_SIZE = 1280, 720
 
 
 def data_folder() -> Path:
+    if chosen := os.environ.get(_HOME):
+        return Path(chosen)
     place = QStandardPaths.StandardLocation.GenericDataLocation
     return Path(QStandardPaths.writableLocation(place)) / "clusterapp"
+
+
+def keep_settings_with_data() -> None:
+    """With a folder of its own, the program leaves the registry and the user's profile alone."""
+    if os.environ.get(_HOME):
+        QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(data_folder()))
 
 
 def chosen_theme() -> str:

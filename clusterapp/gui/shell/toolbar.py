@@ -1,6 +1,6 @@
 """The canvas tools, as buttons with a key each."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QToolBar
 
@@ -35,6 +35,16 @@ class ToolBar(QToolBar):
         self.insertAction(self._divider, made)
         self.tools[tool.name] = self._group.addAction(made)
         self._listed.append(tool)
+        if tool.edits:
+            made.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A click on a tool is deliberate, but its letter may have been meant for a list."""
+        document = self._toolbox.document
+        held = event.type() == QEvent.Type.Shortcut and not document.editable
+        if held and isinstance(watched, QAction):
+            document.edit_held.emit(watched.trigger)
+        return held
 
     def _refresh(self) -> None:
         for tool in self._listed:

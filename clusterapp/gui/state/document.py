@@ -14,7 +14,9 @@ from clusterapp import algorithms
 from clusterapp.arrays import Indices
 from clusterapp.engine.parameters import DISTANCE
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 from clusterapp.project.runs import Run, Settings
+from clusterapp.tables.changes import Changes, reverted, same_data
 from clusterapp.tables.edits import Batch, Edit, SetExcluded, SetNumbers, SetTexts
 from clusterapp.tables.preparation import Preparation, Prepared, prepare
 from clusterapp.tables.table import Table
@@ -108,6 +110,9 @@ class Document(QObject):
     selection_changed = Signal()
     gesture_ended = Signal()
     modified_changed = Signal()
+    editable_changed = Signal()
+    edit_held = Signal(object)
+    """An edit would change a file's data without leave. It gives the function that goes on."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -122,6 +127,9 @@ class Document(QObject):
         self.name = ""
         """Empty until something is opened."""
         self.modified = False
+        self.editable = True
+        self.original: Table | None = None
+        """The table as its file has it, unless it came from a project already edited."""
         self.jumps = 0
         """Counts undos, redos and openings, after which a drag in progress means nothing."""
         self._gesture_text: str | None = None
@@ -134,6 +142,10 @@ class Document(QObject):
     @property
     def note(self) -> str:
         return self.choices.note
+
+    @property
+    def from_file(self) -> bool:
+        return self.table.source.format != "drawn"
 
     @property
     def in_gesture(self) -> bool:
@@ -153,6 +165,8 @@ class Document(QObject):
         self.jumps += 1
         self._take(prepared)
         self.history.clear()
+        self.original = None if Changes.of(table) else table
+        self.set_editable(not self.from_file)
         self.opened.emit()
         self.data_changed.emit()
         self.settings_changed.emit()
@@ -163,6 +177,16 @@ class Document(QObject):
     def set_modified(self, modified: bool = True) -> None:
         self.modified = modified
         self.modified_changed.emit()
+
+    def set_editable(self, editable: bool) -> None:
+        self.editable = editable
+        self.editable_changed.emit()
+
+    def revert(self, original: Table) -> None:
+        """Take back every change to the file's data, as one step to undo."""
+        self.original, self.editable = original, True
+        self.edit(_ReplaceTable(reverted(self.table, original)), tr("Revert to the file's data"))
+        self.set_editable(False)
 
     def select(self, rows: Indices) -> None:
         self.selection = rows if np.all(rows[1:] > rows[:-1]) else np.unique(rows)
@@ -187,6 +211,10 @@ class Document(QObject):
         `repeats` says that it writes the same cells as the edit before it in this gesture.
         """
         table, inverse = edit.apply(self.table)
+        if not self.editable and not same_data(table, self.table):
+            asked_of = self.table
+            self.edit_held.emit(lambda: self.edit(edit, text) if self.table is asked_of else None)
+            return
         with self.gesture(text):
             edits = self._recording().edits
             if not (repeats and edits):

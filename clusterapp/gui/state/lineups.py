@@ -7,7 +7,7 @@ from clusterapp import algorithms
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.gui.state.session import Session
 from clusterapp.project.runs import Settings
-from clusterapp.project.stored_runs import settings_of
+from clusterapp.project.storage.runs import settings_of
 from clusterapp.wording import significant
 
 _FIRST_PANES = 4

@@ -7,8 +7,9 @@ from clusterapp.engine.steps import Step
 from clusterapp.engine.trace import Trace, record
 from clusterapp.errors import InputError
 from clusterapp.gui.state.session import Session
-from clusterapp.gui.state.styles import Styles, step_styles, styles_of
 from clusterapp.gui.state.worker import Worker
+from clusterapp.messages import tr
+from clusterapp.project.identity import Styles, step_styles, styles_of
 from clusterapp.project.runs import Run, engine_parameters, problem_of
 
 _STEP_MILLISECONDS = 1200
@@ -16,6 +17,8 @@ _SHORTEST_MILLISECONDS = 30
 
 
 def record_run(run: Run) -> tuple[Trace, list[Styles]]:
+    if run.carried_over:
+        raise InputError(tr("The rows of this run were edited later, so its steps are lost."))
     parameters = engine_parameters(run.prepared, run.settings)
     trace = record(run.settings.algorithm, problem_of(run.prepared), parameters)
     return trace, step_styles(trace, styles_of(run))

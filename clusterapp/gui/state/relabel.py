@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 from PySide6.QtGui import QUndoCommand
 
-from clusterapp.gui.state.styles import styles_of
+from clusterapp.project.identity import styles_of
 
 if TYPE_CHECKING:
     from clusterapp.gui.state.session import Session

@@ -11,9 +11,9 @@ from clusterapp.engine.steps import Step
 from clusterapp.errors import InputError
 from clusterapp.gui.state.document import Document
 from clusterapp.gui.state.relabel import Relabel
-from clusterapp.gui.state.styles import restyled
 from clusterapp.gui.state.suggestions import Suggestions
 from clusterapp.gui.state.worker import Worker
+from clusterapp.project.identity import restyled
 from clusterapp.project.runs import Run, Settings, execute
 from clusterapp.tables.preparation import Prepared
 
@@ -143,7 +143,6 @@ class Session(QObject):
         self._show(run)
 
     def forget_other_runs(self) -> None:
-        """Earlier runs keep the table as it was, deleted rows included."""
         self.runs = [run for run in self.runs if run is self.current]
         self.document.set_modified()
         self._show(self.current)
@@ -241,7 +240,8 @@ class Session(QObject):
     def _remember(self, run: Run) -> Run:
         """Add `run` to the history, or return its twin from there."""
         for twin in self.runs:
-            if _same_points(twin.prepared, run.prepared) and twin.settings == run.settings:
+            same = _same_points(twin.prepared, run.prepared) and twin.settings == run.settings
+            if same and not twin.carried_over:
                 return twin
         unnamed = [each for each in self.runs if not (each.names or each.colors)]
         self.runs.append(run)
@@ -287,5 +287,5 @@ def _same_points(one: Prepared, other: Prepared | None) -> bool:
 def _weight(runs: list[Run]) -> int:
     """The memory that the earlier runs hold beyond what the newest needs anyway."""
     others = {run.prepared for run in runs} - {runs[-1].prepared}
-    results = sum(run.result.labels.nbytes + run.result.distances.nbytes for run in runs[:-1])
+    results = sum(3 * run.result.labels.nbytes for run in runs[:-1])  # With their distances.
     return results + sum(prepared.points.nbytes for prepared in others)

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from clusterapp.analysis.compare import keep_styles
-from clusterapp.arrays import Floats
+from clusterapp.analysis.compare import inherit_styles, keep_styles, match_clusters
+from clusterapp.arrays import Floats, Labels
 from clusterapp.engine.trace import Trace
-from clusterapp.gui.state.class_styles import with_class_looks
 from clusterapp.palette import color_of
 from clusterapp.project.runs import Run
+from clusterapp.project.summary import cluster_names
+from clusterapp.tables.changes import same_rows
+from clusterapp.tables.preparation import Prepared
 
 Styles = tuple[int, ...]
 
@@ -27,19 +29,15 @@ def colors_of(run: Run | None, styles: Styles) -> tuple[str, ...]:
 
 
 def restyled(run: Run, previous: Run | None) -> Run:
-    """`run` with the styles of the clusters in `previous` that its own stand in for."""
-    if run.settings.algorithm.supervised:
-        return with_class_looks(run, previous)
+    """`run` with the styles of the clusters in `previous` that share most rows with its own."""
+    if names := run.result.model.names:
+        styles, colors = class_looks(names, previous)
+        return replace(run, styles=styles, colors=colors)
     if previous is None:
         return run
     old, new = previous.prepared, run.prepared
-    if old.preparation.columns == new.preparation.columns:
-        centers = new.transform.forward(old.transform.inverse(previous.result.means))
-    elif old.table is new.table:
-        centers = _means_in(run, previous)
-    else:
-        return run
-    styles = keep_styles(np.nan_to_num(centers), styles_of(previous), run.result.means)
+    matches = match_clusters(carried_labels(previous.result.labels, old, new), run.result.labels)
+    styles = inherit_styles(matches, styles_of(previous))
     run = replace(run, styles=styles)
     if previous.settings != run.settings or old.preparation != new.preparation:
         return run
@@ -64,13 +62,22 @@ def matched(run: Run, model: Run | None) -> Run:
     return replace(run, styles=tuple(styles))
 
 
-def _means_in(run: Run, previous: Run) -> np.ndarray:
-    """Where the clusters of `previous` lie in the columns of `run`."""
-    labels = np.full(run.prepared.table.n_rows, -1)
-    labels[previous.prepared.rows] = previous.result.labels
-    groups, size = labels[run.prepared.rows] + 1, previous.result.n_clusters + 1
-    sums = np.column_stack([np.bincount(groups, each, size) for each in run.prepared.points.T])
-    return (sums / np.maximum(np.bincount(groups, minlength=size), 1)[:, None])[1:]
+def carried_labels(labels: Labels, old: Prepared, new: Prepared) -> Labels:
+    """The labels of the points of `old`, on those of `new`; -1 for a row that had none."""
+    if old.table.row_ids is new.table.row_ids and np.array_equal(old.rows, new.rows):
+        return labels
+    by_row = np.full(old.table.n_rows + 1, -1, np.int32)
+    by_row[old.rows] = labels
+    return by_row[same_rows(new.table, old.table)[new.rows]]
+
+
+def class_looks(names: tuple[str, ...], previous: Run | None) -> tuple[Styles, dict[int, str]]:
+    """The style of each class and the user's colours, taken by name from `previous`."""
+    places = {name: place for place, name in enumerate(cluster_names(previous) if previous else ())}
+    matches = np.array([places.get(name, -1) for name in names], np.int32)
+    chosen = previous.colors if previous else {}
+    colors = {code: chosen[old] for code, old in enumerate(matches.tolist()) if old in chosen}
+    return inherit_styles(matches, styles_of(previous) if previous else ()), colors
 
 
 def resized(styles: Styles, size: int) -> Styles:
@@ -84,8 +91,14 @@ def step_styles(trace: Trace, final: Styles) -> list[Styles]:
     styles = [final]
     for index in range(len(trace) - 2, -1, -1):
         centers, later = trace.outline(index).centers, trace.outline(index + 1).centers
-        size = len(centers)
-        if size == len(later) or size > _MOST_MATCHED or np.array_equal(centers, later[:size]):
+        size = trace.outline(index).n_clusters
+        if (
+            centers is None
+            or later is None
+            or size == len(later)
+            or size > _MOST_MATCHED
+            or np.array_equal(centers, later[:size])
+        ):
             # Longer than needed is fine, and one tuple then serves many steps.
             styles.append(styles[-1] if size <= len(styles[-1]) else resized(styles[-1], size))
         else:

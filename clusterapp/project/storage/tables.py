@@ -3,26 +3,32 @@
 import codecs
 import os
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from clusterapp.project.archive import Archive, require, typed
+from clusterapp.messages import Message
+from clusterapp.project.storage.archive import Archive, require, typed
 from clusterapp.tables.limits import check_size
-from clusterapp.tables.table import Column, Source, Table
+from clusterapp.tables.notes import Aside
+from clusterapp.tables.source import Dialect, SetAside, Source
+from clusterapp.tables.table import Column, Table
 
 _SCHEMAS: dict[str, dict[str, Any]] = {
     "text": {"text": pl.String},
     "number": {"text": pl.String, "value": pl.Float64},
 }
+_MARKS = ("strays", "edited")
 
 
 class TableWriter:
     def __init__(self, archive: Archive, folder: Path) -> None:
         self._archive, self._folder = archive, folder
         self._places: dict[Table | Column, int] = {}
+        self._row_ids: dict[int, str] = {}
         self.entries: dict[str, list[dict[str, Any]]] = {"tables": [], "columns": []}
 
     def add(self, table: Table) -> int:
@@ -32,12 +38,15 @@ class TableWriter:
             self._archive.write_array(
                 f"tables/{place}/excluded.npy", np.flatnonzero(table.excluded)
             )
-            source = replace(table.source, path=self._relative(table.source.path))
+            if id(table.row_ids) not in self._row_ids:
+                self._row_ids[id(table.row_ids)] = f"tables/{place}/row_ids.npy"
+                self._archive.write_array(f"tables/{place}/row_ids.npy", table.row_ids)
             self.entries["tables"].append(
                 {
                     "rows": table.n_rows,
                     "columns": [self._add_column(table, column) for column in table.columns],
-                    "source": source.as_dict() | {"path": source.path and source.path.as_posix()},
+                    "source": self._source(table.source),
+                    "row_ids": self._row_ids[id(table.row_ids)],
                 }
             )
         return self._places[table]
@@ -50,10 +59,9 @@ class TableWriter:
             if column.values is not None:
                 parts["value"] = column.values
             self._archive.write_frame(f"columns/{place}.parquet", pl.DataFrame(parts))
-            if len(column.strays):
-                self._archive.write_array(
-                    f"columns/{place}.strays.npy", column.strays.astype("<i8")
-                )
+            for key in _MARKS:
+                if len(rows := getattr(column, key)):
+                    self._archive.write_array(f"columns/{place}.{key}.npy", rows.astype("<i8"))
             self.entries["columns"].append(
                 {
                     "name": column.name,
@@ -62,10 +70,21 @@ class TableWriter:
                     "decimal": column.decimal,
                     "missing": int(column.missing),
                     "strays": len(column.strays),
-                    "unused_reason": column.unused_reason,
+                    "edited": len(column.edited),
+                    "added": column.added,
+                    "unused_reason": column.unused_reason.as_dict(),
                 }
             )
         return self._places[column]
+
+    def _source(self, source: Source) -> dict[str, Any]:
+        path = self._relative(source.path)
+        return vars(source) | {
+            "path": path and path.as_posix(),
+            "dialect": vars(source.dialect),
+            "notes": [note.as_dict() for note in source.notes],
+            "set_aside": [[e.line, e.reason.name.lower(), e.text] for e in source.set_aside],
+        }
 
     def _relative(self, path: Path | None) -> Path | None:
         """A project gets handed on, and should not tell where its author's home folder is."""
@@ -80,22 +99,26 @@ class TableWriter:
 class TableReader:
     def __init__(self, archive: Archive, manifest: Any, folder: Path) -> None:
         self._archive, self._manifest, self._folder = archive, manifest, folder
-        self._tables: dict[int, Table] = {}
+        self._row_ids = cache(self._read_row_ids)
         self._columns: dict[tuple[int, int], tuple[Column, pl.Series]] = {}
 
     def table(self, place: int) -> Table:
-        if place not in self._tables:
-            entry = self._manifest["tables"][place]
-            rows, places = typed(entry["rows"], int), typed(entry["columns"], list)
-            require(places and rows >= 0, "a table is empty")
-            check_size(rows, len(places))
-            columns, texts = zip(*(self._column(each, rows) for each in places), strict=True)
-            excluded = np.zeros(rows, bool)
-            excluded[self._rows(f"tables/{place}/excluded.npy", rows)] = True
-            cells = pl.DataFrame({c.name: each for c, each in zip(columns, texts, strict=True)})
-            require(cells.width == len(columns), "two columns have one name")
-            self._tables[place] = Table(cells, columns, self._source(entry["source"]), excluded)
-        return self._tables[place]
+        entry = self._manifest["tables"][place]
+        rows, places = typed(entry["rows"], int), typed(entry["columns"], list)
+        require(places and rows >= 0, "a table is empty")
+        check_size(rows, len(places))
+        columns, texts = zip(*(self._column(each, rows) for each in places), strict=True)
+        excluded = np.zeros(rows, bool)
+        excluded[self._rows(f"tables/{place}/excluded.npy", rows)] = True
+        cells = pl.DataFrame({c.name: each for c, each in zip(columns, texts, strict=True)})
+        require(cells.width == len(columns), "two columns have one name")
+        row_ids = self._row_ids(entry["row_ids"], rows)
+        return Table(cells, columns, self._source(entry["source"]), excluded, row_ids)
+
+    def _read_row_ids(self, member: str | None, rows: int) -> np.ndarray:
+        if member is None:
+            return np.arange(rows) + 1
+        return self._archive.read_array(member, np.int64, (rows,))
 
     def _column(self, place: int, rows: int) -> tuple[Column, pl.Series]:
         if (place, rows) not in self._columns:
@@ -113,12 +136,15 @@ class TableReader:
                 entry["kind"],
                 values,
                 missing,
-                unused_reason=typed(entry["unused_reason"], str),
+                unused_reason=Message.from_dict(entry["unused_reason"]),
+                added=typed(entry["added"], bool),
                 header=None if entry["header"] is None else typed(entry["header"], str),
                 decimal=entry["decimal"],
             )
-            if entry["strays"]:
-                column = replace(column, strays=self._rows(f"{name}.strays.npy", rows))
+            marks: dict[str, Any] = {
+                k: self._rows(f"{name}.{k}.npy", rows) for k in _MARKS if entry[k]
+            }
+            column = replace(column, **marks)
             self._columns[place, rows] = column, frame["text"]
         return self._columns[place, rows]
 
@@ -128,17 +154,28 @@ class TableReader:
         return indices
 
     def _source(self, entry: Any) -> Source:
-        source = Source.from_dict(entry)
+        aside = (
+            SetAside(int(n), Aside[why.upper()], typed(text, str))
+            for n, why, text in entry["set_aside"]
+        )
+        decoded = {
+            "path": entry["path"] and Path(entry["path"]),
+            "sheets": tuple(entry["sheets"]),
+            "dialect": Dialect(**entry["dialect"]),
+            "notes": tuple(map(Message.from_dict, entry["notes"])),
+            "set_aside": tuple(aside),
+        }
+        source = Source(**entry | decoded)
         dialect = source.dialect
         for text in (
-            *source.notes,
             *source.sheets,
             source.sheet or "",
             source.format,
             source.schema,
         ):
             typed(text, str)
-        typed(source.header_row, int)
+        for number in (source.header_row, source.rows, source.n_set_aside):
+            typed(number, int)
         codecs.lookup(dialect.encoding)
         require(
             len(typed(dialect.separator, str)) == 1
@@ -146,6 +183,6 @@ class TableReader:
             and dialect.line_end in ("\n", "\r\n", "\r"),
             "unknown separator, decimal mark or line end",
         )
-        if source.path is None:
-            return source
+        if not source.path:
+            return replace(source, path=None)
         return replace(source, path=Path(os.path.normpath(self._folder / source.path)))

@@ -1,0 +1,1 @@
+"""What a run learnt: the part of a result that assigns new rows."""

@@ -1,0 +1,34 @@
+"""What an algorithm is told when it suggests values for its own parameters."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+Values = dict[str, Any]
+"""The parameters known so far, by name; those still to be suggested are absent."""
+
+
+@dataclass(frozen=True)
+class GroupMeasures:
+    """The measures of a rough partition of the data."""
+
+    clusters: int
+    """Tiny ones included; the other fields are about real ones."""
+    groups: int
+    radius: float
+    """The root mean square distance to the mean, in a typical group."""
+    widest_sd: float
+    """The largest SD of any group along any column."""
+    nearest: float
+    loneliest: float
+    """The least and the greatest distance from a group's mean to the next one."""
+    smallest: float
+    largest: float
+    """Shares of the rows."""
+    rows: int
+    room: int
+    """How many clusters there can be at most."""
+
+
+Recipe = Callable[[Values, GroupMeasures], list[Values]]
+"""Offers a few sets of values to go with the main parameter's, for a search to choose from."""

@@ -1,0 +1,76 @@
+"""What can be found out about a run. Each says which runs it applies to, and gives one value that
+the window, the command line and the report all show."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from clusterapp.analysis.classification import Classifier
+from clusterapp.analysis.profiles import CenterDistances, center_distances, profiles
+from clusterapp.analysis.scores import Scores
+from clusterapp.analysis.stability import stability
+from clusterapp.analysis.verdict import verdict
+from clusterapp.engine.models.neighbours import Neighbours
+from clusterapp.errors import InputError
+from clusterapp.messages import tr
+from clusterapp.project.runs import Run, problem_of
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Analysis(Generic[Value]):
+    compute: Callable[[Run], Value]
+    obstacle: Callable[[Run], str] = lambda run: ""
+    """Why it does not apply to a run; empty if it does."""
+
+    def applies_to(self, run: Run) -> bool:
+        return not self.obstacle(run)
+
+    def of(self, run: Run) -> Value:
+        if obstacle := self.obstacle(run):
+            raise InputError(obstacle)
+        return self.compute(run)
+
+
+def _not_found(run: Run) -> str:
+    if run.settings.algorithm.supervised:
+        return tr("Classes are given, not found, so they have no stability. See their accuracy.")
+    return ""
+
+
+def _no_vote(run: Run) -> str:
+    if isinstance(run.result.model, Neighbours):
+        return ""
+    return tr("This run has no rows of known class to vote.")
+
+
+def _no_pair(run: Run) -> str:
+    if run.result.n_clusters < 2:
+        return tr("Distances need at least two clusters.")
+    return ""
+
+
+def _distances(run: Run) -> CenterDistances:
+    """Between the centres or, where the model has none, between the means."""
+    result = run.result
+    return center_distances(
+        result.means if result.centers is None else result.centers, result.sizes
+    )
+
+
+VERDICT = Analysis(lambda run: verdict(run.prepared.points, run.result.labels))
+SCORES = Analysis(lambda run: Scores.of(run.prepared.points, run.result.labels))
+PROFILES = Analysis(
+    lambda run: profiles(
+        run.prepared.points,
+        run.result.labels,
+        run.prepared.space.coordinates,
+        run.prepared.original,
+    )
+)
+STABILITY = Analysis(
+    lambda run: stability(run.settings.algorithm, problem_of(run.prepared), run.result), _not_found
+)
+DISTANCES = Analysis(_distances, _no_pair)
+CLASSIFICATION = Analysis(lambda run: Classifier.of(run.result), _no_vote)

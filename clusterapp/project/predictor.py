@@ -1,0 +1,80 @@
+"""All that assigning new rows needs of a run, which is not its table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from clusterapp.analysis.anomalies import FENCE, Spreads
+from clusterapp.engine.models.base import Model
+from clusterapp.messages import tr, trn
+from clusterapp.project.runs import Run, Settings
+from clusterapp.project.summary import cluster_names
+from clusterapp.tables.space import Space
+from clusterapp.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    settings: Settings
+    space: Space
+    decimals: Mapping[str, str]
+    """The decimal mark of each column whose cells showed one."""
+    spreads: Spreads
+    names: tuple[str, ...]
+    named: bool
+    """The user gave some of the names."""
+    fence: float = FENCE
+    source: Path | None = None
+    """The file that it learnt from, which an output must not overwrite. It is not saved."""
+
+    @property
+    def model(self) -> Model:
+        return self.spreads.model
+
+    @classmethod
+    def of(cls, run: Run, fence: float = FENCE) -> "Predictor":
+        prepared = run.prepared
+        run.result.model.assign(prepared.points[:1])  # A lost model says so now.
+        return cls(
+            run.settings,
+            prepared.space,
+            _decimals(prepared.table, prepared.space.columns),
+            Spreads.of(prepared.points, run.result),
+            tuple(cluster_names(run)),
+            any(run.names.values()),
+            fence,
+            prepared.table.source.path,
+        )
+
+
+def _decimals(table: Table, names: tuple[str, ...]) -> dict[str, str]:
+    """Numbers that a file stores as numbers were in no format."""
+    return {
+        name: table.column(name).decimal
+        for name in names
+        if (table.source.format == "text" or table.column(name).decimal == ",")
+        and table.cells.get_column(name).str.contains("[.,]").any()
+    }
+
+
+def disclosure(run: Run) -> str:
+    """What a model file tells of the table, for whoever is about to hand it on."""
+    result, columns = run.result, ", ".join(run.prepared.space.columns[:12])
+    columns += ", …" if len(run.prepared.space.columns) > 12 else ""
+    if result.model.holds_rows:
+        return tr(
+            "This model is made of rows, so the file holds their clusters or classes and their"
+            " values in {columns}, and no other column.",
+            columns=columns,
+        )
+    singles = result.sizes == 1
+    if result.distances is not None:
+        singles[result.labels[result.distances == 0]] = True
+    if not singles.any():
+        return tr("It holds the clusters' centres and spreads, and no row.")
+    return trn(
+        "It holds no table, but {n:,} centre is a row, with its values in {columns}.",
+        "It holds no table, but {n:,} centres are rows, with their values in {columns}.",
+        int(singles.sum()),
+        columns=columns,
+    )

@@ -1,0 +1,147 @@
+"""An earlier run on the present table, so that a file holds nothing that the user removed."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from clusterapp.arrays import Floats, Indices, Mask
+from clusterapp.engine.models.base import LostModel, renumber
+from clusterapp.engine.result import Outcome, conclude
+from clusterapp.geometry.nearest import nearest_labels
+from clusterapp.messages import Reason, template
+from clusterapp.project.project import Project
+from clusterapp.project.runs import Run, Settings, problem_of
+from clusterapp.project.summary import cluster_name
+from clusterapp.tables.changes import same_rows
+from clusterapp.tables.preparation import LARGEST, Prepared, prepare
+from clusterapp.tables.table import Table
+
+
+class CarriedNote(Reason):
+    EDITED_SINCE = template(
+        "The table was edited after this run, and its old cells were not saved. These are the"
+        " labels that the remaining rows had then."
+    )
+
+
+def holds_removed_cells(project: Project) -> bool:
+    """Whether an earlier run still has rows or values that the table no longer has."""
+    now = project.table
+    for old in {run.prepared.table for run in project.runs} - {now}:
+        places = same_rows(old, now)
+        if (places < 0).any() or any(_edited(old, now, places, n).any() for n in old.names):
+            return True
+    return False
+
+
+def carried_over(run: Run, table: Table) -> Run | None:
+    """`run` with the cells of `table`. None if no row of it is left."""
+    old = run.prepared
+    if old.table is table:
+        return run
+    places = same_rows(old.table, table)
+    preparation, used = old.preparation, list(old.preparation.columns)
+    if run.result.model.supervised:
+        used.append(str(preparation.target))
+    if preparation.target not in table.names:
+        preparation = replace(preparation, target=None)
+    edited = np.any([_edited(old.table, table, places, name) for name in used], axis=0)
+    changed, rows = edited[old.rows], places[old.rows]
+    gone = (rows < 0) | ~_have_points(old, table, rows, changed)
+    if gone.all():
+        return None
+    order = np.flatnonzero(~gone)[np.argsort(rows[~gone])]
+
+    # Rows that lacked a value then, and still do, are left out and not excluded.
+    excluded = np.ones(table.n_rows, bool)
+    excluded[places[~edited]] = old.table.excluded[~edited]
+    excluded[rows[order]] = False
+    own = table if np.array_equal(excluded, table.excluded) else replace(table, excluded=excluded)
+    settings = _with_rows_at(run.settings, places)
+
+    labels = run.result.labels[order]
+    kept = np.bincount(labels + 1, minlength=run.result.n_clusters + 1)[1:] > 0
+    lost = not kept.all() or (changed.any() and _gives_away(run, changed, table))
+    prepared = prepare(own, preparation, None if lost else old.space)
+    if not changed.any() and (np.diff(order) > 0).all():
+        return replace(run, prepared=prepared, settings=settings)
+    details = {} if changed.any() else run.result.details
+    outcome = Outcome(
+        labels=renumber(labels, kept),
+        model=LostModel() if lost else run.result.model,
+        n_iter=run.result.n_iter,
+        stopped=run.result.stopped,
+        converged=run.result.converged,
+        notes=(CarriedNote.EDITED_SINCE(),),
+        details={n: v[order] if n == "predicted" else v for n, v in details.items()},
+    )
+    result = conclude(settings.name, settings.parameters, problem_of(prepared), outcome)
+    return _with_looks(Run(prepared, settings, result, carried_over=True), run, kept)
+
+
+def _edited(old: Table, now: Table, places: Indices, name: str) -> Mask:
+    """The rows of `old` whose cell in a column is gone, or is now another."""
+    if name not in now.names or not now.n_rows:
+        return np.ones(old.n_rows, bool)
+    if old.column(name) is now.column(name):
+        return places < 0
+    before, after = old.cells.get_column(name), now.cells.get_column(name).gather(places.clip(0))
+    return (places < 0) | (before.fill_null("") != after.fill_null("")).to_numpy()
+
+
+def _have_points(old: Prepared, table: Table, rows: Indices, changed: Mask) -> Mask:
+    """An edit may have emptied a cell, or given it a value with no logarithm."""
+    usable = np.ones(len(rows), bool)
+    if (edited := changed & (rows >= 0)).any():
+        values = [table.numbers(name)[rows[edited]] for name in old.space.columns]
+        sizes = np.abs([*values, *old.space.embed(values).T])
+        usable[edited] = ~(sizes > LARGEST).any(axis=0) & ~np.isnan(sizes[len(values) :]).any(
+            axis=0
+        )
+    return usable
+
+
+def _with_rows_at(settings: Settings, places: Indices) -> Settings:
+    stated = settings.parameters.as_dict()
+    rows = {n: stated[n] for n, spec in settings.parameters.specs().items() if spec.or_row}
+    moved = {n: int(places[r]) for n, r in rows.items() if isinstance(r, int) and r < len(places)}
+    return settings.changed(**{name: row for name, row in moved.items() if row >= 0})
+
+
+def _gives_away(run: Run, changed: Mask, table: Table) -> bool:
+    """Whether the model or the scaling has a figure that is a removed row or value."""
+    old, model = run.prepared, run.result.model
+    if model.holds_rows:
+        return True
+    if len(held := model.points):
+        removed = old.points[changed]
+        if _same(held[nearest_labels(removed, held)], removed).all(axis=1).any():
+            return True
+    by_rank = old.space.scale in ("minmax", "robust")
+    ends = old.space.inverse(np.outer([0, 1], np.ones(old.points.shape[1])))
+    for place, name in enumerate(old.space.columns):
+        values = old.table.numbers(name)[old.rows[changed]]
+        fill = old.space.numbers[name].fill
+        for figure in [*(ends[:, place] if by_rank else ()), *([] if fill is None else [fill])]:
+            if _same(values, figure).any() and not _same(table.numbers(name), figure).any():
+                return True
+    return False
+
+
+def _same(values: Floats, others: Floats | float) -> Mask:
+    return np.isclose(values, others, rtol=1e-12, atol=1e-12)
+
+
+def _with_looks(new: Run, old: Run, kept: Mask) -> Run:
+    """Clusters keep their names and colours, though the loss of one renumbers the later ones."""
+    formers = np.flatnonzero(kept).tolist()
+    classes = new.prepared.classes[1] if new.prepared.classes else ()
+    names = {}
+    for cluster, former in enumerate(formers):
+        name = cluster_name(old, former)
+        # The name of a class is a cell, and may have been overwritten.
+        if name != cluster_name(new, cluster) and (name in classes or not old.result.model.names):
+            names[cluster] = name
+    colors = {c: old.colors[former] for c, former in enumerate(formers) if former in old.colors}
+    styles = tuple(old.styles[former] if old.styles else former for former in formers)
+    return replace(new, names=names, colors=colors, styles=styles)

@@ -1,0 +1,133 @@
+"""A Parquet file's typed cells as text, and back again for an export."""
+
+import base64
+import io
+import json
+import os
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+
+import polars as pl
+
+from clusterapp import activity
+from clusterapp.tables.source import Source
+
+# Without it, polars panics at a zone such as +05:30.
+os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
+
+_OFFSET = re.compile(r"([-+])(\d\d):?(\d\d)")
+_MOMENT = "%Y-%m-%d %H:%M:%S%.f"
+
+
+def encoded_schema(types: Mapping[str, pl.DataType], metadata: Mapping[str, str]) -> str:
+    """For `Source.schema`. pandas keeps its index and its own types in the metadata."""
+    empty = io.BytesIO()
+    kept = {key: metadata[key] for key in ("pandas",) if key in metadata}
+    pl.DataFrame(schema=types).write_parquet(empty, metadata=kept)
+    return base64.b64encode(empty.getvalue()).decode()
+
+
+def original_types(source: Source) -> dict[str, pl.DataType]:
+    if not source.schema:
+        return {}
+    return dict(pl.read_parquet_schema(io.BytesIO(base64.b64decode(source.schema))))
+
+
+def index_columns(source: Source) -> list[str]:
+    """The columns that hold the index of a pandas data frame."""
+    with suppress(KeyError, TypeError, ValueError):
+        listed = json.loads(_metadata(source)["pandas"])["index_columns"]
+        return [name for name in listed if isinstance(name, str)]
+    return []
+
+
+def export_metadata(source: Source, retyped: Collection[str]) -> dict[str, str]:
+    """The file's own, less what it says of the columns that no longer have their type."""
+    with suppress(KeyError, TypeError, ValueError):
+        about = json.loads(_metadata(source)["pandas"])
+        for column in about["columns"]:
+            if column["field_name"] in retyped:
+                column.update(pandas_type="object", numpy_type="object", metadata=None)
+        return {"pandas": json.dumps(about)}
+    return {}
+
+
+def _metadata(source: Source) -> dict[str, str]:
+    if not source.schema:
+        return {}
+    return pl.read_parquet_metadata(io.BytesIO(base64.b64decode(source.schema)))
+
+
+def as_texts(series: pl.Series) -> pl.Series:
+    activity.checkpoint()
+    dtype = series.dtype
+    if isinstance(dtype, pl.BaseExtension):
+        return as_texts(series.ext.storage())
+    if isinstance(dtype, pl.Datetime) and (minutes := _offset_minutes(dtype)) is not None:
+        utc = series.to_physical().cast(pl.Datetime(dtype.time_unit))
+        return utc.dt.offset_by(f"{minutes}m").dt.to_string(_MOMENT) + dtype.time_zone
+    if dtype == pl.Binary:
+        return series.bin.encode("hex")
+    if isinstance(dtype, pl.Duration):
+        return series.to_physical().cast(pl.String) + dtype.time_unit
+    if dtype == pl.Time:
+        return series.dt.to_string("%H:%M:%S%.f")
+    if dtype.is_nested():
+        plain = series.cast(_fit_for_json(dtype)).to_frame("v")
+        wrapped = plain.select(pl.struct("v").struct.json_encode()).to_series()
+        return wrapped.str.strip_prefix('{"v":').str.strip_suffix("}").set(series.is_null(), None)
+    return series.cast(pl.String)
+
+
+def _offset_minutes(dtype: pl.Datetime) -> int | None:
+    """polars can carry a zone such as +05:30, but cannot compute with it."""
+    found = _OFFSET.fullmatch(dtype.time_zone or "")
+    return found and int(found[1] + "1") * (60 * int(found[2]) + int(found[3]))
+
+
+def _fit_for_json(dtype: pl.DataType) -> pl.DataType:
+    """The same structure, with numbers for the parts that JSON would not give back."""
+    if isinstance(dtype, pl.List | pl.Array):
+        return pl.List(_fit_for_json(dtype.inner))  # type: ignore[arg-type]
+    if isinstance(dtype, pl.Struct):
+        return pl.Struct({f.name: _fit_for_json(f.dtype) for f in dtype.fields})  # type: ignore[arg-type]
+    if dtype == pl.Binary:
+        return pl.List(pl.UInt8)
+    zoned = isinstance(dtype, pl.Datetime) and dtype.time_zone
+    return pl.Int64() if zoned or dtype in (pl.Duration, pl.Time) else dtype
+
+
+def restored(texts: pl.Series, dtype: pl.DataType) -> pl.Series | None:
+    """The cells in their original type, or None if an edit no longer fits it."""
+    try:
+        series = _from_texts(texts, dtype)
+    except pl.exceptions.PolarsError:
+        return None
+    # A whole-number or decimal type would round an edited value without a word.
+    if dtype.is_decimal() and not series.cast(pl.String).cast(pl.Float64).equals(
+        texts.cast(pl.Float64)
+    ):
+        return None
+    return series if series.null_count() == texts.null_count() else None
+
+
+def _from_texts(texts: pl.Series, dtype: pl.DataType) -> pl.Series:
+    if isinstance(dtype, pl.BaseExtension):
+        return _from_texts(texts, dtype.ext_storage()).ext.to(dtype)  # type: ignore[arg-type]
+    if dtype == pl.Binary:
+        return texts.str.decode("hex")
+    if dtype == pl.Boolean:
+        return texts.replace_strict({"true": True, "false": False}, return_dtype=pl.Boolean)
+    if dtype == pl.Date:
+        return texts.str.to_date("%Y-%m-%d")
+    if dtype == pl.Time:
+        return texts.str.to_time("%H:%M:%S%.f")
+    if isinstance(dtype, pl.Duration):
+        return texts.str.strip_suffix(dtype.time_unit).cast(pl.Int64).cast(dtype)
+    if isinstance(dtype, pl.Datetime):
+        form = _MOMENT + ("%:z" if dtype.time_zone else "")
+        return texts.str.to_datetime(form, time_unit=dtype.time_unit).cast(dtype)
+    if dtype.is_nested():
+        return texts.str.json_decode(_fit_for_json(dtype)).cast(dtype)
+    return texts.cast(dtype)
