@@ -19,7 +19,7 @@ from clusterapp.analysis import profiles as _profiles
 from clusterapp.analysis import stability as _stability
 from clusterapp.analysis import sweep as _sweep
 from clusterapp.analysis import verdict as _verdict
-from clusterapp.analysis.finding import find_clusters
+from clusterapp.analysis.cluster_count import find_clusters
 from clusterapp.analysis.suggest import suggest
 from clusterapp.arrays import Floats, Labels
 from clusterapp.engine.algorithm import Algorithm
@@ -127,12 +127,12 @@ def classify(points: Any, classes: Any = None, k: int | None = None) -> classifi
 def read_table(path: Path | str, **options: Any) -> "Table":
     """Options: sheet, separator, decimal, encoding, header_row, kinds and the two keep flags."""
     load_polars()
-    from clusterapp.tables import reading
+    from clusterapp.tables.reading import opening
 
-    known = [each.name for each in fields(reading.ReadOptions)]
+    known = [each.name for each in fields(opening.ReadOptions)]
     if unknown := [name for name in options if name not in known]:
         raise InputError(f"There is no option {unknown[0]!r}. Use: {', '.join(known)}.")
-    return reading.read_table(_path(path), reading.ReadOptions(**options))
+    return opening.read_table(_path(path), opening.ReadOptions(**options))
 
 
 def prepare(

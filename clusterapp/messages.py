@@ -43,6 +43,22 @@ def trn(singular: str, plural: str, n: int, /, **values: Any) -> str:
     return _filled(catalogue().ngettext(singular, plural, int(n)), {"n": n, **values})
 
 
+class Term(str):
+    """Words that are a key or an exported column, and so stay English except where `shown`."""
+
+    shown: str
+
+
+def term(template: str, /, **values: Any) -> Term:
+    made = Term(_filled(template, values))
+    made.shown = _filled(catalogue().gettext(template), values)
+    return made
+
+
+def shown(text: str) -> str:
+    return getattr(text, "shown", text)
+
+
 class Template(NamedTuple):
     """A sentence to be translated later. With a plural, its values include the count `n`."""
 
@@ -72,8 +88,8 @@ class Reason(Enum):
 
 
 class Plain(Reason):
-    NOTHING = template("")
-    TEXT = template("{text}")
+    NOTHING = Template("")
+    TEXT = Template("{text}")
     """A sentence that an older file holds in words."""
 
 
@@ -86,13 +102,12 @@ class Message(str):
     def __new__(cls, reason: Reason, values: Mapping[str, Any]) -> "Message":
         singular, plural = reason.value
         if isinstance(reason, Plain):
-            text = singular.format(**values)
+            text = singular
         elif plural:
-            others = {name: value for name, value in values.items() if name != "n"}
-            text = trn(singular, plural, values["n"], **others)
+            text = catalogue().ngettext(singular, plural, int(values["n"]))
         else:
-            text = tr(singular, **values)
-        message = super().__new__(cls, text)
+            text = catalogue().gettext(singular)
+        message = super().__new__(cls, _filled(text, values))
         message.reason, message.values = reason, values
         return message
 

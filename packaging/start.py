@@ -2,7 +2,7 @@
 
 import sys
 
-from clusterapp.tables import isolation
+from clusterapp.tables.reading import isolation
 
 if sys.argv[1:] == isolation.ARGUMENTS:
     isolation.serve()

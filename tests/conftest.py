@@ -9,6 +9,12 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Also for the programs that tests start: nothing may reach the user's own profile.
 _home = tempfile.TemporaryDirectory(prefix="clusterapp-tests-", ignore_cleanup_errors=True)
 os.environ["CLUSTERAPP_HOME"] = _home.name
+if os.environ.get("CLUSTERAPP_LANGUAGE") == "pseudo":
+    from tests.language import interpreter
+
+    interpreter.install(_home.name)
+else:
+    os.environ["CLUSTERAPP_LANGUAGE"] = "en"
 
 
 def pytest_unconfigure():

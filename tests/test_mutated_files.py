@@ -19,14 +19,14 @@ import polars as pl
 import pytest
 
 from clusterapp.errors import InputError
-from clusterapp.project.export import export_run
+from clusterapp.project.export.tables import export_run
 from clusterapp.project.project import Project
 from clusterapp.project.runs import Settings, execute
 from clusterapp.project.storage.files import open_project, save_project
 from clusterapp.project.summary import summarize
 from clusterapp.tables.preparation import choose_preparation, prepare
-from clusterapp.tables.reading import read_batches, read_pasted, read_table
-from clusterapp.tables.writing import write_table
+from clusterapp.tables.reading.opening import read_batches, read_pasted, read_table
+from clusterapp.tables.writing.formats import write_table
 
 MUTATIONS = int(os.environ.get("MUTATIONS", 60))
 FIRST_SEED = int(os.environ.get("FIRST_SEED", 0))

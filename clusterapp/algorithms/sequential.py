@@ -18,7 +18,7 @@ from clusterapp.engine.shapes import Circle, Marker, Segment, Shape
 from clusterapp.engine.steps import Draft, Step
 from clusterapp.engine.suggestions import GroupMeasures, Values
 from clusterapp.geometry.distance import distances_to
-from clusterapp.geometry.learning import FOUNDED, MERGED, Learner
+from clusterapp.geometry.macqueen import FOUNDED, MERGED, MacQueen
 from clusterapp.geometry.nearest import nearest_labels
 from clusterapp.geometry.ordering import row_order
 from clusterapp.geometry.pairs import ClosePairs
@@ -91,7 +91,7 @@ def run(problem: Problem, parameters: SequentialParameters, pace: Pace) -> Draft
     start = min(parameters.start_clusters, len(points))
     cycles = len(points) - start
     cycles = cycles if parameters.cycles is None else min(cycles, parameters.cycles)
-    learner = Learner(points, order, start, parameters.max_clusters)
+    learner = MacQueen(points, order, start, parameters.max_clusters)
     story = _Story(problem, learner, order, start, cycles)
     yield story.start
     yield from _coarsen(learner, story, parameters)
@@ -126,7 +126,7 @@ def run(problem: Problem, parameters: SequentialParameters, pace: Pace) -> Draft
     )
 
 
-def _coarsen(learner: Learner, story: "_Story", now: SequentialParameters) -> Iterator[Draft]:
+def _coarsen(learner: MacQueen, story: "_Story", now: SequentialParameters) -> Iterator[Draft]:
     """Merge wherever centres are too close, and not only around the one that moved last."""
     pairs = ClosePairs(learner.centers)
     remaining = list(range(learner.state["count"]))
@@ -143,7 +143,7 @@ class _Story:
     """Builds the steps."""
 
     problem: Problem
-    learner: Learner
+    learner: MacQueen
     order: Labels
     first_rows: int
     cycles: int

@@ -88,7 +88,7 @@ def rows_by_cluster(labels: Labels) -> Indices:
     return np.argsort(keys, kind="stable")[np.count_nonzero(labels < 0) :]
 
 
-def without_scraps(labels: Labels) -> Labels:
+def without_tiny_clusters(labels: Labels) -> Labels:
     """`labels` with tiny clusters, which are outliers and no groups, counted as left out."""
     sizes = cluster_sizes(labels)
     if not sizes.any():

@@ -9,7 +9,7 @@ from clusterapp.analysis.groups import (
     cluster_sizes,
     moments,
     square_distances,
-    without_scraps,
+    without_tiny_clusters,
 )
 from clusterapp.analysis.scores import quick_silhouette
 from clusterapp.arrays import Floats, Indices, Labels
@@ -44,7 +44,7 @@ class Merit:
 
 
 def merit(points: Floats, labels: Labels) -> Merit:
-    real = without_scraps(labels)
+    real = without_tiny_clusters(labels)
     sizes = cluster_sizes(real)
     silhouette = quick_silhouette(points, real, _SCORED_ROWS) if len(sizes) > 1 else 0.0
     rows = len(labels)

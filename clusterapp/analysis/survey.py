@@ -12,7 +12,7 @@ from clusterapp.analysis.groups import (
     moments,
     sample_rows,
     square_distances,
-    without_scraps,
+    without_tiny_clusters,
 )
 from clusterapp.analysis.merit import LOPSIDED, Merit, merit, narrowed, stand_apart
 from clusterapp.analysis.sketch import Sketch, relative_distances
@@ -69,7 +69,7 @@ class Survey:
                 2 <= found.groups <= max(12, self.distinct // 4)
                 and found.silhouette > 0.3
                 and found.left_out < 0.05
-                and stand_apart(self._narrow, without_scraps(self.labels(count)))
+                and stand_apart(self._narrow, without_tiny_clusters(self.labels(count)))
             )
 
         counts = [count for count in _COUNTS if count < most] + [most]
@@ -139,7 +139,7 @@ def _climb(score: Callable[[int], float], count: int, most: int) -> None:
 
 def _real(labels: Labels) -> Labels:
     """Without the tiny clusters, unless there is nothing else."""
-    real = without_scraps(labels)
+    real = without_tiny_clusters(labels)
     return real if cluster_count(real) else labels
 
 

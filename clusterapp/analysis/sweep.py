@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from clusterapp.activity import report
-from clusterapp.analysis.groups import cluster_sizes, without_scraps
+from clusterapp.analysis.groups import cluster_sizes, without_tiny_clusters
 from clusterapp.analysis.merit import LOPSIDED, Merit
 from clusterapp.analysis.recipes import tidy
 from clusterapp.analysis.scores import silhouette_summary
@@ -107,7 +107,7 @@ def sweep(
 def _row(algorithm: Algorithm, problem: Problem, parameters: Parameters, value: float) -> SweepRow:
     result = solve(algorithm, problem, parameters)
     summary, rows = silhouette_summary(problem.points, result.labels), len(problem.points)
-    sizes = cluster_sizes(without_scraps(result.labels))
+    sizes = cluster_sizes(without_tiny_clusters(result.labels))
     score = None
     if len(sizes) > 1 and math.isfinite(summary.mean):
         found = Merit(summary.mean, len(sizes), 1 - sizes.sum() / rows, sizes.max() / rows)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clusterapp.analysis.groups import without_scraps
+from clusterapp.analysis.groups import without_tiny_clusters
 from clusterapp.analysis.merit import LOPSIDED, merit, narrowed
 from clusterapp.analysis.recipes import completions, tidy
 from clusterapp.analysis.scores import adjusted_rand
@@ -130,8 +130,8 @@ class Trials:
         score = found.score(clusters, survey.distinct, lopsided)
         if survey.clear:
             # Groups with gaps all round are the answer, though a coarser split may score higher.
-            groups = without_scraps(survey.labels(self.count or survey.count))
-            score += adjusted_rand(groups, without_scraps(labels))
+            groups = without_tiny_clusters(survey.labels(self.count or survey.count))
+            score += adjusted_rand(groups, without_tiny_clusters(labels))
         else:
             # Without gaps the silhouette is a poor guide, so favour even splits and few scraps.
             score -= 0.6 * max(found.largest - _EVEN_ENOUGH, 0.0)

@@ -13,7 +13,7 @@ from clusterapp.analysis.groups import (
     moments,
     sample_rows,
     square_distances,
-    without_scraps,
+    without_tiny_clusters,
 )
 from clusterapp.analysis.merit import CLEAR_GAP, chance_gap, clearances, narrowed
 from clusterapp.analysis.scores import quick_silhouette
@@ -53,7 +53,7 @@ class Verdict:
 
 def verdict(points: Floats, labels: Labels) -> Verdict:
     """Judge a clustering against uniform and Gaussian data of the same size and shape."""
-    real = without_scraps(labels)
+    real = without_tiny_clusters(labels)
     sample, groups = _judged(points, real) if cluster_count(real) > 1 else (points, real)
     if (clusters := cluster_count(groups)) < 2:
         return Verdict(

@@ -7,7 +7,7 @@ from clusterapp.cli.terminal import note, say, say_json, say_table
 from clusterapp.errors import InputError
 from clusterapp.messages import tr
 from clusterapp.project.apply import apply_to_file
-from clusterapp.project.export import protect
+from clusterapp.project.export.tables import protect
 from clusterapp.project.predictor import Predictor
 from clusterapp.project.project import Project
 from clusterapp.project.storage.files import open_saved

@@ -9,9 +9,9 @@ from clusterapp.cli.inputs import load, note_reading
 from clusterapp.cli.terminal import say, say_json, say_table
 from clusterapp.messages import tr
 from clusterapp.project.summary import parameter_text, stated_parameters
-from clusterapp.tables.aside import left_out_lines
 from clusterapp.tables.changes import Changes
-from clusterapp.tables.columns import explained_reason
+from clusterapp.tables.reading.aside import left_out_lines
+from clusterapp.tables.reading.columns import explained_reason
 from clusterapp.tables.table import Column, Table
 from clusterapp.wording import count, number
 

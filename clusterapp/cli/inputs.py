@@ -18,7 +18,7 @@ from clusterapp.project.storage.files import is_project, open_project
 from clusterapp.project.summary import preparation_sentences
 from clusterapp.tables.edits import SetExcluded
 from clusterapp.tables.preparation import Preparation, Prepared, choose_preparation, prepare
-from clusterapp.tables.reading import ReadOptions, read_table
+from clusterapp.tables.reading.opening import ReadOptions, read_table
 from clusterapp.tables.source import Kind
 from clusterapp.tables.table import Table
 from clusterapp.wording import count

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from clusterapp import activity
 from clusterapp.analysis.anomalies import FENCE
-from clusterapp.cli import findings
+from clusterapp.cli import analyses
 from clusterapp.cli.inputs import load, note_preparation, prepare_for, with_run
 from clusterapp.cli.terminal import note, say, say_json, say_table
 from clusterapp.engine.trace import record
 from clusterapp.errors import InputError
 from clusterapp.messages import tr
 from clusterapp.project.analyses import CLASSIFICATION
-from clusterapp.project.export import export_centers, export_run, export_steps, protect
+from clusterapp.project.export.tables import export_centers, export_run, export_steps, protect
 from clusterapp.project.predictor import Predictor, disclosure
 from clusterapp.project.project import Project
-from clusterapp.project.report import write_report
+from clusterapp.project.report.page import write_report
 from clusterapp.project.runs import (
     Run,
     Settings,
@@ -35,7 +35,7 @@ from clusterapp.project.summary import (
     summarize,
     tally,
 )
-from clusterapp.tables.writing import table_format
+from clusterapp.tables.writing.formats import table_format
 from clusterapp.wording import count, number
 
 _OUTPUTS = ("output", "save", "model", "report", "steps", "centers_out")
@@ -61,7 +61,7 @@ def main(options: Namespace) -> None:
         run = execute(prepared, settings)
     else:
         run = execute_for(prepared, settings, options.clusters)
-    found = findings.asked_for(run, options)
+    found = analyses.asked_for(run, options)
     written = _write(run, project, options)
 
     note_preparation(prepared)

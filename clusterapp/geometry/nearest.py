@@ -11,7 +11,7 @@ from clusterapp.arrays import Floats, Labels
 from clusterapp.geometry import pool
 from clusterapp.geometry.compiler import inline, lean_kernel
 from clusterapp.geometry.distance import frozen
-from clusterapp.geometry.lanes import (
+from clusterapp.geometry.simd import (
     WIDTH,
     fill,
     if_less,

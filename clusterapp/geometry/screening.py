@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from clusterapp.arrays import Floats, Labels
 from clusterapp.geometry import pool
 from clusterapp.geometry.compiler import inline, lean_kernel
-from clusterapp.geometry.lanes import SINGLE_WIDTH, fill, load, plus_product, store, transpose_four
-from clusterapp.geometry.margins import MarginPartition, due_at
+from clusterapp.geometry.hamerly import HamerlyPartition, due_at
 from clusterapp.geometry.nearest import center_table, keep_best, nearest_in
+from clusterapp.geometry.simd import SINGLE_WIDTH, fill, load, plus_product, store, transpose_four
 from clusterapp.geometry.totals import gather, relabel
 
 Singles = NDArray[np.float32]
@@ -46,7 +46,7 @@ class _Scratch(NamedTuple):
     found: Singles
 
 
-class ScreenedPartition(MarginPartition):
+class ScreenedPartition(HamerlyPartition):
     def __init__(self, points: Floats) -> None:
         super().__init__(points)
         self._origin = np.median(points[:: len(points) // _SAMPLE + 1], axis=0)

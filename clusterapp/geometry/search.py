@@ -1,8 +1,8 @@
 """Chooses the quickest search for the shape of the data. Every choice gives the same labels."""
 
 from clusterapp.arrays import Floats
-from clusterapp.geometry.filtering import TreePartition
-from clusterapp.geometry.margins import MarginPartition
+from clusterapp.geometry.hamerly import HamerlyPartition
+from clusterapp.geometry.kanungo import TreePartition
 from clusterapp.geometry.partition import Partition
 from clusterapp.geometry.screening import ScreenedPartition
 from clusterapp.geometry.tree import TREE_COLUMNS, Tree, cell_tree, flat_tree, sorted_tree
@@ -20,7 +20,7 @@ def partition_of(points: Floats) -> Partition:
         return TreePartition(sorted_tree(points))
     if points.shape[1] > TREE_COLUMNS and points.size >= _SCREEN_VALUES:
         return ScreenedPartition(points)
-    return MarginPartition(points)
+    return HamerlyPartition(points)
 
 
 def blocks_of(points: Floats) -> Tree:

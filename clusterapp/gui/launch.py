@@ -47,12 +47,12 @@ def set_up(application: QApplication) -> None:
 
 def _import_without_qt() -> None:
     from clusterapp import algorithms
-    from clusterapp.project.examples import examples
+    from clusterapp.project.lessons.examples import examples
 
     examples()
     for name in algorithms.CLUSTERING + algorithms.CLASSIFYING:
         algorithms.find(name)
-    for name in ("apply", "reproduce"):
+    for name in ("apply", "export.commands"):
         import_module(f"clusterapp.project.{name}")
 
 
@@ -63,7 +63,7 @@ def _warm_up() -> None:
 
 
 class Start(QObject):
-    """Furnishes a window that is already on show, in steps too short to notice."""
+    """Builds a window that is already on show, in steps too short to notice."""
 
     finished = Signal()
 
@@ -116,7 +116,7 @@ def main(path: Path | None = None) -> int:
     application = display.connect()
     set_up(application)
     apply_theme(chosen_theme())
-    window = MainWindow(furnished=False)
+    window = MainWindow(built=False)
     faults = Faults(window)
     faults.told.connect(window.status.tell)
     faults.install()
@@ -126,6 +126,6 @@ def main(path: Path | None = None) -> int:
     status = application.exec()
     sys.excepthook = sys.__excepthook__
     finish_all()
-    if status == _INTERRUPTED and window.furnished and window.recovery.keep():
+    if status == _INTERRUPTED and window.built and window.recovery.keep():
         print("clusterapp: The next launch will offer your unsaved work.", file=sys.stderr)
     return status

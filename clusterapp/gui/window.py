@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
 
 from clusterapp.gui.files import writes
 from clusterapp.gui.parts.theme import redraw_icons
-from clusterapp.gui.parts.widgets import action, having
+from clusterapp.gui.parts.widgets import action, with_properties
 from clusterapp.gui.shell.menus import TITLES, build_menus
-from clusterapp.gui.shell.preferences import Layout
+from clusterapp.gui.shell.preferences import WindowLayout
 from clusterapp.gui.shell.status import Status
 from clusterapp.gui.shell.tabbing import tab_on
 from clusterapp.gui.shell.welcome import Welcome
@@ -23,15 +23,15 @@ if TYPE_CHECKING:
 
 
 class MainWindow(QMainWindow):
-    """Unfurnished, it is the welcome page alone, and needs neither NumPy nor pyqtgraph."""
+    """Until it is built, it is the welcome page alone, and needs neither NumPy nor pyqtgraph."""
 
-    def __init__(self, furnished: bool = True) -> None:
+    def __init__(self, built: bool = True) -> None:
         super().__init__()
-        having(self, windowTitle="clusterapp", acceptDrops=True)
+        with_properties(self, windowTitle="clusterapp", acceptDrops=True)
         self.unbuilt = [self._build_bench, self._build_commands, self._build_menus]
         self._given_up: int | None = None
         self._unpresented = Qt.WindowState.WindowNoState
-        self.remembered = Layout(self)
+        self.remembered = WindowLayout(self)
         self.status = Status(self)
         self.setStatusBar(self.status)
         for title in TITLES:
@@ -40,18 +40,18 @@ class MainWindow(QMainWindow):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self.setCentralWidget(self._pages)
-        self.welcome.open.clicked.connect(lambda: self.furnish().opening.choose_file())
-        self.welcome.draw.clicked.connect(lambda: self.furnish().opening.draw_points())
+        self.welcome.open.clicked.connect(lambda: self.build().opening.choose_file())
+        self.welcome.draw.clicked.connect(lambda: self.build().opening.draw_points())
         self.welcome.examples.clicked.connect(self._show_examples)
-        self.welcome.path_chosen.connect(lambda path: self.furnish().opening.open_path(path))
-        if furnished:
-            self.furnish()
+        self.welcome.path_chosen.connect(lambda path: self.build().opening.open_path(path))
+        if built:
+            self.build()
 
     @property
-    def furnished(self) -> bool:
+    def built(self) -> bool:
         return not self.unbuilt
 
-    def furnish(self) -> "MainWindow":
+    def build(self) -> "MainWindow":
         """Build all that lies behind the welcome page, unless that is done."""
         while self.unbuilt:
             self.build_next()
@@ -161,7 +161,7 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         url = next(url for url in event.mimeData().urls() if url.isLocalFile())
         event.acceptProposedAction()
-        self.furnish().opening.open_path(Path(url.toLocalFile()))
+        self.build().opening.open_path(Path(url.toLocalFile()))
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         return tab_on(self, forward)
@@ -172,7 +172,7 @@ class MainWindow(QMainWindow):
             redraw_icons(self)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.furnished:
+        if self.built:
             if not self._may_close():
                 event.ignore()
                 return
@@ -200,7 +200,7 @@ class MainWindow(QMainWindow):
 
     def _show_examples(self) -> None:
         way = self.welcome.examples
-        self.furnish().examples.popup(way.mapToGlobal(way.rect().topRight()))
+        self.build().examples.popup(way.mapToGlobal(way.rect().topRight()))
 
     def _show_bench(self) -> None:
         self.tools.show()

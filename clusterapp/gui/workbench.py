@@ -23,7 +23,7 @@ from clusterapp.gui.panels.step_panel import StepPanel
 from clusterapp.gui.panels.steps_tab import StepsTab
 from clusterapp.gui.panels.table_tab import TableTab
 from clusterapp.gui.parts.disposal import discard
-from clusterapp.gui.parts.widgets import column, having
+from clusterapp.gui.parts.widgets import column, with_properties
 from clusterapp.gui.state.lineups import (
     other_algorithms,
     other_settings,
@@ -42,7 +42,7 @@ _PRESENTING = 1.7
 
 def _splitter(name: str, direction: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
     """Each part comes with its share of any extra room."""
-    splitter = having(QSplitter(direction, childrenCollapsible=False), objectName=name)
+    splitter = with_properties(QSplitter(direction, childrenCollapsible=False), objectName=name)
     for place, (part, stretch) in enumerate(parts):
         splitter.addWidget(part)
         splitter.setStretchFactor(place, stretch)
@@ -57,7 +57,7 @@ class Workbench(QWidget):
         self.comparison: Comparison | None = None
         self._left_off: tuple[tuple[object, ...], list[Settings]] = (), []
         self.stage = Stage(workspace)
-        self.presenter = having(PresenterBar(workspace, _PRESENTING**0.5), visible=False)
+        self.presenter = with_properties(PresenterBar(workspace, _PRESENTING**0.5), visible=False)
         self.exporting = Exporting(window, workspace, self.stage)
         self.data = DataPanel(workspace)
         self.algorithm = AlgorithmPanel(workspace)
@@ -70,7 +70,7 @@ class Workbench(QWidget):
         self.result = ResultPanel(workspace, self.exporting.table, extras)
         self.steps = StepPanel(workspace)
         self.drawer = Drawer(self._tabs())
-        self.side = having(QStackedWidget(), minimumWidth=220)
+        self.side = with_properties(QStackedWidget(), minimumWidth=220)
         self.side.addWidget(self.result)
         self.side.addWidget(self.steps)
 

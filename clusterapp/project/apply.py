@@ -11,12 +11,12 @@ import polars as pl
 from clusterapp.arrays import Indices
 from clusterapp.engine.inputs import NewPoints
 from clusterapp.engine.models.base import Assignment
-from clusterapp.project.export import anomaly_columns, assignment_columns, protect
+from clusterapp.project.export.tables import anomaly_columns, assignment_columns, protect
 from clusterapp.project.predictor import Predictor
 from clusterapp.project.runs import Run
-from clusterapp.tables.reading import ReadOptions, read_batches
+from clusterapp.tables.reading.opening import ReadOptions, read_batches
 from clusterapp.tables.table import Table
-from clusterapp.tables.writing import write_batches
+from clusterapp.tables.writing.formats import write_batches
 from clusterapp.wording import count
 
 _MOST_NOTES = 10

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from clusterapp import algorithms
-from clusterapp.analysis.finding import find_clusters
+from clusterapp.analysis.cluster_count import find_clusters
 from clusterapp.analysis.suggest import suggest
 from clusterapp.engine.algorithm import Algorithm
 from clusterapp.engine.parameters import Parameters

@@ -10,7 +10,7 @@ from clusterapp.analysis.suggest import suggest
 from clusterapp.engine.parameters import DISTANCE, Parameters, parameter
 from clusterapp.engine.runner import solve
 from clusterapp.tables.preparation import choose_preparation, prepare
-from clusterapp.tables.reading import read_table
+from clusterapp.tables.reading.opening import read_table
 from tests.analysis.samples import VARIANTS, benchmark, blobs, run, setup
 
 each_algorithm = pytest.mark.parametrize(("name", "values"), VARIANTS)

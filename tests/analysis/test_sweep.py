@@ -3,7 +3,7 @@ import pytest
 
 from clusterapp import algorithms
 from clusterapp.activity import Activity, Cancelled
-from clusterapp.analysis.finding import find_clusters
+from clusterapp.analysis.cluster_count import find_clusters
 from clusterapp.analysis.scores import silhouette
 from clusterapp.analysis.sweep import parse_vary, sweep, sweepable
 from clusterapp.engine.runner import solve

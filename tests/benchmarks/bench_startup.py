@@ -78,7 +78,7 @@ class Start(launch.Start):
                 leave()
 
     def open_example(self):
-        from clusterapp.project.examples import examples
+        from clusterapp.project.lessons.examples import examples
         seen["ready"] = time.time()
         example = next(each for each in examples() if each.title.startswith(self.wanted))
         self.window.opening.open(example.title, example.project)

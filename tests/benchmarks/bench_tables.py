@@ -9,8 +9,8 @@ import polars as pl
 
 from clusterapp.tables.edits import SetNumbers
 from clusterapp.tables.preparation import choose_preparation, prepare
-from clusterapp.tables.reading import ReadOptions, read_table
-from clusterapp.tables.writing import write_table
+from clusterapp.tables.reading.opening import ReadOptions, read_table
+from clusterapp.tables.writing.formats import write_table
 from tests.benchmarks.harness import compare, median_seconds
 
 

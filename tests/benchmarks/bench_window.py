@@ -25,7 +25,7 @@ from clusterapp.gui.parts.plots import pg
 from clusterapp.gui.state.worker import busy_workers, finish_all
 from clusterapp.gui.window import MainWindow
 from clusterapp.palette import color_of
-from clusterapp.project.generators import generate
+from clusterapp.project.lessons.generators import generate
 from clusterapp.tables.preparation import choose_preparation, prepare
 from tests.benchmarks.harness import compare
 from tests.gui.driver import LEFT, PLAIN, answer_file_dialog

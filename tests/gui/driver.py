@@ -55,7 +55,7 @@ class Driver:
         while True:
             self.until(lambda: not busy_workers())
             self.qtbot.wait(5)
-            timers = self.window.findChildren(QTimer, "soon")
+            timers = self.window.findChildren(QTimer, "debounce")
             if not busy_workers() and not any(timer.isActive() for timer in timers):
                 return
 
@@ -110,8 +110,9 @@ class Driver:
 
     def choose(self, choice, text):
         """Pick from a drop-down list."""
+        texts = [choice.itemText(place) for place in range(choice.count())]
         choice.showPopup()
-        choice.view().setCurrentIndex(choice.model().index(choice.findText(text), 0))
+        choice.view().setCurrentIndex(choice.model().index(texts.index(text), 0))
         QTest.keyClick(choice.view(), Qt.Key.Key_Return)
         assert choice.currentText() == text
         self.settle()

@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
-from clusterapp.project.generators import generate
+from clusterapp.project.lessons.generators import generate
 
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 

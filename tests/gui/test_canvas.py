@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from clusterapp.geometry import raster
 from clusterapp.gui.canvas.cells import cell_borders
 from clusterapp.gui.files.opening import project_of
-from clusterapp.project.generators import generate
+from clusterapp.project.lessons.generators import generate
 
 
 @given(st.sets(st.tuples(st.integers(0, 6), st.integers(0, 6)), min_size=2, max_size=9))

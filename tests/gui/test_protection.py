@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from clusterapp.gui.files.left_out import LeftOutDialog
-from clusterapp.project.report import report_html
+from clusterapp.project.report.page import report_html
 from clusterapp.project.storage.files import open_project
 from tests.gui.shell import PEOPLE, answer, box, edit, first_value, opened
 

@@ -148,20 +148,20 @@ def test_old_cycles_are_freed(application, qtbot):
 
 
 def test_the_welcome_page_works_before_the_rest_is_built(another):
-    app = another(furnished=False)
-    assert not app.window.furnished
+    app = another(built=False)
+    assert not app.window.built
     app.click(app.window.welcome.draw)
     assert app.document.name == "Drawn points"
 
 
 def test_a_launch_opens_its_file_and_the_next_offers_it(another, tmp_path, qtbot):
     (path := tmp_path / "people.csv").write_text(PEOPLE)
-    app = another(furnished=False)
+    app = another(built=False)
     with qtbot.waitSignal(Start(app.window, path).finished, timeout=60_000):
         pass
     app.settle()
     assert app.session.current is not None
-    app = another(furnished=False)
+    app = another(built=False)
     app.click(app.window.welcome.recent[0])
     assert app.document.name == "people.csv"
 

@@ -3,7 +3,7 @@ import pytest
 
 from clusterapp.project.runs import Settings, execute
 from clusterapp.tables.preparation import choose_preparation, prepare
-from clusterapp.tables.reading import read_table
+from clusterapp.tables.reading.opening import read_table
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 from clusterapp.errors import InputError
 from clusterapp.project.apply import apply_to_file
 from clusterapp.project.summary import table_labels
-from clusterapp.tables import blocks
+from clusterapp.tables.reading import blocks
 
 
 @pytest.mark.parametrize("algorithm", ["kmeans", "maximin", "forel", "pulsar", "sequential"])

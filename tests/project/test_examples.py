@@ -1,7 +1,7 @@
 import pytest
 
-from clusterapp.project.examples import examples
-from clusterapp.project.generators import GENERATORS, generate
+from clusterapp.project.lessons.examples import examples
+from clusterapp.project.lessons.generators import GENERATORS, generate
 from clusterapp.project.runs import execute
 from clusterapp.tables.preparation import prepare
 

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from clusterapp.engine.trace import record
-from clusterapp.project.export import (
+from clusterapp.project.export.tables import (
     OverwritesInput,
     export_centers,
     export_run,

@@ -1,12 +1,14 @@
 from pathlib import Path
 
 from clusterapp import algorithms
-from clusterapp.project.reference import manual_page, topics
+from clusterapp.project.lessons.reference import manual_page, topics
 
 
 def test_the_manual_is_in_step_with_the_declarations():
     page = (Path(__file__).parents[2] / "docs" / "algorithms.md").read_text(encoding="utf-8")
-    assert page == manual_page(), "python -m clusterapp.project.reference > docs/algorithms.md"
+    assert page == manual_page(), (
+        "python -m clusterapp.project.lessons.reference > docs/algorithms.md"
+    )
 
 
 def test_every_parameter_is_explained():

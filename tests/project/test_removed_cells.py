@@ -12,13 +12,13 @@ from clusterapp import algorithms
 from clusterapp.cli import main
 from clusterapp.errors import InputError
 from clusterapp.project.apply import apply_to_file
-from clusterapp.project.export import run_as_text
+from clusterapp.project.export.tables import run_as_text
 from clusterapp.project.project import Project
-from clusterapp.project.report import report_html
+from clusterapp.project.report.page import report_html
 from clusterapp.project.storage.files import open_project, save_project
 from clusterapp.project.summary import cluster_names, table_labels
 from clusterapp.tables.edits import Batch, DeleteRows, InsertRows, MoveRows, SetNumbers, SetTexts
-from clusterapp.tables.reading import read_table
+from clusterapp.tables.reading.opening import read_table
 from tests.project.saved import all_text
 
 SECRETS = ("Zebulon", "7654321", "hush", "31.4159")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from clusterapp import __version__, algorithms
-from clusterapp.project.report import report_html, write_report
+from clusterapp.project.report.page import report_html, write_report
 from clusterapp.tables.table import Table
 
 

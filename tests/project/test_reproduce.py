@@ -9,12 +9,12 @@ import pytest
 
 from clusterapp import algorithms
 from clusterapp.cli import main
+from clusterapp.project.export.commands import NeedsProject, as_command, as_python
+from clusterapp.project.export.shells import SHELLS, Shell
 from clusterapp.project.project import Project
-from clusterapp.project.reproduce import NeedsProject, as_command, as_python
-from clusterapp.project.shells import SHELLS, Shell
 from clusterapp.project.storage.files import open_project, save_project
 from clusterapp.tables.edits import SetNumbers
-from clusterapp.tables.reading import ReadOptions, read_table
+from clusterapp.tables.reading.opening import ReadOptions, read_table
 from clusterapp.tables.table import Table
 
 

@@ -11,14 +11,14 @@ import pytest
 
 from clusterapp import algorithms
 from clusterapp.errors import InputError
-from clusterapp.project.export import OverwritesInput, export_run, run_as_text
+from clusterapp.project.export.tables import OverwritesInput, export_run, run_as_text
 from clusterapp.project.project import Project
 from clusterapp.project.storage.files import open_project, save_project
 from clusterapp.project.summary import cluster_color, summarize
 from clusterapp.tables import limits
 from clusterapp.tables.edits import SetExcluded, SetNumbers
 from clusterapp.tables.preparation import choose_preparation
-from clusterapp.tables.reading import read_table
+from clusterapp.tables.reading.opening import read_table
 from clusterapp.tables.table import Table
 
 

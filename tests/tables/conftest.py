@@ -1,6 +1,6 @@
 import pytest
 
-from clusterapp.tables.reading import ReadOptions, read_table
+from clusterapp.tables.reading.opening import ReadOptions, read_table
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 
 from clusterapp.activity import Activity, Cancelled
 from clusterapp.tables import limits
-from clusterapp.tables.isolation import ReaderFailed, isolated
+from clusterapp.tables.reading.isolation import ReaderFailed, isolated
 
 
 def test_the_answer_comes_from_another_process():

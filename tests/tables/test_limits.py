@@ -17,7 +17,7 @@ from clusterapp.errors import InputError
 from clusterapp.project.storage.archive import Archive
 from clusterapp.tables import limits
 from clusterapp.tables.parquet_pages import unpacked_sizes
-from clusterapp.tables.reading import read_table
+from clusterapp.tables.reading.opening import read_table
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's memory caps")
 

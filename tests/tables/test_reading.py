@@ -8,8 +8,9 @@ import pytest
 
 from clusterapp.activity import Activity, Cancelled
 from clusterapp.errors import InputError
-from clusterapp.tables import blocks, limits
-from clusterapp.tables.reading import AmbiguousNumbers, read_batches, read_pasted
+from clusterapp.tables import limits
+from clusterapp.tables.reading import blocks
+from clusterapp.tables.reading.opening import AmbiguousNumbers, read_batches, read_pasted
 
 CLEAN = "site,depth,ph\na,2.5,6.9\nb,4,7.2\nc,1.25,7\n"
 SAME_AS_CLEAN = {

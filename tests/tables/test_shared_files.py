@@ -6,8 +6,8 @@ import json
 import numpy as np
 import pytest
 
-from clusterapp.tables.reading import ReadOptions, read_table
-from clusterapp.tables.writing import write_table
+from clusterapp.tables.reading.opening import ReadOptions, read_table
+from clusterapp.tables.writing.formats import write_table
 
 
 def expectations(folder):

@@ -10,12 +10,14 @@ import pytest
 import xlsxwriter
 
 from clusterapp.errors import InputError
-from clusterapp.tables import limits, parquet, xlsx_writer
-from clusterapp.tables.archives import checked_content
+from clusterapp.tables import limits
 from clusterapp.tables.edits import SetNumbers
-from clusterapp.tables.reading import ReadOptions, read_batches, read_table
+from clusterapp.tables.reading import parquet
+from clusterapp.tables.reading.archives import checked_content
+from clusterapp.tables.reading.opening import ReadOptions, read_batches, read_table
 from clusterapp.tables.table import Table
-from clusterapp.tables.writing import write_batches, write_table
+from clusterapp.tables.writing import xlsx_writer
+from clusterapp.tables.writing.formats import write_batches, write_table
 
 
 def workbook(path, **sheets):

@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clusterapp.errors import InputError
-from clusterapp.tables import blocks
-from clusterapp.tables.reading import read_batches
+from clusterapp.tables.reading import blocks
+from clusterapp.tables.reading.opening import read_batches
 from clusterapp.tables.table import Dialect
-from clusterapp.tables.writing import (
+from clusterapp.tables.writing.formats import (
     as_text,
     text_for_clipboard,
     write_batches,
@@ -131,7 +131,7 @@ import os, resource, signal, sys
 import numpy as np
 from clusterapp.errors import InputError
 from clusterapp.tables.table import Table
-from clusterapp.tables.writing import write_batches, write_table
+from clusterapp.tables.writing.formats import write_batches, write_table
 table = Table.from_numbers({"x": np.random.default_rng(0).random(5000)})
 """
 KILLED = """

@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QWidget
 
-from clusterapp.gui.anomalies.findings import Findings
+from clusterapp.gui.anomalies.current import CurrentAnomalies
 from clusterapp.gui.anomalies.marks import Marks
 from clusterapp.gui.feature import Feature
 from clusterapp.gui.panels.stage import Stage
-from clusterapp.gui.parts.widgets import Text, action, soon
+from clusterapp.gui.parts.widgets import Text, action, debounce
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.wording import count
 
@@ -16,7 +16,7 @@ _TITLE = "Anomalies"
 class AnomaliesFeature(Feature):
     def __init__(self, workspace: Workspace, stage: Stage) -> None:
         super().__init__(workspace, stage)
-        self.findings = Findings(self, workspace)
+        self.findings = CurrentAnomalies(self, workspace)
         self.marks = Marks(workspace, self.findings)
         stage.layer_makers.append(self.marks.layer)
         self.findings.changed.connect(stage.redraw)
@@ -27,7 +27,7 @@ class AnomaliesFeature(Feature):
         self.beside_result = [self.note]
         self.tabs = {_TITLE: self._tab}
         signals = workspace.anomalies_changed, workspace.session.state_changed
-        soon(self, self._refresh, self.findings.changed, *signals)
+        debounce(self, self._refresh, self.findings.changed, *signals)
         self._refresh()
 
     def _tab(self) -> QWidget:

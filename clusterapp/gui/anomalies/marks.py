@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
 from clusterapp.analysis.anomalies import Anomalies
-from clusterapp.gui.anomalies.findings import Findings
+from clusterapp.gui.anomalies.current import CurrentAnomalies
 from clusterapp.gui.canvas.plane import Cloud
 from clusterapp.gui.canvas.points import MOST_SHAPES, PointPainter
 from clusterapp.gui.canvas.scene import LARGEST_RADIUS, Layer, Scene, Viewport
@@ -17,7 +17,7 @@ _MOST_REACHES = 60
 
 
 class Marks:
-    def __init__(self, workspace: Workspace, findings: Findings) -> None:
+    def __init__(self, workspace: Workspace, findings: CurrentAnomalies) -> None:
         self._workspace, self._findings = workspace, findings
         self._dots = PointPainter()
         self._labels = np.zeros(0, np.int32)

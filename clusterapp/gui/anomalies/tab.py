@@ -8,12 +8,21 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QPushButton, QSlider
 
 from clusterapp.analysis.anomalies import Anomalies
-from clusterapp.gui.anomalies.findings import Findings
+from clusterapp.gui.anomalies.current import CurrentAnomalies
 from clusterapp.gui.panels.result_panel import cluster_cell
 from clusterapp.gui.parts.grid import Cell, chosen_rows
 from clusterapp.gui.parts.pick_grid import PickGrid, selected_points
 from clusterapp.gui.parts.result_tab import ResultTab
-from clusterapp.gui.parts.widgets import STRETCH, Text, column, having, label_for, panel, row, tip
+from clusterapp.gui.parts.widgets import (
+    STRETCH,
+    Text,
+    column,
+    label_for,
+    panel,
+    row,
+    tip,
+    with_properties,
+)
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import anomaly_reason
@@ -33,18 +42,18 @@ _KEEP = "Keeps the marks when this tab is closed, and adds the anomalies to expo
 
 
 class AnomaliesTab(ResultTab[Anomalies]):
-    def __init__(self, workspace: Workspace, findings: Findings) -> None:
+    def __init__(self, workspace: Workspace, findings: CurrentAnomalies) -> None:
         super().__init__(workspace, "Finding anomalies")
         self._findings = findings
         self._listed: tuple[Run, Anomalies] | None = None
         self.summary = Text(bold=True)
-        self.slider = having(
+        self.slider = with_properties(
             QSlider(Qt.Orientation.Horizontal), accessibleName="Fence", toolTip=tip(_FENCE)
         )
         self.slider.setRange(0, _TICKS * _WIDEST_FENCE)
         self.fence = Text(wrap=False)
         self.fence.setMinimumWidth(self.fontMetrics().horizontalAdvance("00.0"))
-        self.keep = having(QCheckBox("Keep marked, and export"), toolTip=tip(_KEEP))
+        self.keep = with_properties(QCheckBox("Keep marked, and export"), toolTip=tip(_KEEP))
         self.exported = Text(muted=True, size=0.92)
         self.select = QPushButton("Select These")
         self.exclude = QPushButton("Exclude These and Run Again")

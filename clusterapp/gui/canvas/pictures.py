@@ -19,7 +19,7 @@ from clusterapp.gui.canvas.painting import paint_scene
 from clusterapp.gui.canvas.points import PointPainter
 from clusterapp.gui.canvas.scene import Scene, Viewport
 from clusterapp.gui.canvas.view import Canvas
-from clusterapp.tables.files import atomic_write
+from clusterapp.tables.writing.atomic import atomic_write
 
 _SHARPNESS = 2
 _PAD = 10

@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from clusterapp import algorithms
-from clusterapp.gui.classifying.ballots import Judges
 from clusterapp.gui.classifying.brush import Brush
+from clusterapp.gui.classifying.current import CurrentClassifier
 from clusterapp.gui.classifying.guide import Guide
 from clusterapp.gui.classifying.known import KnownClasses
 from clusterapp.gui.classifying.probe import Probe
@@ -33,7 +33,7 @@ class ClassifyingFeature(Feature):
         stage.scene_changers.append(self.classes.dress)
         if describe := stage.canvas.describe:
             stage.canvas.describe = lambda scene, at: describe(self.classes.unnamed(scene), at)
-        judges = Judges(self, session)
+        judges = CurrentClassifier(self, session)
         self.regions = Regions(workspace, stage, judges)
         self.probe = Probe(workspace, stage, judges)
         self.brush = Brush(workspace, self.classes, stage.toolbox)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from clusterapp.gui.classifying.known import KnownClasses
 from clusterapp.gui.classifying.sources import usable_clustering
-from clusterapp.gui.parts.widgets import Text, column, soon
+from clusterapp.gui.parts.widgets import Text, column, debounce
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.wording import count
 
@@ -20,7 +20,7 @@ class Guide(QWidget):
         self.adopt.clicked.connect(adopt.trigger)
         self.setLayout(column(self.words, self.paint, self.adopt, spacing=4))
         self.hide()
-        soon(self, self._refresh, classes.changed, workspace.session.state_changed)
+        debounce(self, self._refresh, classes.changed, workspace.session.state_changed)
 
     def _refresh(self) -> None:
         known, session = self._classes.known, self._workspace.session

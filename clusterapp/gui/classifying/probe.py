@@ -6,10 +6,10 @@ from PySide6.QtCore import QObject, Signal
 from clusterapp.gui.canvas.scene import Layer, Scene
 from clusterapp.gui.canvas.tools import Tool, Toolbox
 from clusterapp.gui.canvas.view import Canvas, Gesture, Pointer
-from clusterapp.gui.classifying.ballots import Asker, Judge, Judges
+from clusterapp.gui.classifying.current import Asker, CurrentClassifier, Judge
 from clusterapp.gui.classifying.vote import Vote, paint_vote
 from clusterapp.gui.panels.stage import Stage
-from clusterapp.gui.parts.widgets import soon
+from clusterapp.gui.parts.widgets import debounce
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.wording import number
 
@@ -44,7 +44,7 @@ class Probe(QObject):
 
     moved = Signal()
 
-    def __init__(self, workspace: Workspace, stage: Stage, judges: Judges) -> None:
+    def __init__(self, workspace: Workspace, stage: Stage, judges: CurrentClassifier) -> None:
         super().__init__(stage)
         self._workspace, self._stage, self._judges = workspace, stage, judges
         self.tool = Tool(
@@ -60,7 +60,7 @@ class Probe(QObject):
         self._rows = 0
         self._asker = Asker(self, _vote, self._voted)
         document = workspace.document
-        soon(self, self._refresh, workspace.session.state_changed, wait=15)
+        debounce(self, self._refresh, workspace.session.state_changed, wait=15)
         document.opened.connect(self.remove)
         document.data_changed.connect(self._data_changed)
         stage.layer_makers.append(self._layer)

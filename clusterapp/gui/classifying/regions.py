@@ -9,9 +9,9 @@ from PySide6.QtGui import QImage, QPainter
 from clusterapp.arrays import Floats
 from clusterapp.gui.canvas.plane import Plane
 from clusterapp.gui.canvas.scene import Layer, Scene, Viewport
-from clusterapp.gui.classifying.ballots import Asker, Judge, Judges
+from clusterapp.gui.classifying.current import Asker, CurrentClassifier, Judge
 from clusterapp.gui.panels.stage import Stage
-from clusterapp.gui.parts.widgets import soon
+from clusterapp.gui.parts.widgets import debounce
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.identity import colors_of, styles_of
 
@@ -72,7 +72,7 @@ def _draw(request: _Request) -> Map:
 class Regions(QObject):
     """Drawn only where the plotted columns are the whole space."""
 
-    def __init__(self, workspace: Workspace, stage: Stage, judges: Judges) -> None:
+    def __init__(self, workspace: Workspace, stage: Stage, judges: CurrentClassifier) -> None:
         super().__init__(stage)
         self._workspace, self._stage, self._judges = workspace, stage, judges
         self.wanted = True
@@ -81,7 +81,7 @@ class Regions(QObject):
         box, session = stage.canvas.box, workspace.session
         signals = box.sigRangeChanged, box.sigResized, stage.axes.cloud_changed
         changes = session.state_changed, workspace.document.gesture_ended
-        soon(self, self._refresh, *signals, *changes, wait=25)
+        debounce(self, self._refresh, *signals, *changes, wait=25)
         workspace.document.opened.connect(lambda: self._drawn(None))
         stage.layer_makers.append(self._layer)
 

@@ -12,9 +12,9 @@ from clusterapp.gui.state.session import Session
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_names, table_labels
 from clusterapp.tables.categories import category_columns
-from clusterapp.tables.columns import CLASS_NAME
 from clusterapp.tables.edits import AddColumn, Cells, Edit, SetCells
 from clusterapp.tables.numbers import missing_mask
+from clusterapp.tables.reading.columns import CLASS_NAME
 from clusterapp.tables.table import Table
 
 _NEW_COLUMN = "class"

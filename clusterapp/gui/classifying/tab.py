@@ -14,7 +14,7 @@ from clusterapp.gui.classifying.sources import is_classifying
 from clusterapp.gui.panels.result_panel import cluster_cell
 from clusterapp.gui.parts.cross_table import CrossGrid, Crossing
 from clusterapp.gui.parts.result_tab import ResultTab
-from clusterapp.gui.parts.widgets import Line, Text, column, having, row
+from clusterapp.gui.parts.widgets import Line, Text, column, row, with_properties
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.analyses import CLASSIFICATION
 from clusterapp.project.runs import Run
@@ -41,7 +41,7 @@ class ClassesTab(ResultTab[Marking]):
         super().__init__(workspace, "Comparing the votes with the classes")
         self._begin = begin
         self.score = Line(bold=True)
-        self.best = having(QPushButton("Best k"), toolTip="Let leave-one-out choose k")
+        self.best = with_properties(QPushButton("Best k"), toolTip="Let leave-one-out choose k")
         self.curve = AccuracyCurve()
         self.mistakes = QPushButton()
         self.matrix = CrossGrid(workspace, "Confusion matrix")

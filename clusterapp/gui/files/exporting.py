@@ -18,7 +18,7 @@ from clusterapp.gui.parts import dialogs
 from clusterapp.gui.parts.widgets import action
 from clusterapp.gui.state.player import record_run
 from clusterapp.gui.state.workspace import Workspace
-from clusterapp.project.export import (
+from clusterapp.project.export.tables import (
     OverwritesInput,
     export_centers,
     export_run,
@@ -28,7 +28,7 @@ from clusterapp.project.export import (
 from clusterapp.project.identity import styles_of
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_names, headline
-from clusterapp.tables.writing import Written
+from clusterapp.tables.writing.formats import Written
 from clusterapp.wording import count
 
 _TABLES = {"CSV": ".csv", "Excel workbook": ".xlsx", "Parquet": ".parquet"}
@@ -136,7 +136,7 @@ class Exporting(QObject):
         self._write_table("Export Steps", "steps", export)
 
     def _export_report(self) -> None:
-        from clusterapp.project.report import write_report
+        from clusterapp.project.report.page import write_report
 
         fence = self._workspace.export_fence
 

@@ -10,7 +10,7 @@ from clusterapp.gui.parts.grid import Cell, Grid
 from clusterapp.gui.parts.widgets import Text, column
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.messages import tr, trn
-from clusterapp.tables.aside import left_out_lines
+from clusterapp.tables.reading.aside import left_out_lines
 from clusterapp.tables.source import MOST_SET_ASIDE
 
 Role = QDialogButtonBox.ButtonRole

@@ -26,7 +26,7 @@ from clusterapp.project.project import Project
 from clusterapp.project.storage import files as storage
 from clusterapp.project.storage.carrying import holds_removed_cells
 from clusterapp.tables.preparation import Prepared, choose_preparation
-from clusterapp.tables.reading import SUFFIXES, ReadOptions
+from clusterapp.tables.reading.opening import SUFFIXES, ReadOptions
 from clusterapp.tables.table import Table
 
 

@@ -12,7 +12,7 @@ from clusterapp.gui.files.reading import Reading, Retry, without_flags
 from clusterapp.gui.parts.disposal import discard_when_closed
 from clusterapp.gui.parts.grid import Cell, Grid
 from clusterapp.gui.parts.theme import signal_color, with_alpha
-from clusterapp.gui.parts.widgets import Choice, Text, column, having, label_for, row
+from clusterapp.gui.parts.widgets import Choice, Text, column, label_for, row, with_properties
 from clusterapp.gui.state.worker import Worker
 from clusterapp.messages import tr
 from clusterapp.tables.table import Table
@@ -65,7 +65,7 @@ Button = QDialogButtonBox.StandardButton
 class Preview(QDialog):
     def __init__(self, window: QWidget, reading: Reading, accepted: Retry) -> None:
         super().__init__(window)
-        having(self, windowTitle=f"How to Read {reading.name}")
+        with_properties(self, windowTitle=f"How to Read {reading.name}")
         discard_when_closed(self)
         self.resize(860, 540)
         self.reading = reading

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from clusterapp.errors import InputError
 from clusterapp.gui.parts import dialogs
 from clusterapp.gui.parts.dialogs import Role
-from clusterapp.tables.reading import AmbiguousNumbers, ReadOptions, read_pasted, read_table
+from clusterapp.tables.reading.opening import AmbiguousNumbers, ReadOptions, read_pasted, read_table
 from clusterapp.tables.table import Table
 
 

@@ -21,12 +21,12 @@ from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.messages import tr
 from clusterapp.project.apply import Applied, apply_to_file
+from clusterapp.project.export.commands import NeedsProject, as_command, as_python
+from clusterapp.project.export.shells import SHELLS, Shell
 from clusterapp.project.predictor import Predictor, disclosure
-from clusterapp.project.reproduce import NeedsProject, as_command, as_python
 from clusterapp.project.runs import Run
-from clusterapp.project.shells import SHELLS, Shell
 from clusterapp.project.storage.files import SUFFIX, open_saved, save_model
-from clusterapp.tables.reading import SUFFIXES
+from clusterapp.tables.reading.opening import SUFFIXES
 from clusterapp.wording import count
 
 _LISTED_CLUSTERS = 12

@@ -9,7 +9,7 @@ from clusterapp.gui.insight.varying import unpinned
 from clusterapp.gui.panels.stage import Stage
 from clusterapp.gui.parts.dialogs import complain
 from clusterapp.gui.parts.disposal import discard_when_closed
-from clusterapp.gui.parts.widgets import action, button, soon, tip
+from clusterapp.gui.parts.widgets import action, button, debounce, tip
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run, Settings, execute_for
@@ -102,7 +102,7 @@ class BestAxes(QObject):
         self.button = button(self.action, with_text=True)
         stage.top_row.insertWidget(1, self.button)
         workspace.document.data_changed.connect(self.worker.cancel)
-        soon(self, self._refresh, workspace.session.state_changed)
+        debounce(self, self._refresh, workspace.session.state_changed)
         self._refresh()
 
     def _refresh(self) -> None:

@@ -64,8 +64,8 @@ class InsightFeature(Feature):
         from clusterapp.gui.insight import categories, quality
 
         views: Views = {
-            "Verdict": quality.Judgement,
-            "Stability": quality.Steadiness,
+            "Verdict": quality.VerdictView,
+            "Stability": quality.StabilityView,
             "Agreement": categories.Agreement,
         }
         return self._pages.setdefault("Quality", Pages(self.workspace, "Quality views", views))

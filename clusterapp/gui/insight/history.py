@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from clusterapp.gui.parts.widgets import Choice, label_for, row, soon
+from clusterapp.gui.parts.widgets import Choice, debounce, label_for, row
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import short_title
@@ -24,7 +24,7 @@ class RecentRuns(QWidget):
         self.setLayout(row(label_for(self.choice, "History"), (self.choice, 1)))
         self.hide()
         self.choice.activated.connect(lambda: self._session.restore(self.choice.value))
-        soon(self, self._refresh, self._session.run_changed)
+        debounce(self, self._refresh, self._session.run_changed)
 
     def _refresh(self) -> None:
         self.choice.offer(numbered_titles(self._session.runs), self._session.run)

@@ -12,7 +12,7 @@ from clusterapp.gui.insight.cluster_view import ClusterView, numeric
 from clusterapp.gui.panels.result_panel import cluster_cell
 from clusterapp.gui.parts.grid import Cell
 from clusterapp.gui.parts.pick_grid import Bar, Behavior, shade
-from clusterapp.gui.parts.widgets import soon
+from clusterapp.gui.parts.widgets import debounce
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.analyses import DISTANCES, PROFILES
 from clusterapp.project.runs import Run
@@ -41,7 +41,7 @@ class Sentences(_ProfileView):
         self.grid.horizontalHeader().setStretchLastSection(True)
         self.grid.setWordWrap(True)
         self.remark.hide()
-        soon(self, self._fit_lines, self.grid.horizontalHeader().sectionResized, wait=20)
+        debounce(self, self._fit_lines, self.grid.horizontalHeader().sectionResized, wait=20)
 
     def present(self, run: Run, value: Profiles) -> None:
         sentence, rows = lru_cache(200)(value.sentence), len(run.result.labels)

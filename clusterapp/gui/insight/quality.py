@@ -36,7 +36,7 @@ _SCORES = {
 _Judged = tuple[Verdict, Scores]
 
 
-class Judgement(ResultTab[_Judged]):
+class VerdictView(ResultTab[_Judged]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Judging the clusters")
         self.headline, self.reason = Text(bold=True, size=1.3), Text()
@@ -86,7 +86,7 @@ class Judgement(ResultTab[_Judged]):
         self.plot.show_silhouette(run, value[1].silhouette, selected)
 
 
-class Steadiness(ClusterView[Stability]):
+class StabilityView(ClusterView[Stability]):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace, "Clustering resamples", "Stability of each cluster")
 

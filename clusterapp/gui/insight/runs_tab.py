@@ -22,7 +22,7 @@ from clusterapp.gui.panels.result_panel import cluster_cell
 from clusterapp.gui.parts.cross_table import CrossGrid, Crossing
 from clusterapp.gui.parts.grid import Cell, Grid
 from clusterapp.gui.parts.result_tab import ResultTab
-from clusterapp.gui.parts.widgets import Choice, Line, column, label_for, row, soon
+from clusterapp.gui.parts.widgets import Choice, Line, column, debounce, label_for, row
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
@@ -53,7 +53,7 @@ class RunList(Grid):
         self.horizontalHeader().setStretchLastSection(True)
         self._following = False
         session = workspace.session
-        soon(self, self._refresh, session.state_changed, workspace.document.gesture_ended)
+        debounce(self, self._refresh, session.state_changed, workspace.document.gesture_ended)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

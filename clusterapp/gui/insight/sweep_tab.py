@@ -20,7 +20,7 @@ from clusterapp.gui.insight.sweep_plot import SweepPlot
 from clusterapp.gui.insight.varying import unpinned
 from clusterapp.gui.parts.fields import NumberField
 from clusterapp.gui.parts.result_tab import Notice
-from clusterapp.gui.parts.widgets import Choice, Line, column, label_for, panel, row, soon, tip
+from clusterapp.gui.parts.widgets import Choice, Line, column, debounce, label_for, panel, row, tip
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Settings, engine_parameters, problem_of
@@ -123,7 +123,9 @@ class SweepTab(QWidget):
             end.edited.connect(self._range_edited)
         for plot in self.plots.values():
             plot.chosen.connect(self._load)
-        soon(self, self._follow, workspace.session.state_changed, workspace.document.gesture_ended)
+        debounce(
+            self, self._follow, workspace.session.state_changed, workspace.document.gesture_ended
+        )
 
     def start(self) -> None:
         document, shown = self._workspace.document, self._workspace.session.settings

@@ -13,11 +13,11 @@ from clusterapp.gui.parts.widgets import (
     action,
     button,
     column,
-    having,
     heading,
     panel,
     row,
     tip,
+    with_properties,
 )
 from clusterapp.gui.state.document import Document
 from clusterapp.gui.state.workspace import Workspace
@@ -54,18 +54,22 @@ class AlgorithmPanel(QWidget):
         self.run = action(self, "&Run", self._run, "Ctrl+R", "Ctrl+Return")
         self.live = action(self, "Li&ve", session.set_live, "Ctrl+L", checkable=True)
         self.suggest = action(self, "Su&ggest Values", self._suggest, "Ctrl+G", icon="auto-fix")
-        self.run_button = having(QPushButton("Run", default=True), toolTip=self.run.toolTip())
+        self.run_button = with_properties(
+            QPushButton("Run", default=True), toolTip=self.run.toolTip()
+        )
         set_icon(self.run_button, "play")
         self.run_button.clicked.connect(self.run.trigger)
-        self.stop_button = having(QPushButton("Stop"), toolTip="Stop (Esc)")
+        self.stop_button = with_properties(QPushButton("Stop"), toolTip="Stop (Esc)")
         set_icon(self.stop_button, "stop")
         self.stop_button.clicked.connect(self._stop)
-        self.live_box = having(QCheckBox("Live"), toolTip=tip(_LIVE))
+        self.live_box = with_properties(QCheckBox("Live"), toolTip=tip(_LIVE))
         self.live_box.clicked.connect(self.live.trigger)
         self._body = column(self.summary, self.midway)
         self._pinned = column()
         self._body.setContentsMargins(0, 0, 4, 0)
-        scroller = having(QScrollArea(widgetResizable=True), frameShape=QFrame.Shape.NoFrame)
+        scroller = with_properties(
+            QScrollArea(widgetResizable=True), frameShape=QFrame.Shape.NoFrame
+        )
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setWidget(panel(self._body))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTreeWidget, QTreeWidge
 
 from clusterapp.arrays import Floats
 from clusterapp.gui.parts.theme import ClearCheckBoxes
-from clusterapp.gui.parts.widgets import having, tip
+from clusterapp.gui.parts.widgets import tip, with_properties
 from clusterapp.messages import Reason, tr
 from clusterapp.tables.notes import Unused
 from clusterapp.tables.preparation import Preparation
@@ -29,7 +29,7 @@ _NUMBER_FLAGS = _TEXT_FLAGS | Qt.ItemFlag.ItemIsUserCheckable
 class ColumnList(QTreeWidget):
     def __init__(self) -> None:
         super().__init__()
-        having(self, rootIsDecorated=False, uniformRowHeights=True, minimumHeight=110)
+        with_properties(self, rootIsDecorated=False, uniformRowHeights=True, minimumHeight=110)
         self.setAccessibleName("Columns to cluster")
         # By cell, so that the arrow keys reach the Log box.
         self.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)

@@ -25,8 +25,8 @@ from clusterapp.gui.parts.widgets import (
     action,
     button,
     column,
-    having,
     row,
+    with_properties,
 )
 from clusterapp.gui.state.document import Choices
 from clusterapp.gui.state.lineups import tried_settings
@@ -177,11 +177,13 @@ class Pane(QWidget):
         self.outcome.show_text(text)
 
     def _show_form(self) -> None:
-        dialog = having(QDialog(self), windowTitle=self.settings.algorithm.title)
+        dialog = with_properties(QDialog(self), windowTitle=self.settings.algorithm.title)
         discard_when_closed(dialog)
         form = ParameterForm(self.settings.algorithm.parameters, self._change)
         form.show_values(self.settings.parameters, distance_unit(self._workspace), None)
-        scroller = having(QScrollArea(widgetResizable=True), frameShape=QScrollArea.Shape.NoFrame)
+        scroller = with_properties(
+            QScrollArea(widgetResizable=True), frameShape=QScrollArea.Shape.NoFrame
+        )
         scroller.setWidget(form)
         done = QPushButton("Close", autoDefault=False)
         done.clicked.connect(dialog.accept)
@@ -202,7 +204,7 @@ class Comparison(QWidget):
         self.add.clicked.connect(self._add_another)
         self.end = QPushButton("End Comparing")
         self.end.clicked.connect(self.ended)
-        self._grid = having(QGridLayout(), spacing=8)
+        self._grid = with_properties(QGridLayout(), spacing=8)
         self.setLayout(column((self._grid, 1), row(STRETCH, self.add, self.end)))
         for settings in panes[:_MOST_PANES]:
             self._add(settings)

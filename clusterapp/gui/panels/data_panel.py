@@ -23,21 +23,21 @@ from clusterapp.gui.parts.widgets import (
     action,
     button,
     column,
-    having,
+    debounce,
     heading,
     label_for,
     panel,
     row,
-    soon,
+    with_properties,
 )
 from clusterapp.gui.state.document import try_prepare
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.messages import tr, trn
 from clusterapp.tables.changes import Changes
-from clusterapp.tables.columns import explained_reason
 from clusterapp.tables.notes import ReadingNote
 from clusterapp.tables.preparation import Preparation, Prepared, choose_preparation
+from clusterapp.tables.reading.columns import explained_reason
 from clusterapp.tables.table import Table
 from clusterapp.wording import count
 
@@ -78,7 +78,7 @@ class DataPanel(QWidget):
         action(self.columns, "Tick All Number Columns", self._tick_all)
         action(self.columns, "Untick All", lambda: self._wish(columns=()))
         self.scale = Choice("Scaling")
-        self.unscale = having(
+        self.unscale = with_properties(
             QToolButton(), text="Unscaled", toolTip="Cluster the values as they are"
         )
         self.reason = Text(muted=True, size=0.88)
@@ -120,7 +120,7 @@ class DataPanel(QWidget):
         document.opened.connect(self._refresh)
         self.worker.stopped.connect(self._abandon)
         signals = document.data_changed, document.settings_changed, document.gesture_ended
-        soon(self, self._refresh, *signals, document.modified_changed, self.worker.busy_changed)
+        debounce(self, self._refresh, *signals, document.modified_changed, self.worker.busy_changed)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from clusterapp.gui.parts.theme import set_icon
-from clusterapp.gui.parts.widgets import action, button, column, having, row
+from clusterapp.gui.parts.widgets import action, button, column, row, with_properties
 
 _SHARE = 0.42
 _UNBOUNDED = 16_777_215
@@ -38,7 +38,7 @@ class Drawer(QWidget):
         self.titles = tuple(builders)
         self._built: dict[str, QWidget] = {}
         self._height = 0
-        self.bar = having(
+        self.bar = with_properties(
             _Tabs(expanding=False, documentMode=True), accessibleName="Tables and charts"
         )
         self.bar.setShape(QTabBar.Shape.RoundedNorth)

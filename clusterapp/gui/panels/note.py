@@ -5,7 +5,7 @@ import textwrap
 from PySide6.QtWidgets import QInputDialog, QPlainTextEdit, QWidget
 
 from clusterapp.gui.parts.disposal import discard_when_closed
-from clusterapp.gui.parts.widgets import Text, action, having, tip
+from clusterapp.gui.parts.widgets import Text, action, tip, with_properties
 from clusterapp.gui.state.document import Document
 
 _MOST_SHOWN = 600
@@ -27,7 +27,7 @@ class Note(Text):
         self.setToolTip(tip(note) if len(note) > _MOST_SHOWN else "")
 
     def _ask(self) -> None:
-        dialog = having(QInputDialog(self.window()), windowTitle="Lesson Note")
+        dialog = with_properties(QInputDialog(self.window()), windowTitle="Lesson Note")
         discard_when_closed(dialog)
         dialog.setOption(QInputDialog.InputDialogOption.UsePlainTextEditForTextInput)
         dialog.setLabelText("A few sentences, shown above the canvas and saved with the project:")

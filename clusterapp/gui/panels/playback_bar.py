@@ -7,7 +7,16 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QSlider, QWidget
 
 from clusterapp.gui.parts.theme import set_icon
-from clusterapp.gui.parts.widgets import Choice, Text, action, button, column, having, row, tip
+from clusterapp.gui.parts.widgets import (
+    Choice,
+    Text,
+    action,
+    button,
+    column,
+    row,
+    tip,
+    with_properties,
+)
 from clusterapp.gui.state.workspace import Workspace
 
 _SPEEDS = {speed: f"{speed:g}×" for speed in (0.5, 1, 2, 5, 20, 100, 500)}
@@ -36,7 +45,7 @@ class PlaybackBar(QWidget):
             shortcut = QShortcut(QKeySequence(key), canvas)
             shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
             shortcut.activated.connect(command.trigger)
-        self.scrubber = having(QSlider(Qt.Orientation.Horizontal), accessibleName="Step")
+        self.scrubber = with_properties(QSlider(Qt.Orientation.Horizontal), accessibleName="Step")
         self.scrubber.valueChanged.connect(player.scrub)
         space = QShortcut(QKeySequence("Space"), self.scrubber)
         space.setContext(Qt.ShortcutContext.WidgetShortcut)

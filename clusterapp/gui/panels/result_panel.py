@@ -12,7 +12,7 @@ from clusterapp.gui.canvas.markers import marker_icon
 from clusterapp.gui.parts.disposal import discard, discard_when_closed
 from clusterapp.gui.parts.grid import Cell, Grid
 from clusterapp.gui.parts.pick_grid import PickGrid, selected_points
-from clusterapp.gui.parts.widgets import STRETCH, Text, action, column, heading, row, soon, tip
+from clusterapp.gui.parts.widgets import STRETCH, Text, action, column, debounce, heading, row, tip
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.identity import styles_of
@@ -73,12 +73,14 @@ class ResultPanel(QWidget):
         )
         self.clusters.edited.connect(lambda cluster, _, name: self._rename(cluster, name))
         self.clusters.picked.connect(self._select)
-        soon(self, self._mark, workspace.document.selection_changed, wait=20)
+        debounce(self, self._mark, workspace.document.selection_changed, wait=20)
         self.clusters.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.clusters.customContextMenuRequested.connect(self._show_menu)
         self.rename = action(self, "Rename Clu&ster", self._begin_rename)
         self.recolor = action(self, "Cluster C&olour…", self._choose_color)
-        soon(self, self._refresh, workspace.session.state_changed, workspace.document.gesture_ended)
+        debounce(
+            self, self._refresh, workspace.session.state_changed, workspace.document.gesture_ended
+        )
         self._refresh()
 
     def _refresh(self) -> None:

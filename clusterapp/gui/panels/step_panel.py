@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 from clusterapp.engine.trace import Trace
 from clusterapp.gui.parts.plots import Plot
 from clusterapp.gui.parts.theme import with_alpha
-from clusterapp.gui.parts.widgets import STRETCH, Text, column, having
+from clusterapp.gui.parts.widgets import STRETCH, Text, column, with_properties
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.palette import color_of
 
@@ -27,7 +27,7 @@ class StepPanel(QWidget):
         self.rule = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.rule.setAccessibleName("The rule")
         self.coarse = Text(muted=True, size=0.88)
-        self.plot = having(
+        self.plot = with_properties(
             Plot(), minimumHeight=90, maximumHeight=240, accessibleName="The run's curve"
         )
         self.plot.axes[0].whole_numbers = True

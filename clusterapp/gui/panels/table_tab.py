@@ -12,7 +12,16 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QLineEdit, QT
 from clusterapp.arrays import Indices
 from clusterapp.gui.panels.table_model import CLUSTER, TableModel
 from clusterapp.gui.parts.grid import Index, chosen_rows, compact
-from clusterapp.gui.parts.widgets import Choice, Line, action, button, column, having, row, soon
+from clusterapp.gui.parts.widgets import (
+    Choice,
+    Line,
+    action,
+    button,
+    column,
+    debounce,
+    row,
+    with_properties,
+)
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.arranging import Arrangement, arrange
@@ -111,7 +120,7 @@ class TableTab(QWidget):
         self._workspace, self._document = workspace, workspace.document
         self.worker = Worker(self, "Sorting the table")
         self.model = TableModel(self, workspace)
-        self.view = having(_View(), accessibleName="The table")
+        self.view = with_properties(_View(), accessibleName="The table")
         self.view.setModel(self.model)
         compact(self.view)
         self.view.setTabKeyNavigation(True)
@@ -146,9 +155,9 @@ class TableTab(QWidget):
         document.selection_changed.connect(self._selected_elsewhere)
         document.opened.connect(self._reset)
         document.data_changed.connect(self._table_changed)
-        soon(self, self._refresh, session.state_changed, document.selection_changed)
-        soon(self, self._refresh, self.scope.activated, header.sortIndicatorChanged, wait=0)
-        soon(self, self._refresh, self.search.textChanged, wait=200)
+        debounce(self, self._refresh, session.state_changed, document.selection_changed)
+        debounce(self, self._refresh, self.scope.activated, header.sortIndicatorChanged, wait=0)
+        debounce(self, self._refresh, self.search.textChanged, wait=200)
 
     def paste(self) -> None:
         """At the current cell if the table has the focus, and otherwise as new rows."""

@@ -9,7 +9,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QPushButton, QWidget
 
 from clusterapp.engine.parameters import Change, Spec
-from clusterapp.gui.parts.widgets import Choice, Text, having, row
+from clusterapp.gui.parts.widgets import Choice, Text, row, with_properties
 
 _TYPING_MILLISECONDS = 450
 _BY_ROW = object()
@@ -142,7 +142,7 @@ class CentersField(QLineEdit):
 
     def __init__(self, spec: Spec) -> None:
         super().__init__(clearButtonEnabled=True)
-        having(self, accessibleName=spec.label)
+        with_properties(self, accessibleName=spec.label)
         self._shown = ""
         self.setPlaceholderText("x y; x y")
         self.editingFinished.connect(self.commit)

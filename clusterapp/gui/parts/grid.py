@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 
 from clusterapp.arrays import Indices
 from clusterapp.gui.parts.widgets import tip
-from clusterapp.tables.writing import text_for_clipboard
+from clusterapp.tables.writing.formats import text_for_clipboard
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

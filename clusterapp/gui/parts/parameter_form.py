@@ -11,7 +11,7 @@ from clusterapp.engine.parameters import DISTANCE, Parameters, Spec
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.gui.parts.fields import FIELDS, ChangesField
 from clusterapp.gui.parts.theme import set_icon
-from clusterapp.gui.parts.widgets import STRETCH, Text, column, having, panel, row, tip
+from clusterapp.gui.parts.widgets import STRETCH, Text, column, panel, row, tip, with_properties
 
 _SHORT_CHOICE = 21
 
@@ -56,7 +56,7 @@ class ParameterForm(QWidget):
         self._shown: Parameters | None = None
         self._in_use: set[str] = set()
         self.entries = {name: _Entry(name, spec) for name, spec in declared.specs().items()}
-        self.more = having(QToolButton(autoRaise=True), text="More", checkable=True)
+        self.more = with_properties(QToolButton(autoRaise=True), text="More", checkable=True)
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.more.toggled.connect(self._fold)
         common = [entry for entry in self.entries.values() if not entry.spec.advanced]

@@ -11,7 +11,7 @@ from clusterapp.engine.result import Result
 from clusterapp.errors import InputError
 from clusterapp.gui.parts.grid import Grid
 from clusterapp.gui.parts.theme import Tone
-from clusterapp.gui.parts.widgets import STRETCH, Text, column, row, soon
+from clusterapp.gui.parts.widgets import STRETCH, Text, column, debounce, row
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
@@ -75,9 +75,11 @@ class ResultTab(QWidget, Generic[Value]):
         self._grace.timeout.connect(lambda: self._pages.setCurrentWidget(self.notice))
         self.worker.stopped.connect(self.refresh)
         document = workspace.document
-        soon(self, self.refresh, workspace.session.state_changed, document.gesture_ended, wait=20)
+        debounce(
+            self, self.refresh, workspace.session.state_changed, document.gesture_ended, wait=20
+        )
         document.opened.connect(self._release)
-        soon(self, self._mark, document.selection_changed, wait=20)
+        debounce(self, self._mark, document.selection_changed, wait=20)
 
     def offer(self, run: Run) -> None:
         """Fit `controls` to `run`. Called often, before all that follows."""

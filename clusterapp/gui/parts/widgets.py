@@ -26,7 +26,7 @@ Made = TypeVar("Made", bound=QObject)
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
-def having(target: Made, **properties: Any) -> Made:
+def with_properties(target: Made, **properties: Any) -> Made:
     """Set Qt properties. A constructor takes inherited ones too, but its type stub does not."""
     for name, value in properties.items():
         if not target.setProperty(name, value):
@@ -225,9 +225,11 @@ def button(command: QAction, with_text: bool = False) -> QToolButton:
     return made
 
 
-def soon(owner: QObject, slot: Callable[[], Any], *signals: SignalInstance, wait: int = 60) -> None:
+def debounce(
+    owner: QObject, slot: Callable[[], Any], *signals: SignalInstance, wait: int = 60
+) -> None:
     """Call `slot` shortly after any of `signals`, once for a burst such as a drag makes."""
-    timer = having(QTimer(owner, singleShot=True, interval=wait), objectName="soon")
+    timer = with_properties(QTimer(owner, singleShot=True, interval=wait), objectName="debounce")
     timer.timeout.connect(slot)
     for signal in signals:
         signal.connect(lambda *_: timer.isActive() or timer.start())

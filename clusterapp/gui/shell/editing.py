@@ -17,8 +17,8 @@ from clusterapp.gui.state.document import NO_ROWS
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.gui.workbench import Workbench
-from clusterapp.project.export import run_as_text
-from clusterapp.tables.writing import as_text
+from clusterapp.project.export.tables import run_as_text
+from clusterapp.tables.writing.formats import as_text
 from clusterapp.wording import count
 
 Key = QKeySequence.StandardKey

@@ -15,9 +15,9 @@ from clusterapp.errors import ParameterError
 from clusterapp.gui.files.opening import Opening, project_of
 from clusterapp.gui.parts.disposal import discard_when_closed
 from clusterapp.gui.parts.fields import NumberField
-from clusterapp.gui.parts.widgets import Choice, Text, action, having, tip
-from clusterapp.project.examples import examples
-from clusterapp.project.generators import GENERATORS, generate
+from clusterapp.gui.parts.widgets import Choice, Text, action, tip, with_properties
+from clusterapp.project.lessons.examples import examples
+from clusterapp.project.lessons.generators import GENERATORS, generate
 
 _OPTIONS = {
     "size": Spec(label="Points", help="", kind="integer", minimum=1, maximum=1e7, default=300),
@@ -49,7 +49,7 @@ def examples_menu(window: QWidget, opening: Opening) -> QMenu:
 class GeneratorDialog(QDialog):
     def __init__(self, window: QWidget, opening: Opening) -> None:
         super().__init__(window)
-        having(self, windowTitle="Generate Points")
+        with_properties(self, windowTitle="Generate Points")
         discard_when_closed(self)
         self._opening = opening
         self.shape = Choice("Shape", {name: name for name in GENERATORS})

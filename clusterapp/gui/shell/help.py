@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from clusterapp.gui.parts import dialogs
-from clusterapp.gui.parts.widgets import column, having, row
+from clusterapp.gui.parts.widgets import column, row, with_properties
 from clusterapp.gui.shell.faults import versions
-from clusterapp.project.reference import topics
+from clusterapp.project.lessons.reference import topics
 
 SHORTCUTS = "shortcuts"
 
@@ -28,14 +28,14 @@ class Help(QDialog):
 
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
-        having(self, windowTitle="Help")
+        with_properties(self, windowTitle="Help")
         self.resize(960, 620)
         self._window, self._topics = window, topics()
         self._names = [*self._topics, SHORTCUTS]
-        self.contents = having(QListWidget(), accessibleName="Topics", spacing=2)
+        self.contents = with_properties(QListWidget(), accessibleName="Topics", spacing=2)
         self.contents.addItems([*(t.title for t in self._topics.values()), "Keyboard shortcuts"])
         self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 30)
-        self.page = having(QTextBrowser(), accessibleName="Help text")
+        self.page = with_properties(QTextBrowser(), accessibleName="Help text")
         self.page.document().setDocumentMargin(14)
         close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         close.rejected.connect(self.close)

@@ -17,7 +17,7 @@ Key = QKeySequence.StandardKey
 Entry = QAction | QMenu | None
 LINE = None
 TITLES = ("&File", "&Edit", "E&xamples", "&Run", "&Analyse", "&View", "&Help")
-"""Shown alone until the window is furnished, so that nothing moves when it is."""
+"""Shown alone until the window is built, so that nothing moves when it is."""
 
 
 def menu(window: "MainWindow", title: str, *entries: Entry) -> QMenu:

@@ -54,7 +54,7 @@ def theme_menu(window: QWidget) -> QMenu:
     return menu
 
 
-class Layout(QObject):
+class WindowLayout(QObject):
     """Only what the user has dragged is remembered, and not what a mode has rearranged."""
 
     def __init__(self, window: QWidget) -> None:

@@ -7,12 +7,12 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from clusterapp.gui.parts import dialogs
-from clusterapp.gui.parts.widgets import action, soon
+from clusterapp.gui.parts.widgets import action, debounce
 from clusterapp.gui.state.document import Document
 from clusterapp.gui.state.worker import Worker
 from clusterapp.messages import tr
 from clusterapp.tables.changes import Changes
-from clusterapp.tables.rereading import original_of
+from clusterapp.tables.reading.rereading import original_of
 
 
 class Protection(QObject):
@@ -27,7 +27,7 @@ class Protection(QObject):
         document.edit_held.connect(self._ask)
         document.opened.connect(self._worker.cancel)
         document.editable_changed.connect(self._enable)
-        soon(self, self._enable, document.data_changed)
+        debounce(self, self._enable, document.data_changed)
         self._enable()
 
     def _enable(self) -> None:

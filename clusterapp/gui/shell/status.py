@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMainWindow, QProgressBar, QStatusBar
 
 from clusterapp.geometry.compiler import compiling
-from clusterapp.gui.parts.widgets import Line, action, button, having
+from clusterapp.gui.parts.widgets import Line, action, button, with_properties
 from clusterapp.gui.state.worker import Worker, busy_workers
 
 _POLL_MILLISECONDS = 80
@@ -19,7 +19,9 @@ class Status(QStatusBar):
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
         self.text = Line()
-        self.progress = having(QProgressBar(textVisible=False), maximumWidth=180, maximumHeight=12)
+        self.progress = with_properties(
+            QProgressBar(textVisible=False), maximumWidth=180, maximumHeight=12
+        )
         self.progress.setAccessibleName("Progress")
         self.stop = action(window, "&Stop", self.stop_all, icon="stop")
         self._stop_button = button(self.stop, with_text=True)

@@ -5,13 +5,13 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QToolBar
 
 from clusterapp.gui.canvas.tools import TOOLS, Tool, Toolbox
-from clusterapp.gui.parts.widgets import action, having, tip
+from clusterapp.gui.parts.widgets import action, tip, with_properties
 
 
 class ToolBar(QToolBar):
     def __init__(self, toolbox: Toolbox) -> None:
         super().__init__("Tools", movable=False, iconSize=QSize(18, 18))
-        having(self, objectName="tools")
+        with_properties(self, objectName="tools")
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggleViewAction().setVisible(False)
         self._toolbox = toolbox

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 from clusterapp.gui.files.recent import recent_files
 from clusterapp.gui.parts.link import Link
 from clusterapp.gui.parts.theme import set_icon
-from clusterapp.gui.parts.widgets import STRETCH, Text, column, having, row, tip
+from clusterapp.gui.parts.widgets import STRETCH, Text, column, row, tip, with_properties
 
 _RECENT = 4
 
@@ -47,7 +47,9 @@ class Welcome(QWidget):
 
 
 def _way(text: str, icon: str) -> QToolButton:
-    way = having(QToolButton(), text=text, iconSize=QSize(60, 60), minimumSize=QSize(170, 104))
+    way = with_properties(
+        QToolButton(), text=text, iconSize=QSize(60, 60), minimumSize=QSize(170, 104)
+    )
     way.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
     set_icon(way, icon)
     return way

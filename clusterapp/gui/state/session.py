@@ -61,7 +61,7 @@ class Session(QObject):
         self._clock.timeout.connect(self._take_frame)
         # The first painting of a large table should not share the processor with a search.
         self._first_look = QTimer(self, singleShot=True, interval=_FIRST_LOOK_MILLISECONDS)
-        self._first_look.setObjectName("soon")
+        self._first_look.setObjectName("debounce")
         self._first_look.timeout.connect(self._gesture_ended)
         document.opened.connect(self._reset)
         document.data_changed.connect(self._input_changed)

@@ -30,11 +30,11 @@ from clusterapp.project.storage.runs import (
     write_run,
 )
 from clusterapp.project.storage.tables import TableReader, TableWriter
-from clusterapp.tables.files import atomic_write
 from clusterapp.tables.limits import TooLarge, check_size
 from clusterapp.tables.preparation import Preparation, Prepared, prepare
 from clusterapp.tables.space import Space
 from clusterapp.tables.table import Table
+from clusterapp.tables.writing.atomic import atomic_write
 from clusterapp.version import VERSION
 
 SUFFIX = ".clusterapp"
@@ -141,11 +141,12 @@ def _reading(path: Path | str, read: Callable[[Archive, Any], Content]) -> Conte
         raise InputError(tr("Cannot open {path}: there is not enough memory.", path=path)) from None
     except _DAMAGE as error:
         detail = " ".join(str(error).split())[:120].rstrip(".")
+        detail = f"no {detail}" if isinstance(error, KeyError) else detail
         raise InputError(
             tr(
                 "Cannot open {path}: it is damaged, or is not a clusterapp project ({detail}).",
                 path=path,
-                detail=f"{detail} is missing" if isinstance(error, KeyError) else detail,
+                detail=detail,
             )
         ) from error
     raise InputError(

@@ -30,7 +30,7 @@ class Scorer:
             return self._last
 
 
-class Findings(QObject):
+class CurrentAnomalies(QObject):
     changed = Signal()
 
     def __init__(self, parent: QObject, workspace: Workspace) -> None:

@@ -11,7 +11,7 @@ import polars as pl
 
 from clusterapp import activity
 from clusterapp.errors import InputError
-from clusterapp.tables.outgoing import Outgoing
+from clusterapp.tables.writing.outgoing import Outgoing
 
 MAX_ROWS = 1_048_575
 _MAX_COLUMNS = 16_384

@@ -13,13 +13,13 @@ import polars as pl
 
 from clusterapp.errors import InputError
 from clusterapp.runtime import load_polars
-from clusterapp.tables.decimals import AmbiguousNumbers
 from clusterapp.tables.limits import check_memory
-from clusterapp.tables.parquet import ParquetFile
+from clusterapp.tables.reading.decimals import AmbiguousNumbers
+from clusterapp.tables.reading.parquet import ParquetFile
+from clusterapp.tables.reading.text import TextFile
+from clusterapp.tables.reading.workbook import read_workbook
 from clusterapp.tables.source import ReadOptions
 from clusterapp.tables.table import Table
-from clusterapp.tables.text import TextFile
-from clusterapp.tables.workbook import read_workbook
 
 __all__ = [
     "SUFFIXES",

@@ -26,7 +26,7 @@ from clusterapp.project.summary import (
 )
 from clusterapp.tables.changes import Changes, edited_rows
 from clusterapp.tables.table import free_name
-from clusterapp.tables.writing import Written, as_text, write_frame, write_table
+from clusterapp.tables.writing.formats import Written, as_text, write_frame, write_table
 from clusterapp.version import VERSION
 
 _STEP_COORDINATES = 400

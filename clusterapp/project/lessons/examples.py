@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from clusterapp.project.generators import generate
+from clusterapp.project.lessons.generators import generate
 from clusterapp.project.project import Project
 from clusterapp.project.runs import Settings
 from clusterapp.tables.edits import AddColumn, SetTexts
 from clusterapp.tables.preparation import choose_preparation
-from clusterapp.tables.reading import read_table
+from clusterapp.tables.reading.opening import read_table
 from clusterapp.tables.table import Table
 
 _FOLDER = files("clusterapp.resources") / "examples"

@@ -10,7 +10,7 @@ from clusterapp.arrays import Indices, Mask
 from clusterapp.messages import Message
 from clusterapp.tables.notes import ReadingNote, row_list
 from clusterapp.tables.numbers import parse_numbers
-from clusterapp.tables.records import Record
+from clusterapp.tables.reading.records import Record
 from clusterapp.tables.table import free_name
 
 

@@ -10,11 +10,11 @@ import polars as pl
 from clusterapp import activity
 from clusterapp.arrays import Indices, Mask
 from clusterapp.messages import tr
-from clusterapp.tables.body import Body
-from clusterapp.tables.layout import Grid, Layout
 from clusterapp.tables.notes import Aside
 from clusterapp.tables.numbers import parse_numbers
-from clusterapp.tables.records import Record, reads_as_prose, trimmed
+from clusterapp.tables.reading.body import Body
+from clusterapp.tables.reading.header import CellKinds, TableLayout
+from clusterapp.tables.reading.records import Record, reads_as_prose, trimmed
 from clusterapp.tables.source import MOST_SET_ASIDE, SetAside
 from clusterapp.tables.table import Table
 
@@ -28,7 +28,7 @@ _NO_NAME = re.compile(r":|\d[-./]\d+[-./]\d|^end of (?:report|file|data|table|li
 class LineSorter:
     """Tells rows from other lines, in the batches of one file in turn."""
 
-    def __init__(self, layout: Layout, separator: str) -> None:
+    def __init__(self, layout: TableLayout, separator: str) -> None:
         self._layout, self._separator = layout, separator
         self._in_other_table = False
 
@@ -76,7 +76,7 @@ class LineSorter:
             for start in self._wordy_blocks(data):
                 activity.checkpoint()
                 top = max(start - 30, 0)
-                grid = Grid(data.records(top, start + 30), self._separator)
+                grid = CellKinds(data.records(top, start + 30), self._separator)
                 for row in range(start, min(start + _LONGEST_HEADING, len(data.lines) - 1)):
                     if again[row]:
                         break
@@ -98,7 +98,7 @@ class LineSorter:
         same_name = cells.to_series().str.strip_chars().eq_missing(first).to_numpy()
         yield from starts[no_number | same_name][:_SEARCHED_GAPS].tolist()
 
-    def _is_header(self, grid: Grid, row: int) -> bool:
+    def _is_header(self, grid: CellKinds, row: int) -> bool:
         numeric = np.isin(np.arange(grid.words.shape[1]), self._layout.numeric)
         below = grid.numbers[row + 1 : row + 3]
         if grid.fill[row] < 2 or not below.any():
@@ -122,7 +122,7 @@ class LineSorter:
         top = max(height - LONGEST_FOOTER, 0)
         if not self._layout.numeric or height < 2:
             return height
-        grid = Grid(data.records(top, height), self._separator)
+        grid = CellKinds(data.records(top, height), self._separator)
         end = height
         while end > top + 1 and self._is_prose(grid, end - 1 - top):
             end -= 1
@@ -135,7 +135,7 @@ class LineSorter:
                 return row
         return height
 
-    def _is_prose(self, grid: Grid, row: int) -> bool:
+    def _is_prose(self, grid: CellKinds, row: int) -> bool:
         record = trimmed(grid.records[row])
         if self._separator == " ":
             return bool(grid.words[row].sum() > grid.numbers[row].sum()) and not (
@@ -154,7 +154,7 @@ def _is_name(text: str) -> bool:
     return text[:1].isalnum() and not _NO_NAME.search(text) and in_lower_case < 3
 
 
-def _repeated_headers(cells: pl.DataFrame, layout: Layout) -> Mask:
+def _repeated_headers(cells: pl.DataFrame, layout: TableLayout) -> Mask:
     named: list[tuple[str, str]] = [
         (str(i), name) for i, name in enumerate(layout.headers[: cells.width]) if name.strip()
     ]

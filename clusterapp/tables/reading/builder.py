@@ -10,21 +10,21 @@ from clusterapp import activity
 from clusterapp.arrays import Indices, Mask
 from clusterapp.errors import InputError
 from clusterapp.messages import tr
-from clusterapp.tables import body as rows
-from clusterapp.tables.aside import LineSorter
-from clusterapp.tables.body import Body
-from clusterapp.tables.columns import ColumnReader, unused_reason
-from clusterapp.tables.layout import Layout
 from clusterapp.tables.notes import ReadingNote, Unused, row_list
+from clusterapp.tables.reading import body as rows
+from clusterapp.tables.reading.aside import LineSorter
+from clusterapp.tables.reading.body import Body
+from clusterapp.tables.reading.columns import ColumnReader, unused_reason
+from clusterapp.tables.reading.header import TableLayout
+from clusterapp.tables.reading.totals import summary_rows
 from clusterapp.tables.source import Kind, ReadOptions, Source
 from clusterapp.tables.table import Column, Table
-from clusterapp.tables.totals import summary_rows
 
 
 class TableBuilder:
     """Builds the table of a file, or its batches in order, which then share their columns."""
 
-    def __init__(self, layout: Layout, options: ReadOptions, separator: str) -> None:
+    def __init__(self, layout: TableLayout, options: ReadOptions, separator: str) -> None:
         self._layout = layout
         self._options = options
         self._reader = ColumnReader(separator, options)

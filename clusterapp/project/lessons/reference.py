@@ -1,6 +1,6 @@
 """The algorithms' reference, from their declarations: the in-app help and docs/algorithms.md.
 
-`python -m clusterapp.project.reference > docs/algorithms.md` writes the page.
+`python -m clusterapp.project.lessons.reference > docs/algorithms.md` writes the page.
 """
 
 import re
@@ -86,7 +86,7 @@ def manual_page() -> str:
     links = " · ".join(f"[{page.title}](#{_anchor(page.title)})" for page in pages)
     return "\n".join(
         [
-            "<!-- Written by: python -m clusterapp.project.reference > docs/algorithms.md -->\n",
+            "<!-- Written by: python -m clusterapp.project.lessons.reference -->\n",
             "# Algorithms\n",
             "The window shows the same text under Help (F1). A parameter such as `split_sd` has"
             " that name in\nPython, and is `--split-sd` on the command line.\n",

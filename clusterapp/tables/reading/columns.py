@@ -12,9 +12,9 @@ import polars as pl
 from clusterapp import activity
 from clusterapp.arrays import Floats, Indices
 from clusterapp.messages import NO_MESSAGE, Message, tr
-from clusterapp.tables import decimals
 from clusterapp.tables.notes import Unused
 from clusterapp.tables.numbers import missing_mask, parse_numbers
+from clusterapp.tables.reading import decimals
 from clusterapp.tables.source import Kind, ReadOptions
 from clusterapp.tables.table import COORDINATE_NAME, Column, Table
 

@@ -12,12 +12,13 @@ import polars as pl
 from clusterapp import activity
 from clusterapp.arrays import Indices
 from clusterapp.errors import InputError
-from clusterapp.tables import outgoing, parquet_types, xlsx_writer
-from clusterapp.tables.files import atomic_write
-from clusterapp.tables.outgoing import Outgoing
+from clusterapp.tables import parquet_types
 from clusterapp.tables.source import Dialect, Source
 from clusterapp.tables.table import Table
-from clusterapp.tables.text_writer import TextEncoder, recode
+from clusterapp.tables.writing import outgoing, xlsx_writer
+from clusterapp.tables.writing.atomic import atomic_write
+from clusterapp.tables.writing.outgoing import Outgoing
+from clusterapp.tables.writing.text_writer import TextEncoder, recode
 from clusterapp.wording import count
 
 Extra = Mapping[str, pl.Series]

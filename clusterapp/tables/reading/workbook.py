@@ -14,13 +14,13 @@ from clusterapp import activity
 from clusterapp.errors import InputError
 from clusterapp.messages import tr
 from clusterapp.tables import limits
-from clusterapp.tables.archives import UNCALCULATED, checked_content
-from clusterapp.tables.builder import TableBuilder
-from clusterapp.tables.decimals import EITHER, AmbiguousNumbers
-from clusterapp.tables.isolation import ReaderFailed, isolated
-from clusterapp.tables.layout import HEAD_ROWS, find_layout
 from clusterapp.tables.notes import ReadingNote
 from clusterapp.tables.numbers import number_texts
+from clusterapp.tables.reading.archives import UNCALCULATED, checked_content
+from clusterapp.tables.reading.builder import TableBuilder
+from clusterapp.tables.reading.decimals import EITHER, AmbiguousNumbers
+from clusterapp.tables.reading.header import HEAD_ROWS, find_layout
+from clusterapp.tables.reading.isolation import ReaderFailed, isolated
 from clusterapp.tables.source import ReadOptions, Source
 from clusterapp.tables.table import Table
 

@@ -11,9 +11,9 @@ from clusterapp import activity
 from clusterapp.analysis.anomalies import FENCE, anomalies
 from clusterapp.analysis.profiles import Profiles, makeup
 from clusterapp.errors import InputError
-from clusterapp.project import figures
 from clusterapp.project.analyses import CLASSIFICATION, PROFILES, SCORES, STABILITY, VERDICT
-from clusterapp.project.export import protect
+from clusterapp.project.export.tables import protect
+from clusterapp.project.report import figures
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import (
     anomaly_reason,
@@ -24,7 +24,7 @@ from clusterapp.project.summary import (
 )
 from clusterapp.tables.categories import category_columns
 from clusterapp.tables.changes import Changes
-from clusterapp.tables.files import atomic_write
+from clusterapp.tables.writing.atomic import atomic_write
 from clusterapp.wording import count, number
 
 _MOST_CLUSTERS = 30

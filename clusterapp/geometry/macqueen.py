@@ -9,8 +9,8 @@ from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.geometry.compiler import inline, lean_kernel
 from clusterapp.geometry.distance import ALLOWANCE
-from clusterapp.geometry.lanes import WIDTH
 from clusterapp.geometry.nearest import append, center_table, nearest_in, search_cost, table_centers
+from clusterapp.geometry.simd import WIDTH
 
 FOUNDED, JOINED, MERGED = range(3)
 
@@ -29,7 +29,7 @@ _STATE = np.dtype(
 _WEIGHT, _FOUNDER = range(2)
 
 
-class Learner:
+class MacQueen:
     """Starts with the first `start` rows of `order` as centres, and halts above `most`."""
 
     def __init__(self, points: Floats, order: Labels, start: int, most: int) -> None:

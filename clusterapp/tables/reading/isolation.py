@@ -18,7 +18,7 @@ from clusterapp.errors import InputError
 
 T = TypeVar("T")
 
-ARGUMENTS = ["-P", "-m", "clusterapp.tables.isolation"]
+ARGUMENTS = ["-P", "-m", "clusterapp.tables.reading.isolation"]
 """What the child is started with. A bundle's entry point answers them by calling `serve`."""
 
 

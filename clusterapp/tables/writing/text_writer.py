@@ -13,8 +13,8 @@ import polars as pl
 
 from clusterapp import activity
 from clusterapp.arrays import Indices
-from clusterapp.tables.outgoing import Outgoing, formula_rows
 from clusterapp.tables.source import Dialect
+from clusterapp.tables.writing.outgoing import Outgoing, formula_rows
 
 _SLICE_CELLS = 1_000_000
 _CHUNK = 2**22

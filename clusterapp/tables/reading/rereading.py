@@ -9,7 +9,7 @@ import numpy as np
 from clusterapp.errors import InputError
 from clusterapp.messages import tr
 from clusterapp.tables.changes import same_rows
-from clusterapp.tables.reading import ReadOptions, read_table
+from clusterapp.tables.reading.opening import ReadOptions, read_table
 from clusterapp.tables.table import Table
 
 

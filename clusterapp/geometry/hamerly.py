@@ -17,7 +17,7 @@ from clusterapp.geometry.partition import Partition
 from clusterapp.geometry.totals import gather, relabel
 
 
-class MarginPartition(Partition):
+class HamerlyPartition(Partition):
     def __init__(self, points: Floats) -> None:
         super().__init__(points)
         self._due = np.zeros(len(points))

@@ -11,12 +11,12 @@ import numpy as np
 
 from clusterapp.errors import InputError
 from clusterapp.messages import tr
+from clusterapp.project.export.shells import SHELLS, Shell
 from clusterapp.project.runs import Run, engine_parameters
-from clusterapp.project.shells import SHELLS, Shell
 from clusterapp.project.storage.files import open_project
 from clusterapp.project.summary import stated_parameters
 from clusterapp.tables.preparation import prepare
-from clusterapp.tables.rereading import rereadings
+from clusterapp.tables.reading.rereading import rereadings
 from clusterapp.tables.table import Table
 
 

@@ -11,12 +11,12 @@ import polars as pl
 from clusterapp import activity
 from clusterapp.errors import InputError
 from clusterapp.tables import limits
-from clusterapp.tables.body import column_names
-from clusterapp.tables.builder import finished
-from clusterapp.tables.columns import ColumnReader
 from clusterapp.tables.notes import Unused
 from clusterapp.tables.parquet_pages import int96_columns, unpacked_sizes
 from clusterapp.tables.parquet_types import as_texts, encoded_schema, index_columns
+from clusterapp.tables.reading.body import column_names
+from clusterapp.tables.reading.builder import finished
+from clusterapp.tables.reading.columns import ColumnReader
 from clusterapp.tables.source import Kind, ReadOptions, Source
 from clusterapp.tables.table import Column, Table
 

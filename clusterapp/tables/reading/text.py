@@ -10,12 +10,19 @@ import polars as pl
 
 from clusterapp import activity
 from clusterapp.errors import InputError
-from clusterapp.tables import blocks, limits
-from clusterapp.tables.aside import LONGEST_FOOTER, short_lines
-from clusterapp.tables.builder import TableBuilder
-from clusterapp.tables.layout import HEAD_ROWS, Layout, find_layout
+from clusterapp.tables import limits
 from clusterapp.tables.notes import ReadingNote
-from clusterapp.tables.records import Shape, detect_separator, split_block, split_records, trimmed
+from clusterapp.tables.reading import blocks
+from clusterapp.tables.reading.aside import LONGEST_FOOTER, short_lines
+from clusterapp.tables.reading.builder import TableBuilder
+from clusterapp.tables.reading.header import HEAD_ROWS, TableLayout, find_layout
+from clusterapp.tables.reading.records import (
+    Shape,
+    detect_separator,
+    split_block,
+    split_records,
+    trimmed,
+)
 from clusterapp.tables.source import Dialect, ReadOptions, Source
 from clusterapp.tables.table import Table
 
@@ -51,7 +58,7 @@ class TextFile:
             self._shape = Shape(self._layout.width, self._layout.numeric)
         self._builder = TableBuilder(self._layout, options, self._separator)
 
-    def _find_layout(self, shape: Shape | None) -> Layout:
+    def _find_layout(self, shape: Shape | None) -> TableLayout:
         head, cells = [], 0
         above = self._options.header_row or 0
         top = _top(self._first, 500_000 + 1000 * above)

@@ -29,7 +29,7 @@ class Judge:
         return CLASSIFICATION.of(self.run)
 
 
-class Judges(QObject):
+class CurrentClassifier(QObject):
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
         self._session = session

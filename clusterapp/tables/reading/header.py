@@ -17,7 +17,7 @@ from clusterapp.errors import InputError
 from clusterapp.messages import Message, tr, trn
 from clusterapp.tables.notes import Aside, ReadingNote
 from clusterapp.tables.numbers import parse_numbers
-from clusterapp.tables.records import COMMENT, Record, reads_as_prose, trimmed
+from clusterapp.tables.reading.records import COMMENT, Record, reads_as_prose, trimmed
 
 HEAD_ROWS = 300
 _KEY = re.compile(r".*:|.* (?:by|on|at)", re.IGNORECASE)
@@ -38,7 +38,7 @@ _STAND_IN = re.compile(
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     header_row: int
     """From 1; 0 if there is none."""
     headers: Record
@@ -55,7 +55,7 @@ class Layout:
     notes: tuple[Message, ...]
 
 
-class Grid:
+class CellKinds:
     """What the cells of some rows hold. Arrays are (rows, columns)."""
 
     def __init__(self, records: list[Record], separator: str) -> None:
@@ -88,7 +88,7 @@ class Grid:
         return any(word in strays or _STAND_IN.fullmatch(word) for word in own)
 
 
-class _Head(Grid):
+class _Head(CellKinds):
     def __init__(self, records: list[Record], separator: str) -> None:
         super().__init__(records, separator)
         lengths = np.array([len(row) for row in records])
@@ -182,7 +182,7 @@ def _are_years(values: Floats) -> Mask:
     return (values >= 1800) & (values <= 2100) & (values == np.rint(values))
 
 
-def find_layout(records: list[Record], header_row: int | None, separator: str) -> Layout:
+def find_layout(records: list[Record], header_row: int | None, separator: str) -> TableLayout:
     """`records` are the top rows, blank ones too. A workbook has no `separator`."""
     if not any(cell.strip() for row in records for cell in row):
         raise InputError(tr("The file holds no table: it is empty."))
@@ -233,7 +233,7 @@ def find_layout(records: list[Record], header_row: int | None, separator: str) -
             )
     width = max(width, len(headers))
     numeric = tuple(np.flatnonzero(head.numeric[:width]).tolist())
-    return Layout(row + 1, headers, rows, aside, start, width, numeric, tuple(notes))
+    return TableLayout(row + 1, headers, rows, aside, start, width, numeric, tuple(notes))
 
 
 def _find_header(head: _Head) -> int:

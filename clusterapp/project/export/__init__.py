@@ -1,0 +1,1 @@
+"""A run as tables, as a command or as a script."""

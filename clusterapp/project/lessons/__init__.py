@@ -1,0 +1,1 @@
+"""Examples, generated points and the reference of the algorithms."""
