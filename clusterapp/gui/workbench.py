@@ -10,6 +10,7 @@ from clusterapp import algorithms
 from clusterapp.gui.anomalies.feature import AnomaliesFeature
 from clusterapp.gui.canvas.view import Canvas
 from clusterapp.gui.classifying.feature import ClassifyingFeature
+from clusterapp.gui.disposal import discard
 from clusterapp.gui.files.exporting import Exporting
 from clusterapp.gui.insight.feature import InsightFeature
 from clusterapp.gui.panels.algorithm_panel import AlgorithmPanel
@@ -22,7 +23,6 @@ from clusterapp.gui.panels.stage import Stage
 from clusterapp.gui.panels.step_panel import StepPanel
 from clusterapp.gui.panels.steps_tab import StepsTab
 from clusterapp.gui.panels.table_tab import TableTab
-from clusterapp.gui.parts.disposal import discard
 from clusterapp.gui.parts.widgets import column, with_properties
 from clusterapp.gui.state.lineups import (
     other_algorithms,

@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication
 
+from clusterapp.gui.disposal import discard
 from clusterapp.gui.launch import set_up
-from clusterapp.gui.parts.disposal import discard
 from clusterapp.gui.shell.preferences import keep_settings_with_data
 from clusterapp.gui.state import worker
 from clusterapp.gui.window import MainWindow

@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from clusterapp.gui.disposal import discard
 from clusterapp.gui.files.reading import Reading
-from clusterapp.gui.parts.disposal import discard
 from clusterapp.gui.shell.preferences import data_folder
 from clusterapp.gui.state import session
 from clusterapp.gui.window import MainWindow

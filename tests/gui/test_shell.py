@@ -13,8 +13,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QSplitter
 
 from clusterapp import algorithms
+from clusterapp.gui.disposal import discard
 from clusterapp.gui.launch import Start
-from clusterapp.gui.parts.disposal import discard
 from clusterapp.gui.parts.theme import apply_theme
 from clusterapp.gui.shell import display
 from clusterapp.gui.shell.faults import Faults, log_path

@@ -14,8 +14,8 @@ from clusterapp.gui.canvas.tools import Tool, Toolbox, stroke
 from clusterapp.gui.canvas.view import Canvas, Gesture, Pointer
 from clusterapp.gui.classifying.known import KnownClasses
 from clusterapp.gui.classifying.sources import give_class
+from clusterapp.gui.disposal import discard_when_closed
 from clusterapp.gui.parts.dialogs import complain
-from clusterapp.gui.parts.disposal import discard_when_closed
 from clusterapp.gui.parts.widgets import Choice, label_for, row, tip
 from clusterapp.gui.state.session import is_quick
 from clusterapp.gui.state.workspace import Workspace

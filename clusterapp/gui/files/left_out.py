@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
-from clusterapp.gui.parts.disposal import discard_when_closed
+from clusterapp.gui.disposal import discard_when_closed
 from clusterapp.gui.parts.grid import Cell, Grid
 from clusterapp.gui.parts.widgets import Text, column
 from clusterapp.gui.state.workspace import Workspace

@@ -8,8 +8,8 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout, QWidget
 
 from clusterapp.errors import InputError
+from clusterapp.gui.disposal import discard_when_closed
 from clusterapp.gui.files.reading import Reading, Retry, without_flags
-from clusterapp.gui.parts.disposal import discard_when_closed
 from clusterapp.gui.parts.grid import Cell, Grid
 from clusterapp.gui.parts.theme import signal_color, with_alpha
 from clusterapp.gui.parts.widgets import Choice, Text, column, label_for, row, with_properties

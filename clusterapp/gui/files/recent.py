@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QMenu, QWidget
 
+from clusterapp.gui.disposal import discard
 from clusterapp.gui.parts import dialogs
-from clusterapp.gui.parts.disposal import discard
 from clusterapp.gui.parts.widgets import action, tip
 
 _KEY = "files/recent"

@@ -9,8 +9,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from clusterapp.errors import InputError
+from clusterapp.gui.disposal import discard
 from clusterapp.gui.parts import dialogs
-from clusterapp.gui.parts.disposal import discard
 from clusterapp.gui.state.worker import Worker
 
 

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QInputDialog, QSpinBox
 
 from clusterapp.analysis.profiles import best_axes
 from clusterapp.errors import InputError
+from clusterapp.gui.disposal import discard_when_closed
 from clusterapp.gui.insight.varying import unpinned
 from clusterapp.gui.panels.stage import Stage
 from clusterapp.gui.parts.dialogs import complain
-from clusterapp.gui.parts.disposal import discard_when_closed
 from clusterapp.gui.parts.widgets import action, button, debounce, tip
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFrame, QPushButton, QScrollArea, QWidget
 
 from clusterapp import algorithms
-from clusterapp.gui.parts.disposal import discard
+from clusterapp.gui.disposal import discard
 from clusterapp.gui.parts.parameter_form import ParameterForm
 from clusterapp.gui.parts.theme import set_icon
 from clusterapp.gui.parts.widgets import (

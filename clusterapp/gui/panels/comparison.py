@@ -12,9 +12,9 @@ from clusterapp import algorithms
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.gui.canvas.composing import describe_point, run_scene
 from clusterapp.gui.canvas.view import Canvas
+from clusterapp.gui.disposal import discard, discard_when_closed
 from clusterapp.gui.panels.algorithm_panel import algorithm_titles, distance_unit
 from clusterapp.gui.panels.stage import Stage
-from clusterapp.gui.parts.disposal import discard, discard_when_closed
 from clusterapp.gui.parts.fields import NumberField
 from clusterapp.gui.parts.parameter_form import ParameterForm
 from clusterapp.gui.parts.widgets import (

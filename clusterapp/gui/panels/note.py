@@ -4,7 +4,7 @@ import textwrap
 
 from PySide6.QtWidgets import QInputDialog, QPlainTextEdit, QWidget
 
-from clusterapp.gui.parts.disposal import discard_when_closed
+from clusterapp.gui.disposal import discard_when_closed
 from clusterapp.gui.parts.widgets import Text, action, tip, with_properties
 from clusterapp.gui.state.document import Document
 

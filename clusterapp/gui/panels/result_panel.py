@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QColorDialog, QHeaderView, QMenu, QPushButton, QWi
 
 from clusterapp.analysis.scores import GLANCE_ROWS, quick_silhouette
 from clusterapp.gui.canvas.markers import marker_icon
-from clusterapp.gui.parts.disposal import discard, discard_when_closed
+from clusterapp.gui.disposal import discard, discard_when_closed
 from clusterapp.gui.parts.grid import Cell, Grid
 from clusterapp.gui.parts.pick_grid import PickGrid, selected_points
 from clusterapp.gui.parts.widgets import STRETCH, Text, action, column, debounce, heading, row, tip

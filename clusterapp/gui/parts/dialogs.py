@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from clusterapp.gui.parts.disposal import discard, discard_when_closed
+from clusterapp.gui.disposal import discard, discard_when_closed
 
 Button = QMessageBox.StandardButton
 Role = QMessageBox.ButtonRole

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import (
 
 from clusterapp.engine.parameters import Spec
 from clusterapp.errors import ParameterError
+from clusterapp.gui.disposal import discard_when_closed
 from clusterapp.gui.files.opening import Opening, project_of
-from clusterapp.gui.parts.disposal import discard_when_closed
 from clusterapp.gui.parts.fields import NumberField
 from clusterapp.gui.parts.widgets import Choice, Text, action, tip, with_properties
 from clusterapp.project.lessons.examples import examples

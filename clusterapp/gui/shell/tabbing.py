@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QLayout, QSplitter, QWidget
 
-from clusterapp.gui.parts.disposal import discard
+from clusterapp.gui.disposal import discard
 
 _THICKNESS = 2
 

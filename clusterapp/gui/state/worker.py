@@ -9,7 +9,7 @@ from shiboken6 import isValid
 
 from clusterapp.activity import Activity, Cancelled
 from clusterapp.errors import InputError
-from clusterapp.gui.parts.disposal import discard
+from clusterapp.gui.disposal import discard
 
 _STACK_BYTES = 16 * 2**20  # The default on macOS is too small for the compiler.
 _PATIENCE_SECONDS = 0.25
