@@ -9,6 +9,7 @@ import polars as pl
 from clusterapp import activity
 from clusterapp.arrays import Indices
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 from clusterapp.tables.numbers import bare, other_mark
 
 EITHER = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
@@ -23,9 +24,15 @@ _SAMPLE_CELLS = 8_000
 class AmbiguousNumbers(InputError):
     """A number such as `1,234` that nothing in the file settles. `ReadOptions.decimal` does."""
 
-    def __init__(self, message: str, value: str = "") -> None:
-        super().__init__(message)
+    def __init__(self, doubt: str, value: str) -> None:
+        advice = tr("Choose the decimal mark (--decimal . or --decimal ,).")
+        super().__init__(f"{doubt} {advice}")
+        self.doubt = doubt
+        """The sentence that says where `value` is and what it can mean."""
         self.value = value
+
+    def __reduce__(self) -> tuple[type["AmbiguousNumbers"], tuple[str, str]]:
+        return type(self), (self.doubt, self.value)
 
 
 @dataclass(frozen=True)
@@ -116,9 +123,12 @@ def settle(texts: pl.Series, clues: Clues, elsewhere: str, separator: str, lines
         # Commas between cells go with decimal points, unless all values look like 1,234.
         if separator == "," and not sample.str.contains("^[-+]?[0-9],").all():
             return "."
-    raise AmbiguousNumbers(
-        f"{value!r} in line {lines[clues.doubtful]} (column {texts.name!r}) can mean "
-        f"{digits.replace(sign, '')} or {digits.replace(',', '.')}. "
-        "Choose the decimal mark (--decimal . or --decimal ,).",
-        value,
+    doubt = tr(
+        "{value!r} in line {line} (column {column!r}) can mean {whole} or {fraction}.",
+        value=value,
+        line=lines[clues.doubtful],
+        column=texts.name,
+        whole=digits.replace(sign, ""),
+        fraction=digits.replace(",", "."),
     )
+    raise AmbiguousNumbers(doubt, value)
