@@ -4,7 +4,7 @@ PYTHON ?= $(shell sh packaging/find-python.sh)
 INSTALL = -m pip install --quiet --disable-pip-version-check --constraint packaging/constraints.txt
 REQUIREMENTS = pyproject.toml packaging/constraints.txt
 
-.PHONY: run test lint bench bundle pins clean system
+.PHONY: run test test-pseudo lint bench bundle pins clean system
 .PRECIOUS: %/pyvenv.cfg
 
 run: system .venv/has-app
@@ -12,6 +12,9 @@ run: system .venv/has-app
 
 test: system .venv/has-tests
 	QT_QPA_PLATFORM=offscreen .venv/bin/pytest $(ARGS)
+
+test-pseudo: system .venv/has-tests
+	CLUSTERAPP_LANGUAGE=pseudo QT_QPA_PLATFORM=offscreen .venv/bin/pytest $(ARGS)
 
 lint: .venv/has-tests
 	.venv/bin/ruff check .

@@ -216,3 +216,20 @@ def sequential(points, start_clusters, cycles=None, changes=(), **given):
         if now != (now := _at(given, changes, learnt)):
             coarsen(now)
     return compact(nearest(points, centers))
+
+
+def dbscan(points, radius, least):
+    apart = np.array([distances(points, point) for point in points])
+    core = (apart <= radius).sum(axis=1) >= least
+    owners = np.full(len(points), -1)
+    for row in np.flatnonzero(core):
+        waiting = [row] if owners[row] < 0 else []
+        while waiting:
+            owners[linked := waiting.pop()] = row
+            waiting += np.flatnonzero(core & (owners < 0) & (apart[linked] <= radius)).tolist()
+    for row in np.flatnonzero(~core):
+        nearest = np.where(core, apart[row], np.inf).argmin()
+        if core[nearest] and apart[row, nearest] <= radius:
+            owners[row] = owners[nearest]
+    numbers = {owner: n for n, owner in enumerate(dict.fromkeys(owners[owners >= 0].tolist()))}
+    return [numbers.get(owner, -1) for owner in owners.tolist()]

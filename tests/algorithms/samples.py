@@ -27,8 +27,18 @@ SETTINGS = {
     "forel": {"radius": 3},
     "pulsar": {"r_min": 1, "r_max": 4, "n_min": 5, "n_max": 30, "delta": 1, "max_oscillations": 3},
     "sequential": {"start_clusters": 5, "merge_distance": 2, "max_distance": 3},
+    "dbscan": {"radius": 0.9, "min_points": 4},
+    "boxes": {"side": 3.001},
 }
 """Values that suit `blobs`."""
+AT_LEAST_ONE = {"kmeans": {"k": 1}, "pulsar": {"n_min": 1}, "dbscan": {"min_points": 1}}
+"""What it takes for a single row to make a cluster."""
+ONE_POINT = {
+    "one row": [[3.0, 4.0]],
+    "identical": np.full((700, 3), 0.1),
+    "huge": np.full((9, 1), 1e145),
+    "wide": np.zeros((5, 40)),
+}
 
 
 def blobs(rows=120, columns=2, seed=0):
@@ -52,13 +62,18 @@ def steps(name, points, budget=1, **values):
     return list(walk(*_task(name, points, values), budget))
 
 
+def assert_same(first, second):
+    for field in ("labels", "centers", "means", "distances", "sse", "n_iter", "stopped"):
+        np.testing.assert_array_equal(getattr(first, field), getattr(second, field), field)
+
+
 def groups(result):
     """Each cluster's rows, counted from 1."""
     return [(np.flatnonzero(result.labels == c) + 1).tolist() for c in range(result.n_clusters)]
 
 
 def essence(step):
-    return step.caption, step.position, step.centers.tolist(), step.labels.tolist()
+    return step.caption, step.position, np.asarray(step.centers).tolist(), step.labels.tolist()
 
 
 @contextmanager
