@@ -21,7 +21,7 @@ class Feature(QObject):
         super().__init__(stage)
         self.workspace, self.stage = workspace, stage
         self.tabs: dict[str, Callable[[], QWidget]] = {}
-        """Builders of the tabs under the canvas, by title."""
+        """Builders of the tabs under the canvas, by title, which is a `term`."""
         self.commands: list[QAction] = []
         """For the Analyse menu."""
         self.tools: list[Tool] = []

@@ -23,12 +23,13 @@ from clusterapp.gui.shell.garbage import Collector
 from clusterapp.gui.shell.preferences import chosen_theme, follow_system, keep_settings_with_data
 from clusterapp.gui.state.worker import Worker, finish_all
 from clusterapp.gui.window import MainWindow
+from clusterapp.messages import tr
 from clusterapp.runtime import load_polars
 
 _FAILED, _INTERRUPTED = 2, 130
 _FIRST_PAINT_MILLISECONDS = 30
 # Modules that make Qt objects must load in the window's thread, so they load a few at a time.
-_WITH_QT = ("pyqtgraph", "clusterapp.gui.panels.stage", "clusterapp.gui.workbench")
+_QT_MODULES = ("pyqtgraph", "clusterapp.gui.panels.stage", "clusterapp.gui.workbench")
 
 
 def set_up(application: QApplication) -> None:
@@ -37,7 +38,7 @@ def set_up(application: QApplication) -> None:
     application.setDesktopFileName("clusterapp")
     keep_settings_with_data()
     application.setWindowIcon(QIcon(str(files("clusterapp.resources") / "icons/clusterapp.svg")))
-    application.setStyle("Fusion")
+    application.setStyle("Fusion")  # untranslated
     apply_theme("system")
     application.styleHints().colorSchemeChanged.connect(follow_system)
     # A worker that returns from a kernel should not wait the default 5 ms for the window.
@@ -62,8 +63,8 @@ def _warm_up() -> None:
     raster.warm_up()
 
 
-class Start(QObject):
-    """Builds a window that is already on show, in steps too short to notice."""
+class Startup(QObject):
+    """Builds the rest of the window behind the welcome page, in steps too short to notice."""
 
     finished = Signal()
 
@@ -71,7 +72,7 @@ class Start(QObject):
         super().__init__(window)
         self._window, self._path = window, path
         self._worker = Worker(self, "")
-        self._steps: list[Callable[[], object]] = [partial(import_module, n) for n in _WITH_QT]
+        self._steps: list[Callable[[], object]] = [partial(import_module, n) for n in _QT_MODULES]
         self._steps += [window.build_next] * len(window.unbuilt) + [self._finish]
         QTimer.singleShot(_FIRST_PAINT_MILLISECONDS, self, self._begin)
 
@@ -122,10 +123,10 @@ def main(path: Path | None = None) -> int:
     faults.install()
     _leave_on_interrupt(window)
     window.show()
-    Start(window, path)
+    Startup(window, path)
     status = application.exec()
     sys.excepthook = sys.__excepthook__
     finish_all()
     if status == _INTERRUPTED and window.built and window.recovery.keep():
-        print("clusterapp: The next launch will offer your unsaved work.", file=sys.stderr)
+        print("clusterapp:", tr("The next launch will offer your unsaved work."), file=sys.stderr)
     return status

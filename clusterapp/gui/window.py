@@ -4,18 +4,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from clusterapp.gui.files import writes
 from clusterapp.gui.parts.theme import redraw_icons
 from clusterapp.gui.parts.widgets import action, with_properties
-from clusterapp.gui.shell.menus import TITLES, build_menus
+from clusterapp.gui.shell.menu_titles import TITLES
 from clusterapp.gui.shell.preferences import WindowLayout
 from clusterapp.gui.shell.status import Status
-from clusterapp.gui.shell.tabbing import tab_on
+from clusterapp.gui.shell.tabbing import move_focus
 from clusterapp.gui.shell.welcome import Welcome
 from clusterapp.gui.state.worker import finish_all
+from clusterapp.messages import tr
 from clusterapp.runtime import load_polars
 
 if TYPE_CHECKING:
@@ -23,14 +24,17 @@ if TYPE_CHECKING:
 
 
 class MainWindow(QMainWindow):
-    """Until it is built, it is the welcome page alone, and needs neither NumPy nor pyqtgraph."""
+    """With `built` false it is the welcome page alone, until `build` adds the rest.
+
+    That page must show before NumPy, polars and pyqtgraph load, so each step imports what it needs.
+    """
 
     def __init__(self, built: bool = True) -> None:
         super().__init__()
         with_properties(self, windowTitle="clusterapp", acceptDrops=True)
         self.unbuilt = [self._build_bench, self._build_commands, self._build_menus]
-        self._given_up: int | None = None
-        self._unpresented = Qt.WindowState.WindowNoState
+        self._discarded_revision: int | None = None
+        self._state_before_presenting = Qt.WindowState.WindowNoState
         self.remembered = WindowLayout(self)
         self.status = Status(self)
         self.setStatusBar(self.status)
@@ -52,7 +56,7 @@ class MainWindow(QMainWindow):
         return not self.unbuilt
 
     def build(self) -> "MainWindow":
-        """Build all that lies behind the welcome page, unless that is done."""
+        """Take the steps that remain, if any."""
         while self.unbuilt:
             self.build_next()
         return self
@@ -82,7 +86,7 @@ class MainWindow(QMainWindow):
         from clusterapp.gui.shell.protection import Protection
 
         workspace = self.workspace
-        self.saving = Saving(self, workspace, self.bench)
+        self.saving = Saving(self, workspace, lambda: self.bench.view)
         self.opening = Opening(self, workspace, self.saving)
         self.recovery = Recovery(self, workspace, self.saving, self.opening)
         self.reusing = Reusing(self, workspace, self.bench.exporting, self.saving, self.opening)
@@ -96,22 +100,22 @@ class MainWindow(QMainWindow):
 
         self.compare = action(
             self.bench,
-            "&Compare Algorithms",
+            tr("&Compare Algorithms"),
             self.bench.compare_algorithms,
             "Ctrl+D",
             icon="view-grid-outline",
         )
-        self.compare.setIconText("Compare")
+        self.compare.setIconText(tr("Compare"))
         self.presentation = action(
             self.bench,
-            "&Presentation Mode",
+            tr("&Presentation Mode"),
             self._present,
             "F5",
             "F11",
             icon="presentation",
             checkable=True,
         )
-        self.presentation.setIconText("Present")
+        self.presentation.setIconText(tr("Present"))
         self.tools = ToolBar(self.bench.stage.toolbox)
         for feature in self.bench.features:
             for tool in feature.tools:
@@ -121,11 +125,28 @@ class MainWindow(QMainWindow):
             self.tools.addActions(commands)
         self.addToolBar(self.tools)
         self.tools.hide()
-        action(self, "Back", self._escape, "Esc")
+        action(self, tr("Back"), self._escape, "Esc")
 
     def _build_menus(self) -> None:
-        self.menuBar().clear()
-        build_menus(self)
+        from clusterapp.gui.shell.menus import Menus
+
+        Menus(
+            window=self,
+            workspace=self.workspace,
+            bench=self.bench,
+            opening=self.opening,
+            saving=self.saving,
+            recovery=self.recovery,
+            reusing=self.reusing,
+            editing=self.editing,
+            protection=self.protection,
+            tools=self.tools,
+            examples=self.examples,
+            stop=self.status.stop,
+            compare=self.compare,
+            presentation=self.presentation,
+            reset_layout=self.reset_layout,
+        ).install()
         self.workspace.told.connect(self.status.tell)
         self.workspace.document.opened.connect(self._show_bench)
         self.workspace.document.modified_changed.connect(self._show_title)
@@ -136,16 +157,6 @@ class MainWindow(QMainWindow):
         self.opening.model_chosen.connect(self.reusing.offer_model)
         self.bench.data.sheet_chosen.connect(self.opening.open_sheet)
         self.bench.data.cells_wanted.connect(self.editing.show_cells)
-
-    def needing_data(self, *entries: QMenu | QAction) -> None:
-        """Keeps `entries` off until something is open."""
-
-        def enable(enabled: bool = True) -> None:
-            for entry in entries:
-                entry.setEnabled(enabled)
-
-        enable(False)
-        self.workspace.document.opened.connect(enable, Qt.ConnectionType.SingleShotConnection)
 
     def reset_layout(self) -> None:
         if self.presentation.isChecked():
@@ -164,7 +175,7 @@ class MainWindow(QMainWindow):
         self.build().opening.open_path(Path(url.toLocalFile()))
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        return tab_on(self, forward)
+        return move_focus(self, forward)
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -183,24 +194,24 @@ class MainWindow(QMainWindow):
         finish_all()
 
     def _may_close(self) -> bool:
-        """If not, closing is tried again once what stands in its way is settled."""
-        given_up, self._given_up = self._given_up, None
+        """If not, the window closes later, once files are written and unsaved work is settled."""
+        discarded, self._discarded_revision = self._discarded_revision, None
         if under_way := writes.under_way(self):
-            self.status.add_to_progress("The window closes when it is done.")
+            self.status.add_to_progress(tr("The window closes when it is done."))
             writes.after(under_way, self.close)
             return False
-        if self.workspace.document.modified and given_up != self.saving.revision:
+        if self.workspace.document.modified and discarded != self.saving.revision:
             self.saving.before_discarding(self._close_anyway)
             return False
         return True
 
     def _close_anyway(self) -> None:
-        self._given_up = self.saving.revision
+        self._discarded_revision = self.saving.revision
         self.close()
 
     def _show_examples(self) -> None:
-        way = self.welcome.examples
-        self.build().examples.popup(way.mapToGlobal(way.rect().topRight()))
+        button = self.welcome.examples
+        self.build().examples.popup(button.mapToGlobal(button.rect().topRight()))
 
     def _show_bench(self) -> None:
         self.tools.show()
@@ -224,14 +235,16 @@ class MainWindow(QMainWindow):
         self.bench.present(presenting)
         self.menuBar().setMaximumHeight(0 if presenting else 1000)
         if presenting:
-            self._unpresented = self.windowState()
-            self.status.tell("Page Down and Page Up step; Space plays; Esc leaves.")
+            self._state_before_presenting = self.windowState()
+            self.status.tell(tr("Page Down and Page Up step; Space plays; Esc leaves."))
         else:
             self.remembered.restore_panels()
-        self.setWindowState(Qt.WindowState.WindowFullScreen if presenting else self._unpresented)
+        self.setWindowState(
+            Qt.WindowState.WindowFullScreen if presenting else self._state_before_presenting
+        )
 
     def _escape(self) -> None:
-        """Backs out of one thing at a time. Only Stop gives up a file that is being written."""
+        """Backs out of one thing at a time. Only Stop abandons a file that is being written."""
         if working := [each for each in self.status.working if not isinstance(each, writes.Write)]:
             self.status.stop_only(working)
         elif self.presentation.isChecked():

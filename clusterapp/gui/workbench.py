@@ -32,12 +32,15 @@ from clusterapp.gui.state.lineups import (
 )
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import term, tr
 from clusterapp.project.runs import Settings
 from clusterapp.project.storage.runs import settings_entry
 
+TABLE_TAB = term("Table")
+
 _LEFT_WIDTH, _RIGHT_WIDTH = 300, 310
 _LISTED_COLUMNS = 10
-_PRESENTING = 1.7
+_PRESENTATION_SCALE = 1.7
 
 
 def _splitter(name: str, direction: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
@@ -55,9 +58,11 @@ class Workbench(QWidget):
         self._workspace = workspace
         self.presenting = False
         self.comparison: Comparison | None = None
-        self._left_off: tuple[tuple[object, ...], list[Settings]] = (), []
+        self._last_comparison: tuple[tuple[object, ...], list[Settings]] = (), []
         self.stage = Stage(workspace)
-        self.presenter = with_properties(PresenterBar(workspace, _PRESENTING**0.5), visible=False)
+        self.presenter = with_properties(
+            PresenterBar(workspace, _PRESENTATION_SCALE**0.5), visible=False
+        )
         self.exporting = Exporting(window, workspace, self.stage)
         self.data = DataPanel(workspace)
         self.algorithm = AlgorithmPanel(workspace)
@@ -89,13 +94,13 @@ class Workbench(QWidget):
         self.presenter.parameters.clicked.connect(lambda: self.stage.canvas.setFocus())
         self.presenter.choice.activated.connect(lambda: self.stage.canvas.setFocus())
         workspace.document.opened.connect(self._forget_comparison)
-        workspace.document.opened.connect(lambda: QTimer.singleShot(0, self, self._share_left))
+        workspace.document.opened.connect(lambda: QTimer.singleShot(0, self, self._fit_column_list))
 
     def _tabs(self) -> dict[str, Callable[[], QWidget]]:
         workspace = self._workspace
         return {
-            "Table": lambda: TableTab(workspace),
-            "Steps": lambda: StepsTab(workspace, self.exporting.steps),
+            TABLE_TAB: lambda: TableTab(workspace),
+            term("Steps"): lambda: StepsTab(workspace, self.exporting.steps),
             **{title: build for each in self.features for title, build in each.tabs.items()},
         }
 
@@ -113,7 +118,7 @@ class Workbench(QWidget):
             "axes": list(stage.axes.plotted),
             "range": stage.canvas.chosen_range,
             "snap": stage.toolbox.snap,
-            "tab": self.drawer.title.lower(),
+            "tab": self.drawer.code,
             "settings": list(map(settings_entry, tried_settings(self._workspace.session).values())),
             "comparison": list(map(settings_entry, panes)),
         }
@@ -128,7 +133,7 @@ class Workbench(QWidget):
             case [[float(a), float(b)], [float(c), float(d)]] if 0 < min(b - a, d - c) < 1e200:
                 stage.canvas.set_range([[a, b], [c, d]])
         stage.toolbox.set_snap(view.get("snap") is True)
-        self.drawer.open(str(view.get("tab", "")).title())
+        self.drawer.open_code(view.get("tab"))
         self._workspace.document.recall(read_settings(view.get("settings")))
         panes = read_settings(view.get("comparison"))
         if panes := [each for each in panes if each.name in algorithms.CLUSTERING]:
@@ -137,7 +142,7 @@ class Workbench(QWidget):
     def compare_algorithms(self) -> None:
         """With the panes as they were left, unless something else has been chosen since."""
         self.end_comparing()
-        chosen, panes = self._left_off
+        chosen, panes = self._last_comparison
         resumable = chosen == self._chosen() and len({pane.name for pane in panes}) > 1
         self._compare(panes if resumable else other_algorithms(self._workspace.session))
 
@@ -146,7 +151,7 @@ class Workbench(QWidget):
 
     def end_comparing(self) -> None:
         if self.comparison is not None:
-            self._left_off = self._chosen(), self.comparison.settings
+            self._last_comparison = self._chosen(), self.comparison.settings
             self._close_comparison()
             self._workspace.document.comparison_changed.emit()
 
@@ -159,7 +164,7 @@ class Workbench(QWidget):
 
     def present(self, presenting: bool) -> None:
         self.presenting = presenting
-        magnification = _PRESENTING if presenting else 1.0
+        magnification = _PRESENTATION_SCALE if presenting else 1.0
         self.stage.set_magnification(magnification)
         for pane in self.comparison.panes if self.comparison else ():
             pane.set_magnification(magnification)
@@ -170,7 +175,7 @@ class Workbench(QWidget):
             self._top.setSizes([self._top.width() - _RIGHT_WIDTH, _RIGHT_WIDTH])
         self.stage.canvas.setFocus()
 
-    def _share_left(self) -> None:
+    def _fit_column_list(self) -> None:
         """A short list of columns leaves the room to the parameters."""
         listed = self.data.columns
         rows = min(len(self._workspace.document.table.columns), _LISTED_COLUMNS)
@@ -184,7 +189,7 @@ class Workbench(QWidget):
         return choices.preparation, choices.algorithm, choices.stated
 
     def _forget_comparison(self) -> None:
-        self._left_off = (), []
+        self._last_comparison = (), []
         self._close_comparison()
 
     def _close_comparison(self) -> None:
@@ -220,7 +225,9 @@ class Workbench(QWidget):
         if view is not self.stage.views.currentWidget():
             self.stage.views.setCurrentWidget(view)
             (view.findChild(Canvas) or view).setFocus()
-        self.steps.leave.setText(f"Back to the {'Comparison' if self.comparison else 'Result'}")
+        self.steps.leave.setText(
+            tr("Back to the Comparison") if self.comparison else tr("Back to the Result")
+        )
         self.presenter.setVisible(self.presenting and not comparing)
         self.presenter.refresh()
         many_columns = len(self._workspace.document.preparation.columns) > 2

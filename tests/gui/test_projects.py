@@ -6,8 +6,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from clusterapp.gui.disposal import discard
+from clusterapp.gui.files.data_folder import data_folder
 from clusterapp.gui.files.reading import Reading
-from clusterapp.gui.shell.preferences import data_folder
 from clusterapp.gui.state import session
 from clusterapp.gui.window import MainWindow
 from clusterapp.project.storage import files as storage

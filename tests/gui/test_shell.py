@@ -14,13 +14,13 @@ from PySide6.QtWidgets import QApplication, QSplitter
 
 from clusterapp import algorithms
 from clusterapp.gui.disposal import discard
-from clusterapp.gui.launch import Start
+from clusterapp.gui.launch import Startup
 from clusterapp.gui.parts.theme import apply_theme
 from clusterapp.gui.shell import display
 from clusterapp.gui.shell.faults import Faults, log_path
 from clusterapp.gui.shell.garbage import Collector
 from clusterapp.gui.shell.help import Help
-from clusterapp.gui.shell.menus import TITLES
+from clusterapp.gui.shell.menu_titles import TITLES
 from clusterapp.gui.window import MainWindow
 from clusterapp.project.storage import files as storage
 from tests.gui.driver import LEFT, Driver
@@ -157,7 +157,7 @@ def test_the_welcome_page_works_before_the_rest_is_built(another):
 def test_a_launch_opens_its_file_and_the_next_offers_it(another, tmp_path, qtbot):
     (path := tmp_path / "people.csv").write_text(PEOPLE)
     app = another(built=False)
-    with qtbot.waitSignal(Start(app.window, path).finished, timeout=60_000):
+    with qtbot.waitSignal(Startup(app.window, path).finished, timeout=60_000):
         pass
     app.settle()
     assert app.session.current is not None
@@ -206,12 +206,12 @@ def edit(window):
         window.recovery.keep()
     print("edited", flush=True)
 
-class Start(launch.Start):
+class Startup(launch.Startup):
     def __init__(self, window, path):
         super().__init__(window, path)
         self.finished.connect(lambda: window.opening.opened.connect(lambda: edit(window)))
 
-launch.Start = Start
+launch.Startup = Startup
 sys.exit(launch.main(Path(sys.argv[1])))
 """
 

@@ -13,6 +13,7 @@ from clusterapp.engine.steps import Step
 from clusterapp.engine.trace import Trace
 from clusterapp.gui.canvas.plane import Cloud
 from clusterapp.gui.canvas.scene import Figure, Scene
+from clusterapp.messages import tr
 from clusterapp.project.identity import Styles, carried_labels, colors_of, resized, styles_of
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_name
@@ -93,9 +94,10 @@ def describe_point(scene: Scene, point: int, run: Run | None) -> str:
     prepared = scene.cloud.prepared
     assert prepared is not None
     table, row = prepared.table, int(prepared.rows[point])
-    title = f"Row {row + 1:,}"
+    title = tr("Row {row:,}", row=row + 1)
     if scene.labels is not None and (label := int(scene.labels[point])) >= 0:
-        title += f" · {f'Cluster {label + 1}' if run is None else cluster_name(run, label)}"
+        name = tr("Cluster {number}", number=label + 1) if run is None else cluster_name(run, label)
+        title += f" · {name}"
     texts = [column.name for column in table.columns if column.kind == "text"][:3]
     names = list(dict.fromkeys([*texts, *scene.cloud.plane.columns, *table.names]))[:_TIP_COLUMNS]
     lines = "".join(

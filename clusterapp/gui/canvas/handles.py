@@ -12,6 +12,7 @@ from clusterapp.gui.canvas.plane import Cloud
 from clusterapp.gui.canvas.scene import Figure, Handles, RadiusHandle
 from clusterapp.gui.canvas.view import Canvas, Gesture, Pointer
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr
 from clusterapp.project.runs import Settings
 from clusterapp.wording import number, significant
 
@@ -92,7 +93,7 @@ def drag_radius(
     unit = canvas.shown.cloud.plane.unit
     # The clusters move as the radius changes; the circle in the user's hand must not.
     canvas.anchor = anchor
-    with workspace.document.gesture("Drag radius"):
+    with workspace.document.gesture(tr("Drag radius")):
         while pointer := (yield):
             radius = significant(np.hypot(*((pointer.xy - anchor) / unit)), 3)
             # The edge stops where it would cross another, as r min would r max.
@@ -104,12 +105,14 @@ def place_start(workspace: Workspace, canvas: Canvas, placing: Placing, start: P
     settings, prepared = workspace.settings, placing.cloud.prepared
     name = start_parameter(settings)
     if canvas.is_pane:
-        raise InputError("Place starting centres before comparing, or type them for a pane.")
+        raise InputError(tr("Place starting centres before comparing, or type them for a pane."))
     if name is None:
-        raise InputError(f"{settings.algorithm.title} has no starting centres to place.")
+        raise InputError(
+            tr("{algorithm} has no starting centres to place.", algorithm=settings.algorithm.title)
+        )
     if prepared is None:
-        raise InputError("Add some points first.")
-    with workspace.document.gesture("Place start"):
+        raise InputError(tr("Add some points first."))
+    with workspace.document.gesture(tr("Place start")):
         center = start_at(canvas, start)
         if center is None:
             placed = getattr(settings.parameters, name)
@@ -119,7 +122,7 @@ def place_start(workspace: Workspace, canvas: Canvas, placing: Placing, start: P
 
 
 def drag_start(workspace: Workspace, canvas: Canvas, placing: Placing, center: int) -> Gesture:
-    with workspace.document.gesture("Move start"):
+    with workspace.document.gesture(tr("Move start")):
         while pointer := (yield):
             _put_start(workspace, canvas, placing, center, pointer)
 
@@ -128,7 +131,7 @@ def remove_start(workspace: Workspace, center: int) -> None:
     name = start_parameter(workspace.settings) or ""
     placed = getattr(workspace.settings.parameters, name)
     rest = placed[:center] + placed[center + 1 :] if isinstance(placed, tuple) else ()
-    workspace.set_parameters({name: rest or None}, "Remove start")
+    workspace.set_parameters({name: rest or None}, tr("Remove start"))
 
 
 def _put_start(
@@ -144,7 +147,7 @@ def _put_start(
         return
     if not cloud.plane.columns:
         raise InputError(
-            "Centres cannot be placed in a projection. Plot two columns to place them."
+            tr("Centres cannot be placed in a projection. Plot two columns to place them.")
         )
     columns = cloud.prepared.space.columns
     centers = list(getattr(parameters, name) or ())

@@ -11,6 +11,7 @@ from clusterapp.gui.canvas.markers import marker
 from clusterapp.gui.canvas.points import FEW, PointPainter, marker_radius, row_numbers
 from clusterapp.gui.canvas.scene import LARGEST_RADIUS, Figure, Scene, Viewport
 from clusterapp.gui.parts.theme import pen, signal_color, with_alpha
+from clusterapp.messages import tr
 from clusterapp.palette import UNCLUSTERED
 
 _MOST_CENTERS = 1500
@@ -172,7 +173,7 @@ class _Drawing:
             self.painter.setPen(pen(ink, 1.8 * size))
             self.painter.setBrush(with_alpha(self.view.paper, 0.35))
             self.painter.drawPath(marker(3, 9 * size).translated(at))
-            text = f"start {place}" if len(starts) > 1 else "start"
+            text = tr("start {place}", place=place) if len(starts) > 1 else tr("start")
             self.texts.add(at, text, ink, 12 * size)
 
     def _badge(self, at: QPointF, radius: float, color: QColor, text: str) -> None:

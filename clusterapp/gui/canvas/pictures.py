@@ -19,6 +19,7 @@ from clusterapp.gui.canvas.painting import paint_scene
 from clusterapp.gui.canvas.points import PointPainter
 from clusterapp.gui.canvas.scene import Scene, Viewport
 from clusterapp.gui.canvas.view import Canvas
+from clusterapp.messages import tr
 from clusterapp.tables.writing.atomic import atomic_write
 
 _SHARPNESS = 2
@@ -112,7 +113,10 @@ def save_picture(sheet: Sheet, path: Path) -> None:
         device.setPageMargins(QMarginsF())
     else:
         raise InputError(
-            f"Cannot save a picture as {path.name}. End the name in .png, .svg or .pdf."
+            tr(
+                "Cannot save a picture as {name}. End the name in .png, .svg or .pdf.",
+                name=path.name,
+            )
         )
     with QPainter(device) as painter:
         sheet.paint(painter)
@@ -168,7 +172,7 @@ class Film:
             durations.append(milliseconds)
 
         for done, index in enumerate(chosen.astype(int).tolist()):
-            report(done / len(chosen), "Drawing the frames")
+            report(done / len(chosen), tr("Drawing the frames"))
             scene, caption = step(index)
             caption = f"{index + 1:,} / {n_steps:,}.  {caption}"
             figure = scene.figure
@@ -178,7 +182,7 @@ class Film:
                     shoot(between, caption, _GLIDE_MILLISECONDS)
             shoot(scene, caption, hold if index < n_steps - 1 else 4000)
             earlier = figure
-        report(None, "Writing the GIF")
+        report(None, tr("Writing the GIF"))
         with atomic_write(path) as temporary:
             frames[0].save(
                 temporary,

@@ -7,6 +7,7 @@ import numpy as np
 
 from clusterapp.analysis.projection import Components
 from clusterapp.arrays import Floats, Indices
+from clusterapp.messages import tr
 from clusterapp.tables.preparation import Prepared
 from clusterapp.tables.space import Space
 
@@ -40,7 +41,11 @@ class Plane:
     @classmethod
     def of_components(cls, components: Components) -> "Plane":
         titles = tuple(
-            f"Principal component {place} ({share:.0%} of the variance)"
+            tr(
+                "Principal component {place} ({share:.0%} of the variance)",
+                place=place,
+                share=share,
+            )
             for place, share in enumerate(components.shares, 1)
         )
         basis = components.axes.T

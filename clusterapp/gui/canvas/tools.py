@@ -17,6 +17,7 @@ from clusterapp.gui.parts.theme import pen, with_alpha
 from clusterapp.gui.state.document import NO_ROWS
 from clusterapp.gui.state.session import is_quick
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import term, tr
 from clusterapp.tables.edits import DeleteRows, InsertRows, SetNumbers
 
 Cursor = Qt.CursorShape
@@ -30,6 +31,7 @@ _ERASER_PIXELS = 14
 @dataclass(frozen=True)
 class Tool:
     name: str
+    """A `term`: the toolbar keeps its buttons by it."""
     key: str
     icon: str
     hint: str
@@ -170,8 +172,10 @@ def _drag_points(box: Toolbox, canvas: Canvas, start: Pointer, point: int) -> Ge
     while (pointer := (yield)) and _is_click(start, pointer):
         pass
     if pointer and not cloud.plane.columns:
-        raise InputError("Points cannot be moved in a projection. Plot two columns to move them.")
-    with document.gesture("Move point" if len(points) == 1 else "Move points"):
+        raise InputError(
+            tr("Points cannot be moved in a projection. Plot two columns to move them.")
+        )
+    with document.gesture(tr("Move point") if len(points) == 1 else tr("Move points")):
         while pointer:
             values = placing.shifted(points, point, pointer.xy - start.xy)
             document.edit(SetNumbers(cloud.rows[points], values), "", repeats=True)
@@ -186,7 +190,7 @@ def _append(box: Toolbox, placing: Placing, xy: Floats) -> None:
 
 def _add(box: Toolbox, canvas: Canvas, start: Pointer) -> Gesture:
     placing, row = box.placing(canvas), box.document.table.n_rows
-    with box.document.gesture("Add point"):
+    with box.document.gesture(tr("Add point")):
         _append(box, placing, start.xy[None])
         while pointer := (yield):
             moved = SetNumbers([row], placing.values(pointer.xy[None]))
@@ -196,7 +200,7 @@ def _add(box: Toolbox, canvas: Canvas, start: Pointer) -> Gesture:
 def _spray(box: Toolbox, canvas: Canvas, start: Pointer) -> Gesture:
     placing, view = box.placing(canvas), canvas.view
     pointer: Pointer | None = start
-    with box.document.gesture("Spray points"):
+    with box.document.gesture(tr("Spray points")):
         while pointer:
             scatter = box.random.normal(0, _BRUSH_PIXELS, (_BRUSH_POINTS, 2))
             _append(box, placing, view.to_plot(pointer.pixel + scatter))
@@ -231,7 +235,7 @@ def _erase(box: Toolbox, canvas: Canvas, start: Pointer) -> Gesture:
     if (center := handles.start_at(canvas, start)) is not None:
         handles.remove_start(box.workspace, center)
         return
-    with box.document.gesture("Erase points"):
+    with box.document.gesture(tr("Erase points")):
         yield from stroke(canvas, start, _ERASER_PIXELS, erase)
 
 
@@ -285,25 +289,35 @@ def _outline(corners: Floats) -> Layer:
     return Layer(paint)
 
 
-_SELECTING = "Shift adds. In a drawing, drag a selected point to move them all."
+_SELECTING = tr("Shift adds. In a drawing, drag a selected point to move them all.")
 
 MOVE = Tool(
-    "Move",
+    term("Move"),
     "M",
     "cursor-default-outline",
-    "Drag a point, a starting centre or a circle's edge. Drag elsewhere to pan; scroll to zoom.",
+    tr(
+        "Drag a point, a starting centre or a circle's edge. Drag elsewhere to pan; scroll to zoom."
+    ),
     _move,
     Cursor.ArrowCursor,
     edits=True,
 )
 ADD = Tool(
-    "Add", "A", "plus-circle-outline", "Click to add a point.", _add, places=True, edits=True
+    term("Add"),
+    "A",
+    "plus-circle-outline",
+    tr("Click to add a point."),
+    _add,
+    places=True,
+    edits=True,
 )
 PAN = Tool(
-    "Pan",
+    term("Pan"),
     "H",
     "hand-back-right-outline",
-    "Drag to pan; scroll to zoom; click a point to select it. This tool never changes the data.",
+    tr(
+        "Drag to pan; scroll to zoom; click a point to select it. This tool never changes the data."
+    ),
     _pan,
     Cursor.OpenHandCursor,
 )
@@ -311,22 +325,34 @@ TOOLS = (
     PAN,
     MOVE,
     ADD,
-    Tool("Spray", "S", "spray", "Drag to spray points.", _spray, places=True, edits=True),
+    Tool(term("Spray"), "S", "spray", tr("Drag to spray points."), _spray, places=True, edits=True),
     Tool(
-        "Erase",
+        term("Erase"),
         "E",
         "eraser",
-        "Drag over points to delete them, or click a starting centre.",
+        tr("Drag over points to delete them, or click a starting centre."),
         _erase,
         edits=True,
     ),
-    Tool("Select", "R", "select", f"Drag a rectangle. {_SELECTING}", _selecting(_rectangle)),
-    Tool("Lasso", "L", "lasso", f"Draw round the points. {_SELECTING}", _selecting(np.array)),
     Tool(
-        "Centres",
+        term("Select"),
+        "R",
+        "select",
+        " ".join([tr("Drag a rectangle."), _SELECTING]),
+        _selecting(_rectangle),
+    ),
+    Tool(
+        term("Lasso"),
+        "L",
+        "lasso",
+        " ".join([tr("Draw round the points."), _SELECTING]),
+        _selecting(np.array),
+    ),
+    Tool(
+        term("Centres"),
         "C",
         "crosshairs",
-        "Click to place a starting centre, or to choose the first row. Drag one to move it.",
+        tr("Click to place a starting centre, or to choose the first row. Drag one to move it."),
         _centers,
     ),
 )

@@ -1,4 +1,4 @@
-"""The plot widget: axes, zoom and pan, with a scene on it and a tool in the user's hand."""
+"""The plot widget: axes, zoom and pan, with a scene on it and a tool for the mouse."""
 
 import html
 from collections.abc import Callable, Generator
@@ -16,6 +16,7 @@ from clusterapp.gui.canvas.plane import Cloud, Plane
 from clusterapp.gui.canvas.points import FEW, PointPainter
 from clusterapp.gui.canvas.scene import Figure, Handles, Layer, Scene, Viewport
 from clusterapp.gui.parts.plots import Plot, pg
+from clusterapp.messages import tr
 
 _REACH_PIXELS = 9
 _TIP_MILLISECONDS = 160
@@ -61,7 +62,7 @@ class _SceneItem(pg.GraphicsObject):
 class Canvas(Plot):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent, interactive=True)
-        self.setAccessibleName("Plot of the points")
+        self.setAccessibleName(tr("Plot of the points"))
         self.setAcceptDrops(False)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(160, 120)

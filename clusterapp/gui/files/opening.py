@@ -14,7 +14,9 @@ from clusterapp.errors import InputError
 from clusterapp.geometry import raster
 from clusterapp.gui.canvas.points import MOST_SHAPES
 from clusterapp.gui.files.left_out import LeftOutDialog
-from clusterapp.gui.files.reading import Reading, explain, preview
+from clusterapp.gui.files.preview import open_preview
+from clusterapp.gui.files.read_errors import show_read_error
+from clusterapp.gui.files.reading import Reading
 from clusterapp.gui.files.recent import RecentMenu
 from clusterapp.gui.files.saving import MARKS_ANOMALIES, ProjectFile, Saving
 from clusterapp.gui.parts import dialogs
@@ -22,6 +24,7 @@ from clusterapp.gui.parts.widgets import action
 from clusterapp.gui.state.document import Choices, try_prepare
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr
 from clusterapp.project.project import Project
 from clusterapp.project.storage import files as storage
 from clusterapp.project.storage.carrying import holds_removed_cells
@@ -76,22 +79,24 @@ class Opening(QObject):
         super().__init__(window)
         self._window, self._workspace, self._saving = window, workspace, saving
         self._reading: Reading | None = None
-        self.worker = Worker(self, "Opening")
+        self.worker = Worker(self, tr("Opening"))
         self.recent = RecentMenu(window, self.open_path)
         self.reread = action(
-            window, "&How the File Is Read…", self._preview, "Ctrl+I", icon="table-cog"
+            window, tr("&How the File Is Read…"), self._preview, "Ctrl+I", icon="table-cog"
         )
         self.reread.setEnabled(False)
         saving.saved.connect(self.recent.remember)
 
     def choose_file(self) -> None:
-        kinds = {"Tables and projects": (*SUFFIXES, storage.SUFFIX)}
-        if path := dialogs.file_to_open(self._window, "Open", kinds):
+        kinds = {tr("Tables and projects"): (*SUFFIXES, storage.SUFFIX)}
+        if path := dialogs.file_to_open(self._window, tr("Open"), kinds):
             self.open_path(path)
 
     def choose_file_to_preview(self) -> None:
-        if path := dialogs.file_to_open(self._window, "Open with Preview", {"Tables": SUFFIXES}):
-            preview(self._window, Reading(path), self.read)
+        if path := dialogs.file_to_open(
+            self._window, tr("Open with Preview"), {tr("Tables"): SUFFIXES}
+        ):
+            open_preview(self._window, Reading(path), self.read)
 
     def open_path(self, path: Path) -> None:
         path = path.absolute()
@@ -108,7 +113,7 @@ class Opening(QObject):
         self.request(Request.to_read(reading))
 
     def draw_points(self) -> None:
-        self.open("Drawn points", lambda: project_of(Table.from_numbers({"x": [], "y": []})))
+        self.open(tr("Drawn points"), lambda: project_of(Table.from_numbers({"x": [], "y": []})))
 
     def open(self, name: str, make: Callable[[], Project]) -> None:
         self.request(Request(name, make))
@@ -118,7 +123,7 @@ class Opening(QObject):
 
     def _preview(self) -> None:
         if self._reading is not None:
-            preview(self._window, self._reading, self.read)
+            open_preview(self._window, self._reading, self.read)
 
     def show_left_out(self) -> None:
         reading = self._reading
@@ -128,29 +133,29 @@ class Opening(QObject):
         )
         LeftOutDialog(self._window, self._workspace, keep).open()
 
-    def _start(self, request: Request, given_up: int) -> None:
-        """`given_up` is the revision of the open work that the user has agreed to lose."""
+    def _start(self, request: Request, discarded: int) -> None:
+        """`discarded` is the revision of the open work that the user has agreed to lose."""
         self.worker.start(
             lambda: _load(request),
-            partial(self._loaded, request, given_up),
-            partial(self._failed, request, given_up),
+            partial(self._loaded, request, discarded),
+            partial(self._failed, request, discarded),
         )
 
-    def _failed(self, request: Request, given_up: int, error: InputError) -> None:
+    def _failed(self, request: Request, discarded: int, error: InputError) -> None:
         if isinstance(error, storage.OnlyAModel):
             self.model_chosen.emit(request.project_path)
         elif request.reading is None:
             dialogs.complain(self._window, error)
         else:
-            explain(
+            show_read_error(
                 self._window,
                 request.reading,
                 error,
-                lambda reading: self._start(Request.to_read(reading), given_up),
+                lambda reading: self._start(Request.to_read(reading), discarded),
             )
 
-    def _loaded(self, request: Request, given_up: int, loaded: Loaded) -> None:
-        if self._saving.revision == given_up:
+    def _loaded(self, request: Request, discarded: int, loaded: Loaded) -> None:
+        if self._saving.revision == discarded:
             self._show(request, *loaded)
         elif request.project_path is None:
             self._saving.before_discarding(lambda: self._show(request, *loaded))

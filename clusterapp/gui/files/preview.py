@@ -9,50 +9,61 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QGridLayout,
 
 from clusterapp.errors import InputError
 from clusterapp.gui.disposal import discard_when_closed
-from clusterapp.gui.files.reading import Reading, Retry, without_flags
+from clusterapp.gui.files.reading import Reading, Retry
 from clusterapp.gui.parts.grid import Cell, Grid
 from clusterapp.gui.parts.theme import signal_color, with_alpha
 from clusterapp.gui.parts.widgets import Choice, Text, column, label_for, row, with_properties
 from clusterapp.gui.state.worker import Worker
-from clusterapp.messages import tr
+from clusterapp.messages import tr, trn
+from clusterapp.tables.reading.opening import AmbiguousNumbers
 from clusterapp.tables.table import Table
-from clusterapp.wording import count, number
 
 _WHOLE_BYTES = 20 * 2**20
 _TOP_ROWS = 2_000
-_KINDS = {"number": "Numbers", "text": "Text"}
+_KINDS = {"number": tr("Numbers"), "text": tr("Text")}
+_KINDS_IN_HEADER = {"number": tr("numbers"), "text": tr("text")}
 _OPTIONS: dict[str, tuple[str, dict[Any, str]]] = {
-    "sheet": ("&Sheet", {}),
+    "sheet": (tr("&Sheet"), {}),
     "separator": (
-        "Se&parator",
-        {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Spaces", "|": "Bar", ":": "Colon"},
+        tr("Se&parator"),
+        {
+            ",": tr("Comma"),
+            ";": tr("Semicolon"),
+            "\t": tr("Tab"),
+            " ": tr("Spaces"),
+            "|": tr("Bar"),
+            ":": tr("Colon"),
+        },
     ),
-    "decimal": ("&Decimal mark", {".": "Point", ",": "Comma"}),
+    "decimal": (tr("&Decimal mark"), {".": tr("Point"), ",": tr("Comma")}),
     "encoding": (
-        "&Encoding",
+        tr("&Encoding"),
         {
             "utf-8": "UTF-8",
             "utf-16-le": "UTF-16",
-            "utf-16-be": "UTF-16 (big-endian)",
-            "cp1251": "Cyrillic (cp1251)",
-            "koi8-r": "Cyrillic (KOI8-R)",
-            "koi8-u": "Cyrillic (KOI8-U)",
-            "cp866": "Cyrillic (cp866)",
-            "cp1252": "Western (cp1252)",
-            "mac-roman": "Western (Mac)",
-            "cp1250": "Central European (cp1250)",
-            "cp1253": "Greek (cp1253)",
-            "cp1254": "Turkish (cp1254)",
-            "cp1255": "Hebrew (cp1255)",
-            "cp1256": "Arabic (cp1256)",
-            "cp1257": "Baltic (cp1257)",
-            "gb18030": "Chinese (GB18030)",
-            "big5": "Chinese (Big5)",
-            "cp932": "Japanese (Shift JIS)",
-            "cp949": "Korean (cp949)",
+            "utf-16-be": tr("UTF-16 (big-endian)"),
+            "cp1251": tr("Cyrillic (cp1251)"),
+            "koi8-r": tr("Cyrillic (KOI8-R)"),
+            "koi8-u": tr("Cyrillic (KOI8-U)"),
+            "cp866": tr("Cyrillic (cp866)"),
+            "cp1252": tr("Western (cp1252)"),
+            "mac-roman": tr("Western (Mac)"),
+            "cp1250": tr("Central European (cp1250)"),
+            "cp1253": tr("Greek (cp1253)"),
+            "cp1254": tr("Turkish (cp1254)"),
+            "cp1255": tr("Hebrew (cp1255)"),
+            "cp1256": tr("Arabic (cp1256)"),
+            "cp1257": tr("Baltic (cp1257)"),
+            "gb18030": tr("Chinese (GB18030)"),
+            "big5": tr("Chinese (Big5)"),
+            "cp932": tr("Japanese (Shift JIS)"),
+            "cp949": tr("Korean (cp949)"),
         },
     ),
-    "header_row": ("&Header", {0: "None"} | {n: f"Row {n}" for n in range(1, 201)}),
+    "header_row": (
+        tr("&Header"),
+        {0: tr("None")} | {n: tr("Row {row}", row=n) for n in range(1, 201)},
+    ),
 }
 _APPLICABLE = {
     "text": {"separator", "decimal", "encoding", "header_row"},
@@ -65,13 +76,13 @@ Button = QDialogButtonBox.StandardButton
 class Preview(QDialog):
     def __init__(self, window: QWidget, reading: Reading, accepted: Retry) -> None:
         super().__init__(window)
-        with_properties(self, windowTitle=f"How to Read {reading.name}")
+        with_properties(self, windowTitle=tr("How to Read {name}", name=reading.name))
         discard_when_closed(self)
         self.resize(860, 540)
         self.reading = reading
         self._whole = reading.size <= _WHOLE_BYTES
         self._table: Table | None = None
-        self.worker = Worker(self, "Reading the file")
+        self.worker = Worker(self, tr("Reading the file"))
         self.choices: dict[str, Choice] = {}
         self._labels: dict[str, Text] = {}
         options = QGridLayout()
@@ -83,10 +94,10 @@ class Preview(QDialog):
             options.addWidget(self._labels[name], 0, place)
             options.addWidget(choice, 1, place)
         options.setColumnStretch(len(_OPTIONS), 1)
-        self.grid = Grid("The table as it is read")
+        self.grid = Grid(tr("The table as it is read"))
         self.grid.setSelectionBehavior(Grid.SelectionBehavior.SelectItems)
         self.grid.setSelectionMode(Grid.SelectionMode.SingleSelection)
-        self.column, self.kind = Choice("Column"), Choice("What the column holds")
+        self.column, self.kind = Choice(tr("Column")), Choice(tr("What the column holds"))
         self.column.setMinimumContentsLength(22)
         self.kind.setMinimumContentsLength(15)
         self.summary, self.notes = Text(muted=True), Text()
@@ -96,8 +107,8 @@ class Preview(QDialog):
         self.keep_lines.clicked.connect(self._keep_chosen)
         self.buttons = QDialogButtonBox(Button.Open | Button.Cancel)
         kinds = row(
-            *(label_for(self.column, "&Column"), self.column),
-            *(label_for(self.kind, "ho&lds"), self.kind, self.keep_lines, (self.summary, 1)),
+            *(label_for(self.column, tr("&Column")), self.column),
+            *(label_for(self.kind, tr("ho&lds")), self.kind, self.keep_lines, (self.summary, 1)),
         )
         self.setLayout(
             column(options, (self.grid, 1), kinds, self.notes, self.buttons, margin=12, spacing=8)
@@ -133,7 +144,7 @@ class Preview(QDialog):
             self.column.setCurrentIndex(index.column())
 
     def _read(self) -> None:
-        self.summary.setText("Reading…")
+        self.summary.setText(tr("Reading…"))
         self.buttons.button(Button.Open).setEnabled(True)
         reading = self.reading if self._whole else self.reading.changed(max_rows=_TOP_ROWS)
         self.worker.start(reading.table, self._show, self._failed)
@@ -141,7 +152,10 @@ class Preview(QDialog):
     def _failed(self, error: InputError) -> None:
         self.grid.empty()
         self.summary.setText("")
-        self.notes.say(without_flags(error), "bad")
+        problem = str(error)
+        if isinstance(error, AmbiguousNumbers):  # Its own advice names flags of the command line.
+            problem = tr("{doubt} Choose the decimal mark.", doubt=error.doubt)
+        self.notes.say(problem, "bad")
         # The rest of a long file may settle what its top leaves open.
         self.buttons.button(Button.Open).setEnabled(not self._whole)
 
@@ -149,7 +163,7 @@ class Preview(QDialog):
         self._table = table
         self._show_options()
         headers = [
-            Cell(f"{each.name}\n{_KINDS[each.kind].lower()}", is_number=each.kind == "number")
+            Cell(f"{each.name}\n{_KINDS_IN_HEADER[each.kind]}", is_number=each.kind == "number")
             for each in table.columns
         ]
         across = self.grid.horizontalScrollBar().value()
@@ -158,8 +172,10 @@ class Preview(QDialog):
         chosen = self.column.value if self.column.value in table.names else table.names[0]
         self.column.offer({name: name for name in table.names}, chosen)
         self._show_kind()
-        size = f"{count(table.n_rows, 'row')}, {count(len(table.columns), 'column')}"
-        self.summary.setText(size if self._whole else f"The top of the file: {size}")
+        rows = trn("{n:,} row", "{n:,} rows", table.n_rows)
+        columns = trn("{n:,} column", "{n:,} columns", len(table.columns))
+        size = f"{rows}, {columns}"
+        self.summary.setText(size if self._whole else tr("The top of the file: {size}", size=size))
         self.notes.say("\n".join(table.notes[:8]), "warning")
 
     def _show_options(self) -> None:
@@ -173,9 +189,9 @@ class Preview(QDialog):
         for name, choice in self.choices.items():
             known = _OPTIONS[name][1] or {s: s for s in (source.sheets if source else ())}
             given = getattr(self.reading.options, name)
-            automatic = "Auto"
+            automatic = tr("Auto")
             if given is None and name in found:
-                automatic = f"Auto: {known.get(found[name], found[name])}"
+                automatic = tr("Auto: {choice}", choice=known.get(found[name], found[name]))
             extra = {} if given is None or given in known else {given: str(given)}
             choice.offer({None: automatic, **known, **extra}, given)
             choice.setVisible(name in shown)
@@ -184,8 +200,13 @@ class Preview(QDialog):
     def _show_kind(self) -> None:
         if self._table is not None and (name := self.column.value) in self._table.names:
             given = self.reading.options.kinds.get(name)
-            automatic = "Auto" if given else f"Auto: {_KINDS[self._table.column(name).kind]}"
+            found = _KINDS[self._table.column(name).kind]
+            automatic = tr("Auto") if given else tr("Auto: {choice}", choice=found)
             self.kind.offer({None: automatic, **_KINDS}, given)
+
+
+def open_preview(window: QWidget, reading: Reading, accepted: Retry) -> None:
+    Preview(window, reading, accepted).open()
 
 
 def _cell(table: Table, row: int, place: int) -> Cell:
@@ -195,8 +216,10 @@ def _cell(table: Table, row: int, place: int) -> Cell:
     if shown.values is None:
         return Cell(text)
     if not np.isnan(value := shown.values[row]):
-        return Cell(f"{value:.15g}", tooltip=f"{text} is read as {number(value)}", is_number=True)
+        tooltip = tr("{text} is read as {value}", text=text, value=value)
+        return Cell(f"{value:.15g}", tooltip=tooltip, is_number=True)
     if row in shown.strays:
         tint = with_alpha(signal_color("warning"), 0.25)
-        return Cell(text, None, f"{text} is not a number, so it counts as missing", tint, True)
-    return Cell("", tooltip="Missing", is_number=True)
+        tooltip = tr("{text} is not a number, so it counts as missing", text=text)
+        return Cell(text, None, tooltip, tint, True)
+    return Cell("", tooltip=tr("Missing"), is_number=True)

@@ -1,17 +1,12 @@
-"""What to read and how, and the questions that a failed reading leads to."""
+"""What to read, and how."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QMessageBox, QWidget
-
-from clusterapp.errors import InputError
-from clusterapp.gui.parts import dialogs
-from clusterapp.gui.parts.dialogs import Role
-from clusterapp.tables.reading.opening import AmbiguousNumbers, ReadOptions, read_pasted, read_table
+from clusterapp.messages import tr
+from clusterapp.tables.reading.opening import ReadOptions, read_pasted, read_table
 from clusterapp.tables.table import Table
 
 
@@ -23,7 +18,7 @@ class Reading:
 
     @property
     def name(self) -> str:
-        return self.origin.name if isinstance(self.origin, Path) else "Pasted cells"
+        return self.origin.name if isinstance(self.origin, Path) else tr("Pasted cells")
 
     @property
     def size(self) -> int:
@@ -45,35 +40,3 @@ class Reading:
 
 
 Retry = Callable[[Reading], Any]
-
-
-def without_flags(error: InputError) -> str:
-    """The window has its own way of choosing the decimal mark."""
-    return str(error).partition(" (--decimal")[0].removesuffix(".") + "."
-
-
-def preview(window: QWidget, reading: Reading, accepted: Retry) -> None:
-    from clusterapp.gui.files.preview import Preview
-
-    Preview(window, reading, accepted).open()
-
-
-def explain(window: QWidget, reading: Reading, error: InputError, retry: Retry) -> None:
-    """Say why `reading` failed, with the ways to put it right."""
-    choose = ("Choose &How to Read It…", Role.ActionRole, partial(preview, window, reading, retry))
-    if isinstance(error, AmbiguousNumbers):
-        sign = "," if "," in error.value else "."
-        word, other = ("comma", ".") if sign == "," else ("point", ",")
-        dialogs.offer(
-            window,
-            f"In {reading.name}, what does the {word} in {error.value} mark?",
-            ("&Thousands", Role.ActionRole, lambda: retry(reading.changed(decimal=other))),
-            ("&Decimals", Role.ActionRole, lambda: retry(reading.changed(decimal=sign))),
-            ("&Preview…", *choose[1:]),
-            dialogs.CANCEL,
-            detail=without_flags(error).removesuffix(" Choose the decimal mark."),
-        )
-    elif reading.size:
-        dialogs.offer(window, str(error), choose, dialogs.CLOSE, icon=QMessageBox.Icon.Warning)
-    else:
-        dialogs.complain(window, error)

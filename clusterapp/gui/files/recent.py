@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from clusterapp.gui.disposal import discard
 from clusterapp.gui.parts import dialogs
 from clusterapp.gui.parts.widgets import action, tip
+from clusterapp.messages import tr
 
 _KEY = "files/recent"
 _MOST = 10
@@ -23,7 +24,7 @@ def recent_files() -> list[Path]:
 
 class RecentMenu(QMenu):
     def __init__(self, window: QWidget, open_path: Callable[[Path], None]) -> None:
-        super().__init__("Open &Recent", window)
+        super().__init__(tr("Open &Recent"), window)
         self.setToolTipsVisible(True)
         self._open_path = open_path
         # Another window may have added to the list.
@@ -49,4 +50,4 @@ class RecentMenu(QMenu):
             entry = action(self, dialogs.literal(words), partial(self._open_path, path))
             entry.setToolTip(tip(str(path)))
         self.addSeparator()
-        action(self, "&Clear the List", lambda: self._store([])).setEnabled(bool(paths))
+        action(self, tr("&Clear the List"), lambda: self._store([])).setEnabled(bool(paths))

@@ -12,18 +12,20 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from clusterapp.errors import InputError
+from clusterapp.gui.files.data_folder import data_folder
 from clusterapp.gui.files.opening import Opening, Request
 from clusterapp.gui.files.saving import ProjectFile, Saving
 from clusterapp.gui.parts import dialogs
 from clusterapp.gui.parts.dialogs import Role
-from clusterapp.gui.shell.preferences import data_folder
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr
 from clusterapp.project.project import Project
 from clusterapp.project.storage import files as storage
 
 _SOONEST_MILLISECONDS = 5_000
 _REST_PER_WORK = 20
+"""The wait between autosaves, as a multiple of the time that the last one took."""
 
 
 class _Copy:
@@ -45,7 +47,9 @@ class _Copy:
             self._about.write_text(json.dumps([name, *about]))
             storage.save_project(project, self.file)
         except OSError as error:
-            raise InputError(f"Cannot write to {self.folder}: {error.strerror}.") from error
+            raise InputError(
+                tr("Cannot write to {path}: {cause}.", path=self.folder, cause=error.strerror)
+            ) from error
         finally:
             if self._dropped:
                 shutil.rmtree(self.folder, ignore_errors=True)
@@ -56,7 +60,7 @@ class _Copy:
             name, path, *known = json.loads(self._about.read_text())
             stamp, removed = known or ((), False)
             return str(name), path and ProjectFile(Path(path), tuple(stamp), bool(removed))
-        return "Recovered work", None
+        return tr("Recovered work"), None
 
     def drop(self) -> None:
         self._dropped = True
@@ -101,17 +105,17 @@ class Recovery(QObject):
         when = datetime.fromtimestamp(copy.file.stat().st_mtime)
         dialogs.offer(
             self._window,
-            f"clusterapp closed with unsaved work on {copy.about()[0]}.",
-            ("&Recover", Role.AcceptRole, lambda: self._recover(copy)),
-            ("&Discard", Role.DestructiveRole, lambda: self._discard(copy)),
-            ("&Later", Role.RejectRole, None),
-            detail=f"A copy was kept on {when:%Y-%m-%d at %H:%M}.",
+            tr("clusterapp closed with unsaved work on {name}.", name=copy.about()[0]),
+            (tr("&Recover"), Role.AcceptRole, lambda: self._recover(copy)),
+            (tr("&Discard"), Role.DestructiveRole, lambda: self._discard(copy)),
+            (tr("&Later"), Role.RejectRole, None),
+            detail=tr("A copy was kept on {when:%Y-%m-%d} at {when:%H:%M}.", when=when),
         )
         return True
 
     def offer_or_say_none(self) -> None:
         if not self.offer():
-            self._workspace.told.emit("There is no unsaved work to recover.")
+            self._workspace.told.emit(tr("There is no unsaved work to recover."))
 
     def _others(self) -> list[_Copy]:
         dated = []
@@ -165,8 +169,9 @@ class Recovery(QObject):
             rest = round(1000 * _REST_PER_WORK * (perf_counter() - started))
             self.timer.setInterval(max(_SOONEST_MILLISECONDS, rest))
 
-        self.worker.start(
-            lambda: copy.write(*work),
-            done,
-            lambda error: self._workspace.told.emit(f"Autosave failed, so save your work. {error}"),
-        )
+        def failed(error: InputError) -> None:
+            self._workspace.told.emit(
+                tr("Autosave failed, so save your work. {error}", error=error)
+            )
+
+        self.worker.start(lambda: copy.write(*work), done, failed)

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 from clusterapp.errors import InputError
 from clusterapp.gui.files.exporting import Exporting
 from clusterapp.gui.files.opening import Opening
-from clusterapp.gui.files.reading import Reading, explain
+from clusterapp.gui.files.read_errors import show_read_error
+from clusterapp.gui.files.reading import Reading
 from clusterapp.gui.files.saving import Saving
 from clusterapp.gui.files.writes import Write
 from clusterapp.gui.parts import dialogs
@@ -19,7 +20,7 @@ from clusterapp.gui.parts.dialogs import Role
 from clusterapp.gui.parts.widgets import action
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
-from clusterapp.messages import tr
+from clusterapp.messages import tr, trn
 from clusterapp.project.apply import Applied, apply_to_file
 from clusterapp.project.export.commands import NeedsProject, as_command, as_python
 from clusterapp.project.export.shells import SHELLS, Shell
@@ -27,7 +28,6 @@ from clusterapp.project.predictor import Predictor, disclosure
 from clusterapp.project.runs import Run
 from clusterapp.project.storage.files import SUFFIX, open_saved, save_model
 from clusterapp.tables.reading.opening import SUFFIXES
-from clusterapp.wording import count
 
 _LISTED_CLUSTERS = 12
 Reproduce = Callable[[Run, Path | None], str]
@@ -52,14 +52,14 @@ class Reusing(QObject):
         super().__init__(window)
         self._window, self._workspace = window, workspace
         self._exporting, self._saving, self._opening = exporting, saving, opening
-        self.worker = Worker(self, "Checking that the file gives the same rows")
-        self.apply = action(window, "Apply Result to Another &File…", self._apply_current)
+        self.worker = Worker(self, tr("Checking that the file gives the same rows"))
+        self.apply = action(window, tr("Apply Result to Another &File…"), self._apply_current)
         self.save_model = action(window, tr("Save Mode&l…"), self._save_model)
         self.commands = [
             action(window, _command_title(shell), partial(self._copy_command, shell))
             for shell in SHELLS
         ]
-        self.python = action(window, "Copy as P&ython", self._copy_script)
+        self.python = action(window, tr("Copy as P&ython"), self._copy_script)
         exporting.need_result(self.apply, self.save_model, *self.commands, self.python)
 
     def offer_model(self, model: Path) -> None:
@@ -102,13 +102,13 @@ class Reusing(QObject):
             self._choose_files(partial(Predictor.of, run, self._workspace.fence))
 
     def _choose_files(self, learn: Callable[[], Any], *inputs: Path) -> None:
-        source = dialogs.file_to_open(self._window, "Choose the New Rows", {"Tables": SUFFIXES})
+        source = dialogs.file_to_open(
+            self._window, tr("Choose the New Rows"), {tr("Tables"): SUFFIXES}
+        )
         if source is None:
             return
-        stem, title = (
-            f"{dialogs.stem_of(source.name)}-assigned",
-            "Save the New Rows with Their Result",
-        )
+        stem = f"{dialogs.stem_of(source.name)}-assigned"
+        title = tr("Save the New Rows with Their Result")
         if path := self._exporting.table_path(title, stem, source, *inputs):
             self._apply(learn, source, path, Reading(source))
 
@@ -120,18 +120,22 @@ class Reusing(QObject):
             path,
             lambda: apply_to_file(learn(), source, path, options, verbatim=verbatim, force=True),
             partial(self._applied, path),
-            lambda error: explain(self._window, reading, error, retry),
+            lambda error: show_read_error(self._window, reading, error, retry),
         )
 
     def _applied(self, path: Path, applied: Applied) -> None:
         sizes = zip(applied.names, applied.sizes.tolist(), strict=True)
-        lines = [f"{name[:60]}: {count(size, 'row')}" for name, size in sizes if size]
+        lines = [
+            trn("{name}: {n:,} row", "{name}: {n:,} rows", size, name=name[:60])
+            for name, size in sizes
+            if size
+        ]
         if len(lines) > _LISTED_CLUSTERS:
             lines[_LISTED_CLUSTERS:] = ["…"]
         dialogs.offer(
             self._window,
-            f"Saved {path.name}. {applied.summary}",
-            ("&Open as a New Table", Role.ActionRole, lambda: self._opening.open_path(path)),
+            " ".join([tr("Saved {name}.", name=path.name), applied.summary]),
+            (tr("&Open as a New Table"), Role.ActionRole, lambda: self._opening.open_path(path)),
             dialogs.CLOSE,
             detail="\n\n".join(filter(None, ["\n".join(lines), *applied.notes])),
             icon=_INFORMATION,
@@ -163,7 +167,7 @@ class Reusing(QObject):
                 tr(
                     "What you copy needs a file to read, and none holds these rows as they are now."
                 ),
-                ("&Save Project and Copy", Role.AcceptRole, save),
+                (tr("&Save Project and Copy"), Role.AcceptRole, save),
                 dialogs.CANCEL,
             )
 

@@ -14,7 +14,6 @@ from clusterapp.gui.parts import dialogs
 from clusterapp.gui.parts.dialogs import Role
 from clusterapp.gui.parts.widgets import action
 from clusterapp.gui.state.workspace import Workspace
-from clusterapp.gui.workbench import Workbench
 from clusterapp.messages import tr
 from clusterapp.project.project import Project
 from clusterapp.project.storage import files as storage
@@ -49,22 +48,27 @@ class ProjectFile:
 class Saving(QObject):
     saved = Signal(Path)
 
-    def __init__(self, window: QWidget, workspace: Workspace, bench: Workbench) -> None:
+    def __init__(
+        self, window: QWidget, workspace: Workspace, view: Callable[[], dict[str, Any]]
+    ) -> None:
+        """`view` gives what a project keeps of the window."""
         super().__init__(window)
-        self._window, self._workspace, self._bench = window, workspace, bench
+        self._window, self._workspace, self._view = window, workspace, view
         self._document = workspace.document
         self.file: ProjectFile | None = None
         self.revision = 0
         """Grows with each change, so that a slow job can tell whether one has come since."""
         self._openings = 0
-        self.save = action(window, "&Save Project", self.save_then, QKeySequence.StandardKey.Save)
-        self.save_as = action(window, "Save Project &As…", self._save_as, "Ctrl+Shift+S")
+        self.save = action(
+            window, tr("&Save Project"), self.save_then, QKeySequence.StandardKey.Save
+        )
+        self.save_as = action(window, tr("Save Project &As…"), self._save_as, "Ctrl+Shift+S")
         self._document.opened.connect(self._opened)
         self._document.modified_changed.connect(self._changed)
-        self._document.settings_changed.connect(self._chosen)
-        self._document.data_changed.connect(self._chosen)
-        self._document.comparison_changed.connect(self._chosen)
-        workspace.anomalies_changed.connect(self._chosen)
+        self._document.settings_changed.connect(self._settings_changed)
+        self._document.data_changed.connect(self._settings_changed)
+        self._document.comparison_changed.connect(self._settings_changed)
+        workspace.anomalies_changed.connect(self._settings_changed)
 
     @property
     def path(self) -> Path | None:
@@ -84,7 +88,7 @@ class Saving(QObject):
             None if shown is None else runs.index(shown),
             workspace.fence,
             document.note,
-            {**self._bench.view, MARKS_ANOMALIES: workspace.marks_anomalies},
+            {**self._view(), MARKS_ANOMALIES: workspace.marks_anomalies},
         )
 
     def before_discarding(self, then: Then) -> None:
@@ -96,12 +100,14 @@ class Saving(QObject):
         else:
             dialogs.offer(
                 self._window,
-                f"Save your work on {self._document.name}?",
+                tr("Save your work on {name}?", name=self._document.name),
                 # Changes made during the save are asked about in their turn.
-                ("&Save", Role.AcceptRole, lambda: self.save_then(self._asking_again(then))),
-                ("&Don't Save", Role.DestructiveRole, then),
+                (tr("&Save"), Role.AcceptRole, lambda: self.save_then(self._asking_again(then))),
+                (tr("&Don't Save"), Role.DestructiveRole, then),
                 dialogs.CANCEL,
-                detail="A project keeps the table with your edits, the runs and the cluster names.",
+                detail=tr(
+                    "A project keeps the table with your edits, the runs and the cluster names."
+                ),
             )
 
     def save_then(self, then: Then = lambda: None) -> None:
@@ -141,9 +147,9 @@ class Saving(QObject):
         return lambda: self.before_discarding(then)
 
     def _save_as(self, then: Then = lambda: None) -> None:
-        kinds = {"clusterapp project": storage.SUFFIX}
+        kinds = {tr("clusterapp project"): storage.SUFFIX}
         stem = dialogs.stem_of(self._document.name)
-        if path := dialogs.file_to_save(self._window, "Save Project", stem, kinds):
+        if path := dialogs.file_to_save(self._window, tr("Save Project"), stem, kinds):
             same = self.file if self.path == path else None
             self._save_over(same or ProjectFile(path), then, changed=False)
 
@@ -164,7 +170,7 @@ class Saving(QObject):
             if opening == self._openings:
                 self.file, self._document.name = file, path.name
                 self._document.set_modified(revision != self.revision)
-            self._workspace.told.emit(f"Saved {path.name}.")
+            self._workspace.told.emit(tr("Saved {name}.", name=path.name))
             self.saved.emit(path)
             then()
 
@@ -174,7 +180,7 @@ class Saving(QObject):
         self.file = None
         self._openings += 1
 
-    def _chosen(self) -> None:
+    def _settings_changed(self) -> None:
         """Trying settings on a table is no work to lose, but in a saved project it is a change."""
         if self.path is not None:
             self._document.set_modified()

@@ -12,6 +12,7 @@ from clusterapp.errors import InputError
 from clusterapp.gui.disposal import discard
 from clusterapp.gui.parts import dialogs
 from clusterapp.gui.state.worker import Worker
+from clusterapp.messages import tr
 
 
 class Write(Worker):
@@ -27,7 +28,7 @@ class Write(Worker):
         done: Callable[[Any], Any],
         failed: Callable[[InputError], Any] | None = None,
     ) -> None:
-        super().__init__(window, f"Writing {path.name}")
+        super().__init__(window, tr("Writing {name}", name=path.name))
         self.path = path
 
         def finish(value: Any) -> None:

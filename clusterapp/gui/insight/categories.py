@@ -1,6 +1,5 @@
 """The clusters against a column of categories: their make-up, and their agreement with it."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -18,14 +17,13 @@ from clusterapp.gui.parts.pick_grid import Behavior, selected_points, shade
 from clusterapp.gui.parts.result_tab import ResultTab
 from clusterapp.gui.parts.widgets import Choice, Line, column, label_for
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr, trn
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import column_codes
 from clusterapp.tables.categories import category_columns
 from clusterapp.tables.table import Table
-from clusterapp.wording import count
 
-_FEW, _MOST_VALUES = 20, 100_000
-_SAMPLED_ROWS, _SAMPLED_COLUMNS = 300, 60
+_MOST_VALUES = 100_000
 _COMMONEST = 8
 
 
@@ -40,8 +38,15 @@ def likely_labels(run: Run) -> str | None:
 def _codes(run: Run, name: str) -> tuple[Labels, tuple[str, ...]]:
     if (values := run.prepared.table.cells.get_column(name).n_unique()) > _MOST_VALUES:
         raise InputError(
-            f"{name} has {values:,} different values. Choose a column of categories, with at most"
-            f" {_MOST_VALUES:,}."
+            trn(
+                "{name} has {n:,} different value. Choose a column of categories, with at most"
+                " {most:,}.",
+                "{name} has {n:,} different values. Choose a column of categories, with at most"
+                " {most:,}.",
+                values,
+                name=name,
+                most=_MOST_VALUES,
+            )
         )
     return column_codes(run.prepared, name)
 
@@ -52,7 +57,7 @@ class _ColumnChoice(Choice):
     def __init__(self, view: ResultTab, words: str) -> None:
         super().__init__(words)
         self._table: Table | None = None
-        self.setPlaceholderText("Choose a column")
+        self.setPlaceholderText(tr("Choose a column"))
         self.setMinimumWidth(170)
         self.activated.connect(view.recompute)
         view.controls.addWidget(label_for(self, words))
@@ -88,11 +93,13 @@ def _shares(run: Run, name: str) -> _Shares:
 
 class Makeup(ClusterView[_Shares]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Counting values", "Commonest values", Behavior.SelectItems)
-        self.choice = _ColumnChoice(self, "Values of")
+        super().__init__(
+            workspace, tr("Counting values"), tr("Commonest values"), Behavior.SelectItems
+        )
+        self.choice = _ColumnChoice(self, tr("Values of"))
         self.controls.addStretch(1)
         self.remark.show_text(
-            "Orange is commoner in this cluster than in all of them, and blue is rarer."
+            tr("Orange is commoner in this cluster than in all of them, and blue is rarer.")
         )
 
     def offer(self, run: Run) -> None:
@@ -100,8 +107,8 @@ class Makeup(ClusterView[_Shares]):
         self.choice.follow(run, lambda run: likely_labels(run) or next(texts, None))
 
     def obstacle(self, run: Run) -> str:
-        unchosen = "This table has no text column. Choose any column above to count its values."
-        return super().obstacle(run) or unchosen * (self.choice.value is None)
+        unchosen = tr("This table has no text column. Choose any column above to count its values.")
+        return super().obstacle(run) or (unchosen if self.choice.value is None else "")
 
     def job(self, run: Run) -> Callable[[], _Shares]:
         name = self.choice.value
@@ -117,16 +124,20 @@ class Makeup(ClusterView[_Shares]):
             share = value.commonest[cluster][place]
             if all_different:
                 return Cell(share.name)
-            told = (
-                f"{share.name}: {count(share.rows, 'row')}, {share.share:.1%} of this cluster"
-                f" against {share.overall:.1%} of all"
+            tooltip = trn(
+                "{name}: {n:,} row, {share:.1%} of this cluster against {overall:.1%} of all",
+                "{name}: {n:,} rows, {share:.1%} of this cluster against {overall:.1%} of all",
+                share.rows,
+                name=share.name,
+                share=share.share,
+                overall=share.overall,
             )
             strength = 2 * (share.share - share.overall)
-            return Cell(f"{share.share:.0%}  {share.name}", None, told, shade(strength))
+            return Cell(f"{share.share:.0%}  {share.name}", None, tooltip, shade(strength))
 
         width = max(map(len, value.commonest))
-        first = "Some values" if all_different else "Commonest"
-        self.list_clusters(run, [first, *["then" * (not all_different)] * (width - 1)], cell)
+        first, later = (tr("Some values"), "") if all_different else (tr("Commonest"), tr("then"))
+        self.list_clusters(run, [first, *[later] * (width - 1)], cell)
         self.remark.setVisible(not all_different)
 
     def pick(self, run: Run) -> None:
@@ -146,65 +157,72 @@ class Makeup(ClusterView[_Shares]):
 
 
 @dataclass(frozen=True, eq=False)
-class _Agreed:
+class _Contingency:
     crossing: Crossing
     names: tuple[str, ...]
     adjusted_rand: float
 
 
-def _agreed(run: Run, name: str) -> _Agreed:
+def _contingency(run: Run, name: str) -> _Contingency:
     codes, names = _codes(run, name)
     known = np.flatnonzero(codes >= 0)
     if not len(known):
-        raise InputError(f"{name} is empty in every row that was clustered. Choose another column.")
+        raise InputError(
+            tr("{name} is empty in every row that was clustered. Choose another column.", name=name)
+        )
     labels, codes = run.result.labels[known], codes[known]
-    return _Agreed(Crossing.of(labels, codes, known), names, adjusted_rand(labels, codes))
+    return _Contingency(Crossing.of(labels, codes, known), names, adjusted_rand(labels, codes))
 
 
 def rand_sentence(value: float) -> str:
-    readings = (
-        (1, "the same grouping"),
-        (0.8, "close agreement"),
-        (0.4, "partial agreement"),
-        (0.05, "slight agreement"),
-        (-math.inf, "about what chance gives"),
-    )
-    return f"Adjusted Rand {value:z.2f}: {next(w for least, w in readings if value >= least)}."
+    if value >= 1:
+        return tr("Adjusted Rand {value:z.2f}: the same grouping.", value=value)
+    if value >= 0.8:
+        return tr("Adjusted Rand {value:z.2f}: close agreement.", value=value)
+    if value >= 0.4:
+        return tr("Adjusted Rand {value:z.2f}: partial agreement.", value=value)
+    if value >= 0.05:
+        return tr("Adjusted Rand {value:z.2f}: slight agreement.", value=value)
+    return tr("Adjusted Rand {value:z.2f}: about what chance gives.", value=value)
 
 
-class Agreement(ResultTab[_Agreed]):
+class Agreement(ResultTab[_Contingency]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Comparing with the labels")
-        self.choice = _ColumnChoice(self, "Label column")
+        super().__init__(workspace, tr("Comparing with the labels"))
+        self.choice = _ColumnChoice(self, tr("Label column"))
         self.controls.addStretch(1)
         self.summary = Line(bold=True)
-        self.grid = CrossGrid(workspace, "Clusters against labels")
+        self.grid = CrossGrid(workspace, tr("Clusters against labels"))
         self.body.setLayout(column((self.grid, 1), self.summary, spacing=3))
 
     def offer(self, run: Run) -> None:
         self.choice.follow(run, likely_labels)
 
     def obstacle(self, run: Run) -> str:
-        unchosen = "Choose a column of known labels above, to see how well the clusters match it."
-        return unchosen * (self.choice.value is None)
+        unchosen = tr(
+            "Choose a column of known labels above, to see how well the clusters match it."
+        )
+        return unchosen if self.choice.value is None else ""
 
-    def job(self, run: Run) -> Callable[[], _Agreed]:
+    def job(self, run: Run) -> Callable[[], _Contingency]:
         name = self.choice.value
-        return lambda: _agreed(run, name)
+        return lambda: _contingency(run, name)
 
-    def present(self, run: Run, value: _Agreed) -> None:
+    def present(self, run: Run, value: _Contingency) -> None:
         self.grid.show_crossing(
             run, value.crossing, lambda c: cluster_cell(run, c), lambda c: Cell(value.names[c])
         )
         remarks = [rand_sentence(value.adjusted_rand)]
         if unknown := len(run.result.labels) - len(value.crossing.points):
-            remarks.append(f"Without a label: {count(unknown, 'row')}.")
+            remarks.append(
+                trn("Without a label: {n:,} row.", "Without a label: {n:,} rows.", unknown)
+            )
         chosen = run.prepared.preparation
         if self.choice.value in chosen.columns:
-            remarks.append("This column was itself clustered on.")
+            remarks.append(tr("This column was itself clustered on."))
         elif self.choice.value == chosen.target and run.result.model.names:
-            remarks.append("These are the classes that were given.")
+            remarks.append(tr("These are the classes that were given."))
         self.summary.show_text(" ".join(remarks))
 
-    def show_selection(self, run: Run, value: _Agreed) -> None:
+    def show_selection(self, run: Run, value: _Contingency) -> None:
         self.grid.show_selection()

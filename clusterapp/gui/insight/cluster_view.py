@@ -9,15 +9,16 @@ import numpy as np
 from clusterapp.arrays import Indices
 from clusterapp.gui.panels.result_panel import cluster_cell
 from clusterapp.gui.parts.grid import Cell
-from clusterapp.gui.parts.pick_grid import Behavior, PickGrid, part_of, selected_points
+from clusterapp.gui.parts.pick_grid import Behavior, PickGrid, out_of, part_of, selected_points
 from clusterapp.gui.parts.result_tab import ResultTab
 from clusterapp.gui.parts.widgets import Line, column
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr
 from clusterapp.project.runs import Run
 
 Value = TypeVar("Value")
 
-NO_CLUSTER = "No row is in a cluster. Try other parameters, or Run ▸ Suggest Values."
+NO_CLUSTER = tr("No row is in a cluster. Try other parameters, or Run ▸ Suggest Values.")
 
 
 def figure(value: float | None, form: str = "z.2f") -> str:
@@ -57,14 +58,14 @@ class ClusterView(ResultTab[Value]):
 
         sizes = run.result.sizes
         self.selected = np.zeros_like(sizes)
-        noun = "Class" if run.result.model.names else "Cluster"
-        self.grid.fill([noun, numeric("Rows"), *headers], len(sizes), listed)
-        widest = f"{sizes.max():,} of {sizes.max():,}"
+        noun = tr("Class") if run.result.model.names else tr("Cluster")
+        self.grid.fill([noun, numeric(tr("Rows")), *headers], len(sizes), listed)
+        widest = out_of(sizes.max(), sizes.max())
         self.grid.setColumnWidth(1, self.fontMetrics().horizontalAdvance(widest) + 16)
 
     def size_cell(self, run: Run, cluster: int) -> Cell:
         size = int(run.result.sizes[cluster])
-        share = f"{size / len(run.result.labels):.1%} of the rows"
+        share = tr("{share:.1%} of the rows", share=size / len(run.result.labels))
         return numeric(part_of(self.selected[cluster], size), share)
 
     def pick(self, run: Run) -> None:

@@ -12,6 +12,7 @@ from clusterapp.gui.parts.pick_grid import PickGrid, selected_points
 from clusterapp.gui.parts.result_tab import ResultTab
 from clusterapp.gui.parts.widgets import row
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_name
 
@@ -24,16 +25,16 @@ def _points(found: Examples) -> np.ndarray:
 
 class ExampleRows(ResultTab[Examples]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Finding typical rows")
+        super().__init__(workspace, tr("Finding typical rows"))
         self._cluster = 0
         self._listed: Run | None = None
-        self.clusters = Grid("Cluster to show examples of")
+        self.clusters = Grid(tr("Cluster to show examples of"))
         self.clusters.setSelectionMode(Grid.SelectionMode.SingleSelection)
         self.clusters.horizontalHeader().setStretchLastSection(True)
         self.clusters.setFixedWidth(130)
-        self.grid = PickGrid(workspace.document, "Typical and borderline rows", widest=190)
+        self.grid = PickGrid(workspace.document, tr("Typical and borderline rows"), widest=190)
         self.body.setLayout(row(self.clusters, (self.grid, 1)))
-        self.clusters.selectionModel().currentRowChanged.connect(self._turn)
+        self.clusters.selectionModel().currentRowChanged.connect(self._cluster_chosen)
         self.grid.picked.connect(self._select)
 
     def obstacle(self, run: Run) -> str:
@@ -48,12 +49,18 @@ class ExampleRows(ResultTab[Examples]):
     def present(self, run: Run, value: Examples) -> None:
         if run is not self._listed:
             self._listed = run
-            self.clusters.fill(["Show"], run.result.n_clusters, lambda c, _: cluster_cell(run, c))
+            self.clusters.fill(
+                [tr("Show")], run.result.n_clusters, lambda c, _: cluster_cell(run, c)
+            )
             self.clusters.setColumnWidth(0, 60)
             self.clusters.selectRow(self._cluster)
         table, rows = run.prepared.table, run.prepared.rows[_points(value)].tolist()
-        kinds = [Cell("Typical", None, "Nearest to the cluster's mean")] * len(value.typical) + [
-            Cell(f"Borderline, near {cluster_name(run, rival)}") for rival in value.rivals.tolist()
+        kinds = [Cell(tr("Typical"), None, tr("Nearest to the cluster's mean"))] * len(
+            value.typical
+        )
+        kinds += [
+            Cell(tr("Borderline, near {cluster}", cluster=cluster_name(run, rival)))
+            for rival in value.rivals.tolist()
         ]
 
         def cell(line: int, place: int) -> Cell:
@@ -63,13 +70,13 @@ class ExampleRows(ResultTab[Examples]):
             return Cell(table.text(rows[line], shown.name), is_number=shown.kind == "number")
 
         headers = (Cell(each.name, is_number=each.kind == "number") for each in table.columns)
-        self.grid.fill(["Kind", numeric("Row"), *headers], len(rows), cell)
+        self.grid.fill([tr("Kind"), numeric(tr("Row")), *headers], len(rows), cell)
 
     def show_selection(self, run: Run, value: Examples) -> None:
         selected = selected_points(self.workspace.document, run)[_points(value)]
         self.grid.mark(lambda line, _: bool(selected[line]))
 
-    def _turn(self) -> None:
+    def _cluster_chosen(self) -> None:
         cluster = self.clusters.currentIndex().row()
         if cluster not in (-1, self._cluster):
             self._cluster = cluster

@@ -11,15 +11,20 @@ from clusterapp.gui.insight.pages import Pages, Views
 from clusterapp.gui.panels.stage import Stage
 from clusterapp.gui.parts.widgets import action
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import term, tr
 
+_PROFILES, _QUALITY, _SWEEP, _RUNS = term("Profiles"), term("Quality"), term("Sweep"), term("Runs")
+_IN_WORDS, _VERDICT = term("In words"), term("Verdict")
+_STABILITY, _AGREEMENT = term("Stability"), term("Agreement")
 _ENTRIES = (
-    ("S&weep a Parameter", "Sweep", ""),
-    ("&Describe the Clusters", "Profiles", "In words"),
-    ("&Judge the Result", "Quality", "Verdict"),
-    ("Test &Stability", "Quality", "Stability"),
-    ("Compare with &Labels", "Quality", "Agreement"),
-    ("Compare &Runs", "Runs", ""),
+    (tr("S&weep a Parameter"), _SWEEP, ""),
+    (tr("&Describe the Clusters"), _PROFILES, _IN_WORDS),
+    (tr("&Judge the Result"), _QUALITY, _VERDICT),
+    (tr("Test &Stability"), _QUALITY, _STABILITY),
+    (tr("Compare with &Labels"), _QUALITY, _AGREEMENT),
+    (tr("Compare &Runs"), _RUNS, ""),
 )
+"""Each command, with the tab and the view that it opens."""
 
 
 class InsightFeature(Feature):
@@ -30,10 +35,10 @@ class InsightFeature(Feature):
         self.best_axes = BestAxes(workspace, stage)
         self.recent = RecentRuns(workspace)
         self.tabs = {
-            "Profiles": self._profiles,
-            "Quality": self._quality,
-            "Sweep": self._sweep,
-            "Runs": self._runs,
+            _PROFILES: self._profiles,
+            _QUALITY: self._quality,
+            _SWEEP: self._sweep,
+            _RUNS: self._runs,
         }
         self.commands = [
             self.give_clusters.action,
@@ -51,24 +56,24 @@ class InsightFeature(Feature):
         from clusterapp.gui.insight import categories, examples, profiles
 
         views: Views = {
-            "In words": profiles.Sentences,
-            "Heat map": profiles.HeatMap,
-            "Examples": examples.ExampleRows,
-            "Make-up": categories.Makeup,
-            "Distances": profiles.Distances,
-            "Variance": profiles.Variance,
+            _IN_WORDS: profiles.Sentences,
+            term("Heat map"): profiles.HeatMap,
+            term("Examples"): examples.ExampleRows,
+            term("Make-up"): categories.Makeup,
+            term("Distances"): profiles.Distances,
+            term("Variance"): profiles.Variance,
         }
-        return self._pages.setdefault("Profiles", Pages(self.workspace, "Profile views", views))
+        return self._pages.setdefault(_PROFILES, Pages(self.workspace, tr("Profile views"), views))
 
     def _quality(self) -> QWidget:
         from clusterapp.gui.insight import categories, quality
 
         views: Views = {
-            "Verdict": quality.VerdictView,
-            "Stability": quality.StabilityView,
-            "Agreement": categories.Agreement,
+            _VERDICT: quality.VerdictView,
+            _STABILITY: quality.StabilityView,
+            _AGREEMENT: categories.Agreement,
         }
-        return self._pages.setdefault("Quality", Pages(self.workspace, "Quality views", views))
+        return self._pages.setdefault(_QUALITY, Pages(self.workspace, tr("Quality views"), views))
 
     def _sweep(self) -> QWidget:
         from clusterapp.gui.insight.sweep_tab import SweepTab

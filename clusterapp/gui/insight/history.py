@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from clusterapp.gui.parts.widgets import Choice, debounce, label_for, row
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import short_title
 
@@ -20,8 +21,8 @@ class RecentRuns(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._session = workspace.session
-        self.choice = Choice("Run on show")
-        self.setLayout(row(label_for(self.choice, "History"), (self.choice, 1)))
+        self.choice = Choice(tr("Run on show"))
+        self.setLayout(row(label_for(self.choice, tr("History")), (self.choice, 1)))
         self.hide()
         self.choice.activated.connect(lambda: self._session.restore(self.choice.value))
         debounce(self, self._refresh, self._session.run_changed)

@@ -14,6 +14,7 @@ from clusterapp.gui.parts.grid import Cell
 from clusterapp.gui.parts.pick_grid import Bar, Behavior, shade
 from clusterapp.gui.parts.widgets import debounce
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import shown, tr
 from clusterapp.project.analyses import DISTANCES, PROFILES
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_name
@@ -24,12 +25,12 @@ _SENTENCE = 3
 """Its place among the grid's columns."""
 _MEASURED_SENTENCES = 20
 _MOST_LINES = 5
-_PARTS = "Between", "Within", "Total"
+_PARTS = tr("Between"), tr("Within"), tr("Total")
 
 
 class _ProfileView(ClusterView[Profiles]):
     def __init__(self, workspace: Workspace, name: str, by: Behavior = Behavior.SelectRows) -> None:
-        super().__init__(workspace, "Describing the clusters", name, by)
+        super().__init__(workspace, tr("Describing the clusters"), name, by)
 
     def job(self, run: Run) -> Callable[[], Profiles]:
         return lambda: PROFILES.of(run)
@@ -37,7 +38,7 @@ class _ProfileView(ClusterView[Profiles]):
 
 class Sentences(_ProfileView):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "What sets each cluster apart")
+        super().__init__(workspace, tr("What sets each cluster apart"))
         self.grid.horizontalHeader().setStretchLastSection(True)
         self.grid.setWordWrap(True)
         self.remark.hide()
@@ -50,7 +51,7 @@ class Sentences(_ProfileView):
             share = value.sizes[cluster] / rows
             return Cell(sentence(cluster)) if place else numeric(f"{share:.1%}")
 
-        self.list_clusters(run, [numeric("Share"), "What sets it apart"], cell)
+        self.list_clusters(run, [numeric(tr("Share")), tr("What sets it apart")], cell)
         self._fit_lines()
 
     def _fit_lines(self) -> None:
@@ -72,8 +73,17 @@ def _mean_and_spread(mean: float, spread: float, overall_spread: float) -> str:
     return f"{mean:{form}} ± {spread:{form}}"
 
 
+def _deviation(column: str, cluster: str, mean: float, gap: float) -> str:
+    values = {"column": column, "cluster": cluster, "mean": mean, "gap": abs(gap)}
+    if gap > 0:
+        return tr(
+            "{column} in {cluster}: mean {mean}, {gap:.1f} SD above the overall mean", **values
+        )
+    return tr("{column} in {cluster}: mean {mean}, {gap:.1f} SD below the overall mean", **values)
+
+
 def _most_telling(profiles: Profiles) -> list[int]:
-    """Columns that tell about as much, such as years, keep their order."""
+    """By explained variance. Near ties, such as a series of years, keep their order."""
     return np.argsort(-profiles.explained.round(2), kind="stable").tolist()
 
 
@@ -81,11 +91,13 @@ class HeatMap(_ProfileView):
     """Clusters go across, after the column's name and all rows together."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Means and spreads", Behavior.SelectColumns)
+        super().__init__(workspace, tr("Means and spreads"), Behavior.SelectColumns)
         self.grid.setAlternatingRowColors(False)
         self.remark.show_text(
-            "Mean ± standard deviation. Orange is above the overall mean and blue below it."
-            " The most telling columns come first."
+            tr(
+                "Mean ± standard deviation. Orange is above the overall mean and blue below it."
+                " The most telling columns come first."
+            )
         )
 
     def present(self, run: Run, value: Profiles) -> None:
@@ -94,7 +106,7 @@ class HeatMap(_ProfileView):
         def cell(line: int, place: int) -> Cell:
             cluster = place - 2
             if line == 0:
-                overall = numeric(f"{value.sizes.sum():,}") if place else Cell("Rows")
+                overall = numeric(f"{value.sizes.sum():,}") if place else Cell(tr("Rows"))
                 return overall if cluster < 0 else self.size_cell(run, cluster)
             at = order[line - 1]
             scale = value.overall_spread[at]
@@ -103,16 +115,13 @@ class HeatMap(_ProfileView):
             if place == 1:
                 return numeric(_mean_and_spread(value.overall_mean[at], scale, scale))
             mean, gap = value.means[cluster, at], value.deviations[cluster, at]
-            told = (
-                f"{value.columns[at]} in {cluster_name(run, cluster)}: mean {number(mean)},"
-                f" {abs(gap):.1f} SD {'above' if gap > 0 else 'below'} the overall mean"
-            )
+            tooltip = _deviation(value.columns[at], cluster_name(run, cluster), mean, gap)
             text = _mean_and_spread(mean, value.spreads[cluster, at], scale)
-            return Cell(text, None, told, shade(gap / _DEEPEST_SDS), is_number=True)
+            return Cell(text, None, tooltip, shade(gap / _DEEPEST_SDS), is_number=True)
 
         self.selected = np.zeros_like(value.sizes)
         self.grid.fill(
-            ["Column", numeric("All"), *cluster_headings(run, range(len(value.sizes)))],
+            [tr("Column"), numeric(tr("All")), *cluster_headings(run, range(len(value.sizes)))],
             len(order) + 1,
             cell,
         )
@@ -136,11 +145,11 @@ def cluster_headings(run: Run, clusters: range) -> list[Cell]:
 
 class Variance(_ProfileView):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Variance between and within clusters")
+        super().__init__(workspace, tr("Variance between and within clusters"))
         self.grid.viewport().unsetCursor()
         self.grid.setSelectionMode(self.grid.SelectionMode.NoSelection)
         self.remark.show_text(
-            "A column whose variance lies mostly between the clusters drives the clustering."
+            tr("A column whose variance lies mostly between the clusters drives the clustering.")
         )
 
     def present(self, run: Run, value: Profiles) -> None:
@@ -153,8 +162,8 @@ class Variance(_ProfileView):
             parts = value.between[at], value.within[at], value.between[at] + value.within[at]
             return numeric(number(parts[place - 2])) if place else Cell(value.columns[at])
 
-        parts = (numeric(each, "Variance, in the column's units squared") for each in _PARTS)
-        self.grid.fill(["Column", "Share between clusters", *parts], len(order), cell)
+        parts = (numeric(each, tr("Variance, in the column's units squared")) for each in _PARTS)
+        self.grid.fill([tr("Column"), tr("Share between clusters"), *parts], len(order), cell)
         for place, width in enumerate((300, 100, 100, 100), 1):
             self.grid.setColumnWidth(place, max(width, self.grid.columnWidth(place)))
 
@@ -164,7 +173,9 @@ class Variance(_ProfileView):
 
 class Distances(ClusterView[CenterDistances]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Measuring between centres", "Distances between centres")
+        super().__init__(
+            workspace, tr("Measuring between centres"), tr("Distances between centres")
+        )
 
     def obstacle(self, run: Run) -> str:
         return DISTANCES.obstacle(run)
@@ -189,10 +200,12 @@ class Distances(ClusterView[CenterDistances]):
             text = number(significant(distance, 3))
             return Cell(text, None, number(distance), shade(-0.8 * closeness), is_number=True)
 
-        headers = cluster_headings(run, range(total)) if whole else [numeric("Distance")]
-        self.list_clusters(run, ["Nearest", *headers], cell)
-        unit = run.prepared.space.unit
-        self.remark.show_text(
-            f"Distances between centres{f', in {unit}' * bool(unit)}."
-            + " The deeper the blue, the nearer." * whole
-        )
+        headers = cluster_headings(run, range(total)) if whole else [numeric(tr("Distance"))]
+        self.list_clusters(run, [tr("Nearest"), *headers], cell)
+        if unit := shown(run.prepared.space.unit):
+            remarks = [tr("Distances between centres, in {unit}.", unit=unit)]
+        else:
+            remarks = [tr("Distances between centres.")]
+        if whole:
+            remarks.append(tr("The deeper the blue, the nearer."))
+        self.remark.show_text(" ".join(remarks))

@@ -4,9 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea
 
-from clusterapp.analysis.scores import (
-    Scores,
-)
+from clusterapp.analysis.scores import Scores, Silhouette
 from clusterapp.analysis.stability import Stability
 from clusterapp.analysis.verdict import Verdict
 from clusterapp.gui.insight.cluster_view import ClusterView, figure
@@ -17,28 +15,40 @@ from clusterapp.gui.parts.result_tab import ResultTab
 from clusterapp.gui.parts.theme import Tone
 from clusterapp.gui.parts.widgets import STRETCH, Line, Text, column, panel, row
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr, trn
 from clusterapp.project.analyses import SCORES, STABILITY, VERDICT
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color
 
 _TONES: dict[str, Tone] = {"clear": "good", "weak": "warning", "none": "bad"}
 _ADVICE = {
-    "weak": "Treat the borders as a convenience, and check the stability.",
-    "none": "Slices can still be useful segments. For real groups, try a sweep or other columns.",
+    "weak": tr("Treat the borders as a convenience, and check the stability."),
+    "none": tr(
+        "Slices can still be useful segments. For real groups, try a sweep or other columns."
+    ),
 }
 _SCORES = {
-    "Silhouette": "higher is better, up to 1",
-    "Calinski–Harabasz": "higher is better",
-    "Davies–Bouldin": "lower is better",
+    tr("Silhouette"): tr("higher is better, up to 1"),
+    tr("Calinski–Harabasz"): tr("higher is better"),
+    tr("Davies–Bouldin"): tr("lower is better"),
 }
 
 
-_Judged = tuple[Verdict, Scores]
+_Quality = tuple[Verdict, Scores]
 
 
-class VerdictView(ResultTab[_Judged]):
+def _basis(summary: Silhouette) -> str:
+    rows = len(summary.rows)
+    if summary.sampled:
+        return trn(
+            "Estimated from a sample of {n:,} row.", "Estimated from a sample of {n:,} rows.", rows
+        )
+    return trn("Exact, over {n:,} row.", "Exact, over {n:,} rows.", rows)
+
+
+class VerdictView(ResultTab[_Quality]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Judging the clusters")
+        super().__init__(workspace, tr("Judging the clusters"))
         self.headline, self.reason = Text(bold=True, size=1.3), Text()
         self.advice = Text(muted=True)
         self.scores = {name: Text(bold=True, wrap=False) for name in _SCORES}
@@ -51,25 +61,25 @@ class VerdictView(ResultTab[_Judged]):
             for place, part in enumerate(parts):
                 listed.addWidget(part, line, place)
         words = QScrollArea(widgetResizable=True)
-        words.setAccessibleName("Verdict")
+        words.setAccessibleName(tr("Verdict"))
         words.setFrameShape(QFrame.Shape.NoFrame)
         said = self.headline, self.reason, self.advice
         words.setWidget(panel(column(*said, STRETCH, listed, margin=4)))
         self.plot, self.basis = SilhouettePlot(workspace), Line(muted=True)
         self.body.setLayout(row((words, 4), (column((self.plot, 1), self.basis, spacing=3), 5)))
 
-    def job(self, run: Run) -> Callable[[], _Judged]:
+    def job(self, run: Run) -> Callable[[], _Quality]:
         return lambda: (VERDICT.of(run), SCORES.of(run))
 
-    def present(self, run: Run, value: _Judged) -> None:
+    def present(self, run: Run, value: _Quality) -> None:
         verdict, scores = value
         summary = scores.silhouette
         self.headline.say(verdict.headline, _TONES[verdict.level])
         self.reason.say(verdict.reason)
         if run.result.model.names:
-            self.advice.say("The classes are judged here as if they were clusters.")
+            self.advice.say(tr("The classes are judged here as if they were clusters."))
         else:
-            self.advice.say(_ADVICE.get(verdict.level, "") * (run.result.n_clusters > 1))
+            self.advice.say(_ADVICE.get(verdict.level, "") if run.result.n_clusters > 1 else "")
         figures = (
             "≈ " * summary.sampled + figure(summary.mean),
             figure(scores.calinski_harabasz, ",.1f"),
@@ -79,16 +89,16 @@ class VerdictView(ResultTab[_Judged]):
             label.say(text)
         for part in (self.plot, self.basis):
             part.setVisible(len(summary.rows) > 0)
-        self.basis.show_text(f"{summary.basis.capitalize()}. The dashed line is the mean.")
+        self.basis.show_text(" ".join([_basis(summary), tr("The dashed line is the mean.")]))
 
-    def show_selection(self, run: Run, value: _Judged) -> None:
+    def show_selection(self, run: Run, value: _Quality) -> None:
         selected = selected_points(self.workspace.document, run)
         self.plot.show_silhouette(run, value[1].silhouette, selected)
 
 
 class StabilityView(ClusterView[Stability]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Clustering resamples", "Stability of each cluster")
+        super().__init__(workspace, tr("Clustering resamples"), tr("Stability of each cluster"))
 
     def obstacle(self, run: Run) -> str:
         return STABILITY.obstacle(run) or super().obstacle(run)
@@ -104,8 +114,10 @@ class StabilityView(ClusterView[Stability]):
             share = overlap if overlap > 0 else 0
             return Bar(figure(overlap), share=share, color=cluster_color(run, cluster))
 
-        told = "The mean Jaccard overlap of the cluster with its best match in each resample"
-        self.list_clusters(run, [Cell("Overlap when clustered again", None, told), "Reading"], cell)
+        tooltip = tr("The mean Jaccard overlap of the cluster with its best match in each resample")
+        self.list_clusters(
+            run, [Cell(tr("Overlap when clustered again"), None, tooltip), tr("Reading")], cell
+        )
         self.grid.setColumnWidth(2, 360)
         self.grid.setColumnWidth(3, 110)
         self.remark.show_text(value.text)

@@ -10,6 +10,7 @@ from clusterapp.gui.insight.chart import Chart, ink
 from clusterapp.gui.parts.plots import pg
 from clusterapp.gui.parts.theme import pen, with_alpha
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_name
 
@@ -22,8 +23,8 @@ class SilhouettePlot(Chart):
     """Drawn as one image, whose cost does not grow with the rows or the clusters."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Silhouette plot")
-        self.setAccessibleDescription("The left and right arrow keys select a cluster.")
+        super().__init__(tr("Silhouette plot"))
+        self.setAccessibleDescription(tr("The left and right arrow keys select a cluster."))
         self._workspace = workspace
         self._shown: tuple[Run, Silhouette] | None = None
         self._selected: Mask | None = None
@@ -33,7 +34,7 @@ class SilhouettePlot(Chart):
         self._mean = pg.InfiniteLine(angle=0)
         self.addItem(self._image)
         self.addItem(self._mean)
-        self.axes[1].setLabel("Silhouette")
+        self.axes[1].setLabel(tr("Silhouette"))
         self.axes[0].setStyle(tickLength=0)
         self.axes[0].setHeight(2 * self.fontMetrics().height() + 4)
         self.box.sigResized.connect(self._name_clusters)
@@ -73,10 +74,13 @@ class SilhouettePlot(Chart):
             return ""
         (run, summary), at = self._shown, self._place(x)
         cluster = int(summary.labels[at])
-        return (
-            f"Row {run.prepared.rows[summary.rows[at]] + 1:,}: {summary.values[at]:z.2f}\n"
-            f"{cluster_name(run, cluster)}: mean {summary.cluster_means[cluster]:z.2f}\n"
-            "Click to select the cluster, or drag across rows."
+        return tr(
+            "Row {row:,}: {value:z.2f}\n{cluster}: mean {mean:z.2f}\n"
+            "Click to select the cluster, or drag across rows.",
+            row=run.prepared.rows[summary.rows[at]] + 1,
+            value=summary.values[at],
+            cluster=cluster_name(run, cluster),
+            mean=summary.cluster_means[cluster],
         )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

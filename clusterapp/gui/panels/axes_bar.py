@@ -9,6 +9,7 @@ from clusterapp.gui.parts.widgets import Choice, label_for, row
 from clusterapp.gui.state.document import Document
 from clusterapp.gui.state.session import is_quick
 from clusterapp.gui.state.worker import Worker
+from clusterapp.messages import tr
 from clusterapp.tables.preparation import Prepared
 
 COMPONENTS: tuple[str, ...] = ()
@@ -25,10 +26,10 @@ class AxesBar(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self.worker = Worker(self, "Finding principal components")
+        self.worker = Worker(self, tr("Finding principal components"))
         self.cloud = Cloud.empty(("x", "y"))
         self.plotted: tuple[str, ...] = ("x", "y")
-        self.choices = Choice("Horizontal axis"), Choice("Vertical axis")
+        self.choices = Choice(tr("Horizontal axis")), Choice(tr("Vertical axis"))
         x, y = self.choices
         self.setLayout(row(label_for(x, "x"), (x, 1), label_for(y, " y"), (y, 1)))
         for axis, choice in enumerate(self.choices):
@@ -62,7 +63,7 @@ class AxesBar(QWidget):
         for axis, choice in enumerate(self.choices):
             options: dict[str | None, str] = {name: name for name in names}
             if len(names) > 2:
-                options = {None: f"Principal component {axis + 1}", **options}
+                options = {None: tr("Principal component {place}", place=axis + 1), **options}
             choice.offer(options, self.plotted[axis] if axis < len(self.plotted) else None)
             choice.setEnabled(len(names) > 1)
         self.worker.cancel()

@@ -7,11 +7,10 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTreeWidget, QTreeWidge
 from clusterapp.arrays import Floats
 from clusterapp.gui.parts.theme import ClearCheckBoxes
 from clusterapp.gui.parts.widgets import tip, with_properties
-from clusterapp.messages import Reason, tr
+from clusterapp.messages import Reason, tr, trn
 from clusterapp.tables.notes import Unused
 from clusterapp.tables.preparation import Preparation
 from clusterapp.tables.table import Column, Table
-from clusterapp.wording import count
 
 NAME, NOTE, LOG = range(3)
 Check = Qt.CheckState
@@ -30,20 +29,20 @@ class ColumnList(QTreeWidget):
     def __init__(self) -> None:
         super().__init__()
         with_properties(self, rootIsDecorated=False, uniformRowHeights=True, minimumHeight=110)
-        self.setAccessibleName("Columns to cluster")
+        self.setAccessibleName(tr("Columns to cluster"))
         # By cell, so that the arrow keys reach the Log box.
         self.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectItems)
         self.setItemDelegate(ClearCheckBoxes(self))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.setHeaderLabels(["Column", "Variance", "Log"])
-        self.headerItem().setToolTip(NOTE, "Each column's share of the variance after scaling")
-        self.headerItem().setToolTip(LOG, "Cluster the logarithm of a skewed column")
+        self.setHeaderLabels([tr("Column"), tr("Variance"), tr("Log")])
+        self.headerItem().setToolTip(NOTE, tr("Each column's share of the variance after scaling"))
+        self.headerItem().setToolTip(LOG, tr("Cluster the logarithm of a skewed column"))
         header = self.header()
         header.setStretchLastSection(False)
         header.setMinimumSectionSize(20)
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
-        header.resizeSection(NOTE, self.fontMetrics().horizontalAdvance("mostly empty") + 10)
-        header.resizeSection(LOG, self.fontMetrics().horizontalAdvance("Log") + 12)
+        header.resizeSection(NOTE, self.fontMetrics().horizontalAdvance(Unused.MOSTLY_EMPTY()) + 10)
+        header.resizeSection(LOG, self.fontMetrics().horizontalAdvance(tr("Log")) + 12)
 
     def ticked(self, place: int) -> tuple[str, ...]:
         return tuple(i.text(NAME) for i in self._items() if i.checkState(place) == Check.Checked)
@@ -105,7 +104,8 @@ def _about(table: Table, column: Column) -> str:
     if column.unused_reason:
         lines.append(why_unticked(column, column.unused_reason))
     if column.missing:
-        lines.append(f"{count(column.missing, 'value')} missing.")
+        lines.append(trn("{n:,} value missing.", "{n:,} values missing.", column.missing))
     for stray in column.strays[:_SHOWN_STRAYS]:
-        lines.append(f"Row {stray + 1:,} is not a number: {table.text(stray, column.name)[:40]}")
+        text = table.text(stray, column.name)[:40]
+        lines.append(tr("Row {row:,} is not a number: {text}", row=stray + 1, text=text))
     return "\n".join(lines)

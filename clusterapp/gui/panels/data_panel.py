@@ -39,16 +39,26 @@ from clusterapp.tables.notes import ReadingNote
 from clusterapp.tables.preparation import Preparation, Prepared, choose_preparation
 from clusterapp.tables.reading.columns import explained_reason
 from clusterapp.tables.table import Table
-from clusterapp.wording import count
 
-_SCALES = {"none": "none", "zscore": "z-scores", "minmax": "0 to 1", "robust": "median and IQR"}
-_MISSING = {"drop": "Leave the row out", "median": "Fill with the median"}
+_SCALES = {
+    "none": tr("None"),
+    "zscore": tr("Z-scores"),
+    "minmax": tr("0 to 1"),
+    "robust": tr("Median and IQR"),
+}
+_AUTO_SCALES = {
+    "none": tr("Auto: none"),
+    "zscore": tr("Auto: z-scores"),
+    "minmax": tr("Auto: 0 to 1"),
+    "robust": tr("Auto: median and IQR"),
+}
+_MISSING = {"drop": tr("Leave the row out"), "median": tr("Fill with the median")}
 _QUICK_CELLS = 500_000
 _SHOWN_ELSEWHERE = (ReadingNote.SHEET, ReadingNote.TOTALS)
 
 
-def _prepared(table: Table, wishes: dict[str, Any]) -> tuple[Preparation, Prepared | InputError]:
-    preparation = choose_preparation(table, **wishes)
+def _prepared(table: Table, options: dict[str, Any]) -> tuple[Preparation, Prepared | InputError]:
+    preparation = choose_preparation(table, **options)
     return preparation, try_prepare(table, preparation)
 
 
@@ -60,9 +70,10 @@ class DataPanel(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._document = workspace, workspace.document
-        self.worker = Worker(self, "Preparing the columns")
-        self._sharer = Worker(self, "")
-        self._wishes: dict[str, Any] = {}
+        self.worker = Worker(self, tr("Preparing the columns"))
+        self._variance_worker = Worker(self, "")
+        self._pending: dict[str, Any] = {}
+        """Options that were chosen while the worker was still preparing."""
         self.name = Line()
         self.rows = Text(muted=True)
         self.notes = Line()
@@ -70,23 +81,23 @@ class DataPanel(QWidget):
         self.revert.setToolTip(tr("Go back to the file's data"))
         self.edits = Text()
         self._edits_row = panel(row((self.edits, 1), self.revert))
-        self.sheet = Choice("Sheet")
-        self._sheet_row = panel(row(label_for(self.sheet, "Sheet"), (self.sheet, 1)))
+        self.sheet = Choice(tr("Sheet"))
+        self._sheet_row = panel(row(label_for(self.sheet, tr("Sheet")), (self.sheet, 1)))
         self.about = Text(muted=True, size=0.88)
         """Why the column under the cursor is unticked."""
         self.columns = ColumnList()
-        action(self.columns, "Tick All Number Columns", self._tick_all)
-        action(self.columns, "Untick All", lambda: self._wish(columns=()))
-        self.scale = Choice("Scaling")
+        action(self.columns, tr("Tick All Number Columns"), self._tick_all)
+        action(self.columns, tr("Untick All"), lambda: self._prepare(columns=()))
+        self.scale = Choice(tr("Scaling"))
         self.unscale = with_properties(
-            QToolButton(), text="Unscaled", toolTip="Cluster the values as they are"
+            QToolButton(), text=tr("Unscaled"), toolTip=tr("Cluster the values as they are")
         )
         self.reason = Text(muted=True, size=0.88)
-        self.missing = Choice("Missing values", _MISSING)
-        self.target = Choice("Class column")
-        self._missing_row = panel(row(label_for(self.missing, "Missing"), (self.missing, 1)))
-        self._target_row = panel(row(label_for(self.target, "Classes"), (self.target, 1)))
-        self.title_row = row(heading("Data"), (self.name, 1))
+        self.missing = Choice(tr("Missing values"), _MISSING)
+        self.target = Choice(tr("Class column"))
+        self._missing_row = panel(row(label_for(self.missing, tr("Missing")), (self.missing, 1)))
+        self._target_row = panel(row(label_for(self.target, tr("Classes")), (self.target, 1)))
+        self.title_row = row(heading(tr("Data")), (self.name, 1))
         self.setLayout(
             column(
                 self.title_row,
@@ -100,7 +111,7 @@ class DataPanel(QWidget):
                 self.about,
                 self._target_row,
                 self._missing_row,
-                row(label_for(self.scale, "Scaling"), (self.scale, 1), self.unscale),
+                row(label_for(self.scale, tr("Scaling")), (self.scale, 1), self.unscale),
                 self.reason,
                 margin=6,
                 spacing=4,
@@ -109,16 +120,16 @@ class DataPanel(QWidget):
         self.columns.itemChanged.connect(self._ticked)
         self.columns.itemSelectionChanged.connect(self._show_about)
         self.columns.clicked.connect(self._show_about)
-        self.strays.clicked.connect(self._want_strays)
+        self.strays.clicked.connect(self._show_strays)
         self.sheet.activated.connect(self._sheet_chosen)
-        self.scale.activated.connect(lambda: self._wish(scale=self.scale.value))
-        self.unscale.clicked.connect(lambda: self._wish(scale="none"))
-        self.missing.activated.connect(lambda: self._wish(missing=self.missing.value))
-        self.target.activated.connect(lambda: self._wish(target=self.target.value))
+        self.scale.activated.connect(lambda: self._prepare(scale=self.scale.value))
+        self.unscale.clicked.connect(lambda: self._prepare(scale="none"))
+        self.missing.activated.connect(lambda: self._prepare(missing=self.missing.value))
+        self.target.activated.connect(lambda: self._prepare(target=self.target.value))
         document = self._document
-        document.opened.connect(self._abandon)
+        document.opened.connect(self._cancel)
         document.opened.connect(self._refresh)
-        self.worker.stopped.connect(self._abandon)
+        self.worker.stopped.connect(self._cancel)
         signals = document.data_changed, document.settings_changed, document.gesture_ended
         debounce(self, self._refresh, *signals, document.modified_changed, self.worker.busy_changed)
 
@@ -137,82 +148,86 @@ class DataPanel(QWidget):
         if wanted != present:
             self.sheet_chosen.emit(wanted)
 
-    def _want_strays(self) -> None:
-        if having_some := [each for each in self._document.table.columns if len(each.strays)]:
-            rows = np.concatenate([each.strays for each in having_some])
-            self.cells_wanted.emit(rows, having_some[0].name)
+    def _show_strays(self) -> None:
+        if with_strays := [each for each in self._document.table.columns if len(each.strays)]:
+            rows = np.concatenate([each.strays for each in with_strays])
+            self.cells_wanted.emit(rows, with_strays[0].name)
 
-    def _abandon(self) -> None:
+    def _cancel(self) -> None:
         self.worker.cancel()
-        self._wishes = {}
+        self._pending = {}
 
-    def _wish(self, **wishes: Any) -> None:
+    def _prepare(self, **options: Any) -> None:
         """Change the preparation; on a large table, in the background."""
         table, now = self._document.table, self._document.preparation
-        standing = {
+        present = {
             "columns": now.columns,
             "scale": "auto" if now.scale_reason else now.scale,
             "missing": now.missing,
             "log": now.log,
             "target": now.target,
         }
-        self._wishes |= wishes
-        wishes = standing | self._wishes
-        if table.n_rows * len(wishes["columns"]) <= _QUICK_CELLS:
+        self._pending |= options
+        options = present | self._pending
+        if table.n_rows * len(options["columns"]) <= _QUICK_CELLS:
             self.worker.cancel()
-            self._take(table, *_prepared(table, wishes))
+            self._apply(table, *_prepared(table, options))
         else:
             self.worker.start(
-                lambda: _prepared(table, wishes), lambda made: self._take(table, *made)
+                lambda: _prepared(table, options), lambda made: self._apply(table, *made)
             )
 
-    def _take(
+    def _apply(
         self, table: Table, preparation: Preparation, prepared: Prepared | InputError
     ) -> None:
-        self._wishes = {}
+        self._pending = {}
         if table is self._document.table:
             self._document.set_preparation(preparation, prepared)
 
     def _ticked(self, item: QTreeWidgetItem, place: int) -> None:
         if place == NAME and item.text(NAME) == self._document.preparation.target:
-            self._wishes["target"] = None
-        self._wish(columns=self.columns.ticked(NAME), log=self.columns.ticked(LOG))
+            self._pending["target"] = None
+        self._prepare(columns=self.columns.ticked(NAME), log=self.columns.ticked(LOG))
 
     def _tick_all(self) -> None:
         columns = self._document.table.columns
-        self._wish(columns=[each.name for each in columns if each.mean is not None])
+        self._prepare(columns=[each.name for each in columns if each.mean is not None])
 
     def _refresh(self) -> None:
         document = self._document
         table, chosen, prepared = document.table, document.preparation, document.prepared
         self.name.show_text(document.name)
-        parts = [count(table.n_rows, "row")]
-        if prepared is not None and prepared.n_incomplete:
-            parts.append(f"{prepared.n_incomplete:,} left out for missing values")
-        if prepared is not None and prepared.n_excluded and not document.from_file:
-            parts.append(f"{prepared.n_excluded:,} excluded")
+        parts = [trn("{n:,} row", "{n:,} rows", table.n_rows)]
+        if prepared is not None and (n := prepared.n_incomplete):
+            parts.append(
+                trn("{n:,} left out for missing values", "{n:,} left out for missing values", n)
+            )
+        if prepared is not None and (n := prepared.n_excluded) and not document.from_file:
+            parts.append(trn("{n:,} excluded", "{n:,} excluded", n))
         self.rows.setText(", ".join(parts))
         if document.in_gesture or self.worker.busy:
             return
         self._show_notes(table)
         self.columns.show_columns(table, chosen)
         self._show_about()
-        automatic = f"Auto: {_SCALES[chosen.scale]}" if chosen.scale_reason else "Auto"
-        named = {scale: words[0].upper() + words[1:] for scale, words in _SCALES.items()}
-        self.scale.offer(
-            {"auto": automatic, **named}, "auto" if chosen.scale_reason else chosen.scale
-        )
-        self.unscale.setVisible(bool(chosen.scale_reason) and chosen.scale != "none")
-        self.reason.say(f"Because {chosen.scale_reason}." if chosen.scale_reason else "")
+        why = chosen.scale_reason
+        automatic = _AUTO_SCALES[chosen.scale] if why else tr("Auto")
+        self.scale.offer({"auto": automatic, **_SCALES}, "auto" if why else chosen.scale)
+        self.unscale.setVisible(bool(why) and chosen.scale != "none")
+        self.reason.say(tr("Because {reason}.", reason=why) if why else "")
         self.missing.choose(chosen.missing)
         self._missing_row.setVisible(any(table.column(name).missing for name in chosen.columns))
-        self.target.offer({None: "Choose a column…"} | {n: n for n in table.names}, chosen.target)
+        self.target.offer(
+            {None: tr("Choose a column…")} | {n: n for n in table.names}, chosen.target
+        )
         self._target_row.setVisible(document.choices.settings.algorithm.supervised)
-        self._sharer.cancel()
+        self._variance_worker.cancel()
         if prepared is None:
             self.columns.show_shares(chosen, None)
         else:
-            self._sharer.start(prepared.variance_shares, partial(self.columns.show_shares, chosen))
+            self._variance_worker.start(
+                prepared.variance_shares, partial(self.columns.show_shares, chosen)
+            )
 
     def _show_notes(self, table: Table) -> None:
         source = table.source
@@ -222,8 +237,13 @@ class DataPanel(QWidget):
         self.notes.say(notes, "warning")
         self.notes.show_text(notes)
         strays = sum(len(each.strays) for each in table.columns)
-        verb = "is not a number: show it" if strays == 1 else "are not numbers: show them"
-        self.strays.say(f"{count(strays, 'cell')} {verb}")
+        self.strays.say(
+            trn(
+                "{n:,} cell is not a number: show it",
+                "{n:,} cells are not numbers: show them",
+                strays,
+            )
+        )
         self.strays.setVisible(strays > 0)
         aside, excluded = source.n_set_aside, int(np.count_nonzero(table.excluded))
         parts = [trn("{n:,} line set aside", "{n:,} lines set aside", aside)] if aside else []
@@ -235,7 +255,7 @@ class DataPanel(QWidget):
         self._edits_row.setVisible(bool(changes))
 
     def _show_about(self) -> None:
-        if QApplication.mouseButtons():  # The line may scroll the list, and spoil a click on a box.
+        if QApplication.mouseButtons():  # Showing the text mid-click could move the box away.
             return
         name, table = self.columns.chosen(), self._document.table
         unticked = name in table.names and name not in self._document.preparation.columns

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 
 from clusterapp.gui.parts.theme import set_icon
 from clusterapp.gui.parts.widgets import action, button, column, row, with_properties
+from clusterapp.messages import shown, tr
 
 _SHARE = 0.42
 _UNBOUNDED = 16_777_215
@@ -30,7 +31,10 @@ class _Tabs(QTabBar):
 
 
 class Drawer(QWidget):
-    """Closed, only the tabs show, and the canvas has the room."""
+    """Closed, only the tabs show, and the canvas has the room.
+
+    A title is a `term`: it is English in every language, and only its tab shows the translation.
+    """
 
     def __init__(self, builders: dict[str, Callable[[], QWidget]]) -> None:
         super().__init__()
@@ -39,25 +43,35 @@ class Drawer(QWidget):
         self._built: dict[str, QWidget] = {}
         self._height = 0
         self.bar = with_properties(
-            _Tabs(expanding=False, documentMode=True), accessibleName="Tables and charts"
+            _Tabs(expanding=False, documentMode=True), accessibleName=tr("Tables and charts")
         )
         self.bar.setShape(QTabBar.Shape.RoundedNorth)
         self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for title in builders:
-            self.bar.addTab(title)
+            self.bar.addTab(shown(title))
         self.pages = QStackedWidget()
         self.pages.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.pages.setMinimumHeight(120)
-        self.toggle = action(self, "&Tables and Charts", self._toggle, "Ctrl+T", icon="chevron-up")
+        self.toggle = action(
+            self, tr("&Tables and Charts"), self._toggle, "Ctrl+T", icon="chevron-up"
+        )
         self.setLayout(column(row((self.bar, 1), button(self.toggle)), (self.pages, 1), spacing=0))
         self.bar.tabBarClicked.connect(self._clicked)
-        self.bar.currentChanged.connect(lambda place: self.open(self.bar.tabText(place)))
+        self.bar.currentChanged.connect(lambda place: self.open(self.titles[place]))
         self.close_page()
 
     @property
     def title(self) -> str:
         """Of the open tab; empty if none is."""
-        return "" if self.pages.isHidden() else self.bar.tabText(self.bar.currentIndex())
+        return "" if self.pages.isHidden() else self.titles[self.bar.currentIndex()]
+
+    @property
+    def code(self) -> str:
+        """The open tab, as a project stores it."""
+        return self.title.lower()
+
+    def open_code(self, code: object) -> None:
+        self.open(next((title for title in self.titles if title.lower() == code), ""))
 
     def page(self, title: str) -> QWidget:
         if title not in self._built:
@@ -97,5 +111,5 @@ class Drawer(QWidget):
         self._clicked(self.bar.currentIndex())
 
     def _clicked(self, place: int) -> None:
-        title = self.bar.tabText(place)
+        title = self.titles[place] if place >= 0 else ""  # -1 is a click beside the tabs.
         self.open("" if title == self.title else title)

@@ -12,6 +12,7 @@ from clusterapp.gui.parts.plots import Plot
 from clusterapp.gui.parts.theme import with_alpha
 from clusterapp.gui.parts.widgets import STRETCH, Text, column, with_properties
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import shown, tr
 from clusterapp.palette import color_of
 
 _MOST_DOTS = 80
@@ -25,14 +26,14 @@ class StepPanel(QWidget):
         self._curves: dict[str, np.ndarray] = {}
         self.title = Text(bold=True)
         self.rule = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
-        self.rule.setAccessibleName("The rule")
+        self.rule.setAccessibleName(tr("The rule"))
         self.coarse = Text(muted=True, size=0.88)
         self.plot = with_properties(
-            Plot(), minimumHeight=90, maximumHeight=240, accessibleName="The run's curve"
+            Plot(), minimumHeight=90, maximumHeight=240, accessibleName=tr("The run's curve")
         )
         self.plot.axes[0].whole_numbers = True
-        self.plot.axes[0].setLabel("step")
-        self.leave = QPushButton("Back to the Result")
+        self.plot.axes[0].setLabel(tr("step"))
+        self.leave = QPushButton(tr("Back to the Result"))
         self.leave.clicked.connect(self._player.leave)
         parts = self.title, self.rule, self.coarse, (self.plot, 20), STRETCH, self.leave
         self.setLayout(column(*parts, margin=6))
@@ -55,7 +56,9 @@ class StepPanel(QWidget):
         if player.trace is not self._trace:
             self._trace = player.trace
             self._curves = _curves(player.trace)
-            self.coarse.say("The run is long, so a step stands for many." * player.trace.is_coarse)
+            self.coarse.say(
+                tr("The run is long, so a step stands for many.") if player.trace.is_coarse else ""
+            )
             self._set_up_plot(len(player.trace))
         items = self.plot.listDataItems()
         for line, latest, values in zip(
@@ -92,7 +95,7 @@ class StepPanel(QWidget):
             plot.plot(
                 symbol="o", symbolSize=11, symbolBrush=with_alpha(color, 0.6), symbolPen=color
             )
-            names.append(f"<span style='color: {color}'>●</span> {html.escape(name)}")
+            names.append(f"<span style='color: {color}'>●</span> {html.escape(shown(name))}")
         heights = np.concatenate([values[1] for values in self._curves.values()])
         plot.axes[1].whole_numbers = bool((heights % 1 == 0).all())
         plot.axes[1].setLabel(" &nbsp;".join(names))

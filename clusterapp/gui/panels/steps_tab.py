@@ -7,7 +7,8 @@ from clusterapp.engine.trace import Trace
 from clusterapp.gui.parts.grid import Cell, Grid
 from clusterapp.gui.parts.widgets import Line, column, row
 from clusterapp.gui.state.workspace import Workspace
-from clusterapp.wording import count, number
+from clusterapp.messages import shown, tr, trn
+from clusterapp.wording import number
 
 _MOST_FACTS = 60
 
@@ -17,11 +18,11 @@ class StepsTab(QWidget):
         super().__init__()
         self._player = workspace.player
         self._trace: Trace | None = None
-        self.grid = Grid("Steps", widest=560)
+        self.grid = Grid(tr("Steps"), widest=560)
         self.message = Line(muted=True)
-        self.start = QPushButton("Step Through the Run")
+        self.start = QPushButton(tr("Step Through the Run"))
         self.start.clicked.connect(self._player.rewind)
-        self.export = QPushButton("Export Steps…")
+        self.export = QPushButton(tr("Export Steps…"))
         self.export.clicked.connect(export.trigger)
         export.enabledChanged.connect(self.export.setEnabled)
         self.export.setEnabled(export.isEnabled())
@@ -46,7 +47,9 @@ class StepsTab(QWidget):
             return
         trace = self._player.trace
         self.start.setVisible(not self._player.engaged)
-        self.message.show_text("" if trace is None else count(len(trace), "step"))
+        self.message.show_text(
+            "" if trace is None else trn("{n:,} step", "{n:,} steps", len(trace))
+        )
         if trace is not self._trace:
             self._trace = trace
             self._fill(trace or Trace())
@@ -62,6 +65,8 @@ class StepsTab(QWidget):
             if place < 2:
                 return Cell(step.caption if place else str(index + 1), is_number=not place)
             fact = step.facts.get(facts[place - 2], "")
-            return Cell(fact) if isinstance(fact, str) else Cell(number(fact), is_number=True)
+            return (
+                Cell(shown(fact)) if isinstance(fact, str) else Cell(number(fact), is_number=True)
+            )
 
-        self.grid.fill(["Step", "What happened", *facts], len(trace), cell)
+        self.grid.fill([tr("Step"), tr("What happened"), *map(shown, facts)], len(trace), cell)

@@ -14,12 +14,11 @@ from clusterapp.gui.panels.result_panel import cluster_cell
 from clusterapp.gui.parts.grid import RIGHT, ROOT, Index, Role
 from clusterapp.gui.parts.theme import signal_color, with_alpha
 from clusterapp.gui.state.workspace import Workspace
-from clusterapp.messages import tr
+from clusterapp.messages import tr, trn
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import table_labels
 from clusterapp.tables.edits import Batch, InsertRows, SetTexts
 from clusterapp.tables.table import Table
-from clusterapp.wording import count
 
 CLUSTER = 0
 
@@ -80,9 +79,9 @@ class TableModel(QAbstractTableModel):
         if role != Role.DisplayRole:
             return None
         if side == Qt.Orientation.Horizontal:
-            return "Cluster" if section == CLUSTER else self.table.columns[section - 1].name
+            return tr("Cluster") if section == CLUSTER else self.table.columns[section - 1].name
         row = self._row(section)
-        return "new" if row == self.table.n_rows else str(row + 1)
+        return tr("new") if row == self.table.n_rows else str(row + 1)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in _ROLES or (row := self._row(index.row())) >= self.table.n_rows:
@@ -114,7 +113,7 @@ class TableModel(QAbstractTableModel):
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         if value != (self.data(index, Role.EditRole) or ""):
-            self.write(index.row(), index.column(), [[value]], "Type a value")
+            self.write(index.row(), index.column(), [[value]], tr("Type a value"))
         return True
 
     def write(self, top: int, left: int, cells: Sequence[Sequence[str]], text: str) -> None:
@@ -126,8 +125,15 @@ class TableModel(QAbstractTableModel):
         names = table.names[left : left + width]
         try:
             if len(names) < width:
-                room = count(len(names), "column")
-                raise InputError(f"There are {width} cells in a row, and only {room} from here on.")
+                room = trn("{n:,} column", "{n:,} columns", len(names))
+                raise InputError(
+                    trn(
+                        "There is {n} cell in a row, and only {room} from here on.",
+                        "There are {n} cells in a row, and only {room} from here on.",
+                        width,
+                        room=room,
+                    )
+                )
             texts = {n: [each[i] for each in cells[: len(rows)]] for i, n in enumerate(names)}
             added = [[""] * left + list(each) for each in cells[len(rows) :]]
             edits = [SetTexts(rows, texts), InsertRows.of_texts(table, table.n_rows, added)]
@@ -152,10 +158,10 @@ class TableModel(QAbstractTableModel):
         if role != Role.DisplayRole:
             return None
         if self.table.excluded[row]:
-            return "excluded"
+            return tr("excluded")
         if self.run is None:
             return ""
-        return "none" if _holds(self.run.prepared.rows, row) else "left out"
+        return tr("none") if _holds(self.run.prepared.rows, row) else tr("left out")
 
 
 _ROLES = frozenset(

@@ -9,10 +9,17 @@ from clusterapp.analysis.compare import OTHERS, CrossTable, cross_table
 from clusterapp.analysis.groups import cluster_count
 from clusterapp.arrays import Indices, Labels
 from clusterapp.gui.parts.grid import Cell
-from clusterapp.gui.parts.pick_grid import Behavior, PickGrid, part_of, selected_points, shade
+from clusterapp.gui.parts.pick_grid import (
+    Behavior,
+    PickGrid,
+    out_of,
+    part_of,
+    selected_points,
+    shade,
+)
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr, trn
 from clusterapp.project.runs import Run
-from clusterapp.wording import count
 
 _LEAST_WIDTH = 44
 
@@ -69,16 +76,21 @@ class CrossGrid(PickGrid):
                 return sides[row]
             rows = int(counts[row, place - 1])
             share = rows / totals[row]
-            told = (
-                f"{count(rows, 'row')} in {tops[place - 1].text}: {share:.0%} of {sides[row].text}"
+            tooltip = trn(
+                "{n:,} row in {top}: {share:.0%} of {side}",
+                "{n:,} rows in {top}: {share:.0%} of {side}",
+                rows,
+                top=tops[place - 1].text,
+                share=share,
+                side=sides[row].text,
             )
             text = part_of(self._selected[row, place - 1], rows) if rows else "·"
-            return Cell(text, None, told, shade(-share), is_number=True)
+            return Cell(text, None, tooltip, shade(-share), is_number=True)
 
         # Set to the right, a name would stand nearer to the next marker than to its own.
         headers = [replace(top, is_number=top.icon is None) for top in tops]
         self.fill([corner, *headers], len(sides), cell)
-        self._widen(counts[table.row_labels != OTHERS], "{0:,}")
+        self._widen(counts[table.row_labels != OTHERS], "{:,}".format)
 
     def show_selection(self) -> None:
         if self._shown is not None:
@@ -87,13 +99,14 @@ class CrossGrid(PickGrid):
             cells = crossing.cells[selected_points(self._document, run)[crossing.points]]
             selected = np.bincount(cells, minlength=counts.size).reshape(counts.shape)
             self._selected = selected
-            self._widen(counts * ((selected > 0) & (selected < counts)), "{0:,} of {0:,}")
+            partly = (selected > 0) & (selected < counts)
+            self._widen(counts * partly, lambda most: out_of(most, most))
             whole = np.column_stack([(selected == counts).all(axis=1), selected > 0])
             self.mark(lambda row, place: bool(whole[row, place]))
 
-    def _widen(self, counts: Indices, form: str) -> None:
+    def _widen(self, counts: Indices, text_of: Callable[[int], str]) -> None:
         for place, most in enumerate(counts.max(axis=0, initial=0).tolist(), 1):
-            room = self.fontMetrics().horizontalAdvance(form.format(most) if most else "") + 16
+            room = self.fontMetrics().horizontalAdvance(text_of(most) if most else "") + 16
             self.setColumnWidth(place, max(self.columnWidth(place), room, _LEAST_WIDTH))
 
     def _select(self) -> None:
@@ -105,4 +118,8 @@ class CrossGrid(PickGrid):
 
 
 def _heading(label: int, named: Callable[[int], Cell]) -> Cell:
-    return named(label) if label >= 0 else Cell("All others" if label == OTHERS else "No cluster")
+    return (
+        named(label)
+        if label >= 0
+        else Cell(tr("All others") if label == OTHERS else tr("No cluster"))
+    )

@@ -9,12 +9,13 @@ from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from clusterapp.gui.disposal import discard, discard_when_closed
+from clusterapp.messages import tr
 
 Button = QMessageBox.StandardButton
 Role = QMessageBox.ButtonRole
 Answer = tuple[str, Role, Callable[[], Any] | None]
-CANCEL: Answer = ("Cancel", Role.RejectRole, None)
-CLOSE: Answer = ("Close", Role.RejectRole, None)
+CANCEL: Answer = (tr("Cancel"), Role.RejectRole, None)
+CLOSE: Answer = (tr("Close"), Role.RejectRole, None)
 
 _FOLDER = "files/folder"
 
@@ -77,14 +78,16 @@ def file_to_open(parent: QWidget, title: str, kinds: Mapping[str, tuple[str, ...
     filters = [
         f"{words} ({' '.join('*' + s for s in suffixes)})" for words, suffixes in kinds.items()
     ]
-    dialog = _file_dialog(parent, title, [*filters, "All files (*)"])
+    dialog = _file_dialog(parent, title, [*filters, tr("All files") + " (*)"])
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     return _chosen(dialog)
 
 
 def stem_of(name: str) -> str:
     """The name of the open work, without its suffixes and fit for a file."""
-    return re.sub(r'[\\/:*?"<>|]', "-", re.sub(r"(?i)\.[a-z]\w*(\.gz)?$", "", name)) or "untitled"
+    return re.sub(r'[\\/:*?"<>|]', "-", re.sub(r"(?i)\.[a-z]\w*(\.gz)?$", "", name)) or tr(
+        "untitled"
+    )
 
 
 def file_to_save(
@@ -109,7 +112,11 @@ def file_to_save(
         path = typed.with_name(typed.name + wanted)
     elif typed.name == stem + first:  # Some dialogs keep the offered name when the type changes.
         path = typed.with_suffix(wanted)
-    if path != typed and path.exists() and not confirm(parent, f"Replace {path.name}?"):
+    if (
+        path != typed
+        and path.exists()
+        and not confirm(parent, tr("Replace {name}?", name=path.name))
+    ):
         return None
     return path
 

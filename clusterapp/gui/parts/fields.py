@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QPushButton, QWidget
 
 from clusterapp.engine.parameters import Change, Spec
 from clusterapp.gui.parts.widgets import Choice, Text, row, with_properties
+from clusterapp.messages import shown, tr
 
 _TYPING_MILLISECONDS = 450
 _BY_ROW = object()
@@ -42,7 +43,7 @@ class NumberField(QAbstractSpinBox):
         self.setAccessibleName(spec.label)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumWidth(80)
-        self.lineEdit().setPlaceholderText(spec.blank or "suggested")
+        self.lineEdit().setPlaceholderText(spec.blank or tr("suggested"))
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
         self._pause.timeout.connect(self._paused)
         self.lineEdit().textEdited.connect(lambda: self._pause.start())
@@ -110,9 +111,9 @@ class ChoiceField(QWidget):
         super().__init__()
         options: dict[Any, str] = {**spec.choices}
         if spec.or_row:
-            options[_BY_ROW] = "Row…"
+            options[_BY_ROW] = tr("Row…")
         self.choice = Choice(spec.label, options)
-        self.row = NumberField(Spec(label="Row number", help="", kind="integer", minimum=1))
+        self.row = NumberField(Spec(label=tr("Row number"), help="", kind="integer", minimum=1))
         self.row.setMinimumWidth(56)
         self.setLayout(row((self.choice, 1), self.row, spacing=3))
         self.setFocusProxy(self.choice)
@@ -144,7 +145,7 @@ class CentersField(QLineEdit):
         super().__init__(clearButtonEnabled=True)
         with_properties(self, accessibleName=spec.label)
         self._shown = ""
-        self.setPlaceholderText("x y; x y")
+        self.setPlaceholderText("x y; x y")  # untranslated
         self.editingFinished.connect(self.commit)
         self.textEdited.connect(lambda text: None if text else self.commit())
 
@@ -171,20 +172,26 @@ class ChangesField(QWidget):
     def __init__(self, spec: Spec) -> None:
         super().__init__()
         self.list = Text()
-        self._from = f"From {spec.unit}".strip()
+        self._unit = shown(spec.unit)
         self.symbols: dict[str, str] = {}
         """What the form calls each parameter."""
-        self.clear = QPushButton("Clear")
+        self.clear = QPushButton(tr("Clear"))
         self.clear.clicked.connect(lambda: self.edited.emit(()))
         self.setLayout(row((self.list, 1), self.clear))
 
     def show_value(self, value: tuple[Change, ...]) -> None:
         lines = (
-            f"{self._from} {change.at:,}: {self.symbols.get(name, name)} = {format_number(new)}"
+            tr(
+                "From {unit} {at:,}: {name} = {value}",
+                unit=self._unit,
+                at=change.at,
+                name=self.symbols.get(name, name),
+                value=format_number(new),
+            )
             for change in value
             for name, new in change.values.items()
         )
-        self.list.setText("\n".join(lines) or "None")
+        self.list.setText("\n".join(lines) or tr("None"))
         self.clear.setVisible(bool(value))
 
     def commit(self) -> None:

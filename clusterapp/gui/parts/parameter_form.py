@@ -12,6 +12,7 @@ from clusterapp.errors import InputError, ParameterError
 from clusterapp.gui.parts.fields import FIELDS, ChangesField
 from clusterapp.gui.parts.theme import set_icon
 from clusterapp.gui.parts.widgets import STRETCH, Text, column, panel, row, tip, with_properties
+from clusterapp.messages import shown, tr
 
 _SHORT_CHOICE = 21
 
@@ -55,8 +56,9 @@ class ParameterForm(QWidget):
         self._refusal: ParameterError | None = None
         self._shown: Parameters | None = None
         self._in_use: set[str] = set()
+        self._symbols = {name: spec.symbol or spec.label for name, spec in declared.specs().items()}
         self.entries = {name: _Entry(name, spec) for name, spec in declared.specs().items()}
-        self.more = with_properties(QToolButton(autoRaise=True), text="More", checkable=True)
+        self.more = with_properties(QToolButton(autoRaise=True), text=tr("More"), checkable=True)
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.more.toggled.connect(self._fold)
         common = [entry for entry in self.entries.values() if not entry.spec.advanced]
@@ -69,7 +71,7 @@ class ParameterForm(QWidget):
         for name, entry in self.entries.items():
             entry.field.edited.connect(lambda value, name=name: self._edited(name, value))
             if isinstance(entry.field, ChangesField):
-                entry.field.symbols = {n: s.symbol or s.label for n, s in declared.specs().items()}
+                entry.field.symbols = self._symbols
         self._fold()
 
     def show_values(
@@ -86,8 +88,9 @@ class ParameterForm(QWidget):
             if name not in self._refused:
                 entry.field.show_value(getattr(parameters, name))
             if entry.spec.numeric:
-                entry.unit.say(distance_unit if entry.spec.unit == DISTANCE else entry.spec.unit)
-        self._mark(error)
+                unit = entry.spec.unit
+                entry.unit.say(shown(distance_unit if unit == DISTANCE else unit))
+        self._show_error(error)
 
     def commit(self) -> None:
         """Take what is still being typed."""
@@ -106,16 +109,16 @@ class ParameterForm(QWidget):
             self._submit(values)
         except ParameterError as error:
             self._refused, self._refusal = values, error
-        self._mark(self._refusal)
+        self._show_error(self._refusal)
         self.validity_changed.emit(not self._refused)
 
-    def _mark(self, error: InputError | None) -> None:
+    def _show_error(self, error: InputError | None) -> None:
         faulty = error.name if isinstance(error, ParameterError) else None
         if self._refused and faulty not in self._refused:
             faulty = list(self._refused)[-1]
         in_use = set()
         for name, entry in self.entries.items():
-            entry.error.say(self._reworded(str(error)) if name == faulty else "", "bad")
+            entry.error.say(self._describe(error) if error and name == faulty else "", "bad")
             value = getattr(self._shown, name, None)
             if name == faulty or not (entry.spec.suggested or value == entry.spec.default):
                 in_use.add(name)
@@ -123,13 +126,15 @@ class ParameterForm(QWidget):
             self._in_use = in_use
             self._fold()
 
-    def _reworded(self, message: str) -> str:
-        """With the form's words for the names that Python and the command line use."""
-        for name, entry in self.entries.items():
-            if "_" in name or message.startswith(f"{name} must"):
-                words = entry.spec.symbol or entry.spec.label
-                message = re.sub(rf"\b{name}\b", words, message)
-        return message
+    def _describe(self, error: InputError) -> str:
+        """The message, with the form's symbols for the names that Python and the shell use."""
+        if isinstance(error, ParameterError) and (name := error.name) in self._refused:
+            try:
+                self.entries[name].spec.clean(self._symbols[name], self._refused[name])
+            except ParameterError as out_of_range:
+                return str(out_of_range)
+        # A name with an underscore is a code in any language. Any other may be a mere word.
+        return re.sub(r"\w+_\w+", lambda code: self._symbols.get(code[0], code[0]), str(error))
 
     def _fold(self) -> None:
         """A rare parameter stays in sight while it is not at its default."""

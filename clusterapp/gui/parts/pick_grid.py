@@ -12,6 +12,7 @@ from clusterapp.arrays import Mask
 from clusterapp.gui.parts.grid import Cell, Grid, Index
 from clusterapp.gui.parts.theme import pen, with_alpha
 from clusterapp.gui.state.document import Document
+from clusterapp.messages import tr
 from clusterapp.project.runs import Run
 
 Behavior = QAbstractItemView.SelectionBehavior
@@ -33,9 +34,13 @@ def shade(strength: float) -> QColor:
     return with_alpha(_ABOVE if strength > 0 else _BELOW, 0.6 * min(abs(strength), 1))
 
 
+def out_of(selected: int, total: int) -> str:
+    return tr("{selected:,} of {total:,}", selected=selected, total=total)
+
+
 def part_of(selected: int, total: int) -> str:
     """A number of rows, with how many of them are selected if only some are."""
-    return f"{selected:,} of {total:,}" if 0 < selected < total else f"{total:,}"
+    return out_of(selected, total) if 0 < selected < total else f"{total:,}"
 
 
 def selected_points(document: Document, run: Run) -> Mask:

@@ -12,7 +12,7 @@ import pyqtgraph as pg  # isort: skip
 
 from clusterapp.gui.parts.theme import with_alpha
 
-__all__ = ["Plot", "pg"]
+__all__ = ["Plot", "pg"]  # untranslated
 
 _MOST_DECADES = 300
 

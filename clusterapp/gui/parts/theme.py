@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
 )
 
 Tone = Literal["good", "bad", "warning"]
-THEMES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
 _Role = QPalette.ColorRole
 # Each pair is for a light and for a dark background.

@@ -27,7 +27,7 @@ Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
 def with_properties(target: Made, **properties: Any) -> Made:
-    """Set Qt properties. A constructor takes inherited ones too, but its type stub does not."""
+    """Set Qt properties, and return `target`. PySide's stubs refuse inherited ones as keywords."""
     for name, value in properties.items():
         if not target.setProperty(name, value):
             raise AttributeError(name)
@@ -228,7 +228,7 @@ def button(command: QAction, with_text: bool = False) -> QToolButton:
 def debounce(
     owner: QObject, slot: Callable[[], Any], *signals: SignalInstance, wait: int = 60
 ) -> None:
-    """Call `slot` shortly after any of `signals`, once for a burst such as a drag makes."""
+    """Call `slot` `wait` milliseconds after any of `signals`, once for all that come meanwhile."""
     timer = with_properties(QTimer(owner, singleShot=True, interval=wait), objectName="debounce")
     timer.timeout.connect(slot)
     for signal in signals:

@@ -16,10 +16,10 @@ from clusterapp.gui.parts.widgets import action
 from clusterapp.gui.state.document import NO_ROWS
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
-from clusterapp.gui.workbench import Workbench
+from clusterapp.gui.workbench import TABLE_TAB, Workbench
+from clusterapp.messages import tr, trn
 from clusterapp.project.export.tables import run_as_text
 from clusterapp.tables.writing.formats import as_text
-from clusterapp.wording import count
 
 Key = QKeySequence.StandardKey
 
@@ -32,32 +32,37 @@ class Editing(QObject):
     ) -> None:
         super().__init__(window)
         self._window = window
-        self._copier = Worker(self, "Copying the rows")
+        self._copier = Worker(self, tr("Copying the rows"))
         self._workspace, self._bench, self._opening = workspace, bench, opening
         document = self._document = workspace.document
-        self.undo = document.history.createUndoAction(window, "&Undo")
+        self.undo = document.history.createUndoAction(window, tr("&Undo"))
         self.undo.setShortcuts(Key.Undo)
-        self.redo = document.history.createRedoAction(window, "&Redo")
+        self.redo = document.history.createRedoAction(window, tr("&Redo"))
         self.redo.setShortcuts(list({*QKeySequence.keyBindings(Key.Redo), QKeySequence("Ctrl+Y")}))
-        for command, name in ((self.undo, "undo"), (self.redo, "redo")):
-            set_icon(command, name)
-            command.setIconText(name.title())
+        for command, icon, words in (
+            (self.undo, "undo", tr("Undo")),
+            (self.redo, "redo", tr("Redo")),
+        ):
+            set_icon(command, icon)
+            command.setIconText(words)
             command.setIconVisibleInMenu(False)
             window.addAction(command)
-        self.copy = action(window, "&Copy", self._copy, Key.Copy)
-        self.paste = action(window, "&Paste", self._paste, Key.Paste)
+        self.copy = action(window, tr("&Copy"), self._copy, Key.Copy)
+        self.paste = action(window, tr("&Paste"), self._paste, Key.Paste)
         self.paste_table = action(
-            window, "Paste as a New &Table", self._paste_table, "Ctrl+Shift+V"
+            window, tr("Paste as a New &Table"), self._paste_table, "Ctrl+Shift+V"
         )
-        self.select_all = action(window, "Select &All", workspace.select_all, Key.SelectAll)
+        self.select_all = action(window, tr("Select &All"), workspace.select_all, Key.SelectAll)
         self.select_none = action(
-            window, "Select &None", lambda: document.select(NO_ROWS), "Ctrl+Shift+A"
+            window, tr("Select &None"), lambda: document.select(NO_ROWS), "Ctrl+Shift+A"
         )
-        self.delete = action(window, "&Delete Rows", workspace.delete_selection, "Del", "Backspace")
+        self.delete = action(
+            window, tr("&Delete Rows"), workspace.delete_selection, "Del", "Backspace"
+        )
         self.exclude = action(
-            window, "E&xclude Rows", lambda: workspace.exclude(document.selection), "Ctrl+K"
+            window, tr("E&xclude Rows"), lambda: workspace.exclude(document.selection), "Ctrl+K"
         )
-        self.include = action(window, "&Include Rows Again", self._include, "Ctrl+Shift+K")
+        self.include = action(window, tr("&Include Rows Again"), self._include, "Ctrl+Shift+K")
         document.selection_changed.connect(self._enable)
         document.data_changed.connect(self._enable)
         self._enable()
@@ -65,7 +70,7 @@ class Editing(QObject):
     def show_cells(self, rows: Indices, name: str) -> None:
         """Select `rows`, and bring the first one's cell of column `name` into view."""
         self._document.select(rows)
-        self._bench.drawer.open("Table")
+        self._bench.drawer.open(TABLE_TAB)
         tab = self._table_tab()
         tab.search.clear()
         tab.scope.choose("selected")
@@ -73,7 +78,7 @@ class Editing(QObject):
         tab.view.scrollTo(tab.model.index(0, self._document.table.names.index(name) + 1))
 
     def _table_tab(self) -> TableTab:
-        tab = self._bench.drawer.page("Table")
+        tab = self._bench.drawer.page(TABLE_TAB)
         assert isinstance(tab, TableTab)
         return tab
 
@@ -111,15 +116,22 @@ class Editing(QObject):
         if size * len(table.columns) > _MOST_COPIED_CELLS:
             dialogs.complain(
                 self._window,
-                f"The clipboard takes {count(_MOST_COPIED_CELLS, 'cell')} at most."
-                " Select fewer rows, or export the table.",
+                trn(
+                    "The clipboard takes {n:,} cell at most."
+                    " Select fewer rows, or export the table.",
+                    "The clipboard takes {n:,} cells at most."
+                    " Select fewer rows, or export the table.",
+                    _MOST_COPIED_CELLS,
+                ),
             )
             return
 
         def done(text: str) -> None:
             QApplication.clipboard().setText(text)
             self._workspace.told.emit(
-                f"Copied {count(size, 'row')}{' with the result' * bool(run)}."
+                trn("Copied {n:,} row with the result.", "Copied {n:,} rows with the result.", size)
+                if run
+                else trn("Copied {n:,} row.", "Copied {n:,} rows.", size)
             )
 
         self._copier.start(

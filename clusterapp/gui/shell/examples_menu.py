@@ -16,18 +16,20 @@ from clusterapp.gui.disposal import discard_when_closed
 from clusterapp.gui.files.opening import Opening, project_of
 from clusterapp.gui.parts.fields import NumberField
 from clusterapp.gui.parts.widgets import Choice, Text, action, tip, with_properties
+from clusterapp.gui.shell.menu_titles import EXAMPLES
+from clusterapp.messages import shown, tr
 from clusterapp.project.lessons.examples import examples
 from clusterapp.project.lessons.generators import GENERATORS, generate
 
 _OPTIONS = {
-    "size": Spec(label="Points", help="", kind="integer", minimum=1, maximum=1e7, default=300),
-    "noise": Spec(label="Noise", help="", kind="number", minimum=0, maximum=100, default=1.0),
-    "seed": Spec(label="Seed", help="", kind="integer", minimum=0, default=0),
+    "size": Spec(label=tr("Points"), help="", kind="integer", minimum=1, maximum=1e7, default=300),
+    "noise": Spec(label=tr("Noise"), help="", kind="number", minimum=0, maximum=100, default=1.0),
+    "seed": Spec(label=tr("Seed"), help="", kind="integer", minimum=0, default=0),
 }
 
 
 def examples_menu(window: QWidget, opening: Opening) -> QMenu:
-    menu = QMenu("E&xamples", window)
+    menu = QMenu(EXAMPLES, window)
     groups: dict[str, QMenu] = {"": menu}
     for example in examples():
         if example.group not in groups:
@@ -41,7 +43,10 @@ def examples_menu(window: QWidget, opening: Opening) -> QMenu:
         entry.setToolTip(tip(example.note))
     menu.addSeparator()
     action(
-        menu, "&Generate Points…", lambda: GeneratorDialog(window, opening).open(), "Ctrl+Shift+N"
+        menu,
+        tr("&Generate Points…"),
+        lambda: GeneratorDialog(window, opening).open(),
+        "Ctrl+Shift+N",
     )
     return menu
 
@@ -49,10 +54,10 @@ def examples_menu(window: QWidget, opening: Opening) -> QMenu:
 class GeneratorDialog(QDialog):
     def __init__(self, window: QWidget, opening: Opening) -> None:
         super().__init__(window)
-        with_properties(self, windowTitle="Generate Points")
+        with_properties(self, windowTitle=tr("Generate Points"))
         discard_when_closed(self)
         self._opening = opening
-        self.shape = Choice("Shape", {name: name for name in GENERATORS})
+        self.shape = Choice(tr("Shape"), {name: shown(name) for name in GENERATORS})
         self.shape.setMinimumContentsLength(20)
         self.fields = {name: NumberField(spec) for name, spec in _OPTIONS.items()}
         self.error = Text()
@@ -62,12 +67,15 @@ class GeneratorDialog(QDialog):
         self.buttons.accepted.connect(self._generate)
         self.buttons.rejected.connect(self.reject)
         form = QFormLayout(self)
-        form.addRow("S&hape", self.shape)
+        form.addRow(tr("S&hape"), self.shape)
+        labels = {"size": tr("&Points"), "noise": tr("&Noise"), "seed": tr("&Seed")}
         for name, field in self.fields.items():
             field.show_value(_OPTIONS[name].default)
-            form.addRow(f"&{_OPTIONS[name].label}", field)
+            form.addRow(labels[name], field)
         form.addRow(
-            Text("Noise 1 is the usual scatter. The same seed gives the same points.", muted=True)
+            Text(
+                tr("Noise 1 is the usual scatter. The same seed gives the same points."), muted=True
+            )
         )
         form.addRow(self.error)
         form.addRow(self.buttons)
@@ -83,4 +91,4 @@ class GeneratorDialog(QDialog):
             return
         shape = self.shape.value
         self.accept()
-        self._opening.open(shape, lambda: project_of(generate(shape, **options)))
+        self._opening.open(shown(shape), lambda: project_of(generate(shape, **options)))

@@ -14,8 +14,9 @@ from types import TracebackType
 from PySide6.QtCore import QObject, Qt, Signal, Slot, qVersion
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
+from clusterapp.gui.files.data_folder import data_folder
 from clusterapp.gui.parts import dialogs
-from clusterapp.gui.shell.preferences import data_folder
+from clusterapp.messages import tr
 from clusterapp.version import VERSION
 
 _LOG_BYTES = 2**20
@@ -26,7 +27,7 @@ def log_path() -> Path:
     return data_folder() / "clusterapp.log"
 
 
-def versions() -> str:
+def versions() -> str:  # untranslated
     return (
         f"clusterapp {VERSION}, Python {platform.python_version()}, Qt {qVersion()},"
         f" {platform.platform()}"
@@ -34,7 +35,7 @@ def versions() -> str:
 
 
 class Faults(QObject):
-    """One message at a time. An error in drawing comes again at once, so a repeat is only told."""
+    """One dialog at a time. An error in painting recurs at once, so a repeat only emits `told`."""
 
     told = Signal(str)
     _caught = Signal(str, str, str)
@@ -62,7 +63,7 @@ class Faults(QObject):
     def _show(self, place: str, summary: str, details: str) -> None:
         last, self._last_seen[place] = self._last_seen.get(place), monotonic()
         if last is not None and monotonic() - last < _QUIET_SECONDS:
-            self.told.emit(f"The same error came again ({summary}).")
+            self.told.emit(tr("The same error came again ({summary}).", summary=summary))
             return
         _log(details)
         if self._showing:
@@ -70,13 +71,17 @@ class Faults(QObject):
         self._showing = True
         box = dialogs.message(
             self._window,
-            "Something went wrong in clusterapp. Your work is still open, and you can save it."
-            f"\n\n{summary}\n\nThe details are also in {log_path()}",
+            tr(
+                "Something went wrong in clusterapp. Your work is still open, and you can save it."
+                "\n\n{summary}\n\nThe details are also in {path}",
+                summary=summary,
+                path=log_path(),
+            ),
             QMessageBox.Icon.Critical,
             dialogs.Button.Close,
         )
         box.setDetailedText(details)
-        copy = box.addButton("&Copy Details", dialogs.Role.ActionRole)
+        copy = box.addButton(tr("&Copy Details"), dialogs.Role.ActionRole)
         copy.clicked.connect(lambda: QApplication.clipboard().setText(details))
         box.setEscapeButton(dialogs.Button.Close)
         box.finished.connect(self._closed)

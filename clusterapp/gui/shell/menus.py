@@ -1,175 +1,197 @@
 """Where each command stands in the menus."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu
 
+from clusterapp.gui.files.opening import Opening
+from clusterapp.gui.files.recovery import Recovery
+from clusterapp.gui.files.reusing import Reusing
+from clusterapp.gui.files.saving import Saving
 from clusterapp.gui.parts.dialogs import confirm
 from clusterapp.gui.parts.widgets import action
+from clusterapp.gui.shell import menu_titles
+from clusterapp.gui.shell.editing import Editing
+from clusterapp.gui.shell.help import SHORTCUTS, Help, about
 from clusterapp.gui.shell.preferences import theme_menu
-
-if TYPE_CHECKING:
-    from clusterapp.gui.window import MainWindow
+from clusterapp.gui.shell.protection import Protection
+from clusterapp.gui.shell.toolbar import ToolBar
+from clusterapp.gui.state.workspace import Workspace
+from clusterapp.gui.workbench import Workbench
+from clusterapp.messages import shown, tr
 
 Key = QKeySequence.StandardKey
 Entry = QAction | QMenu | None
-LINE = None
-TITLES = ("&File", "&Edit", "E&xamples", "&Run", "&Analyse", "&View", "&Help")
-"""Shown alone until the window is built, so that nothing moves when it is."""
+SEPARATOR = None
 
 
-def menu(window: "MainWindow", title: str, *entries: Entry) -> QMenu:
-    made = QMenu(title, window)
-    for entry in entries:
-        if entry is None:
-            made.addSeparator()
-        else:
-            made.addAction(entry.menuAction() if isinstance(entry, QMenu) else entry)
-    return made
+@dataclass(frozen=True, kw_only=True)
+class Menus:
+    """The owners of the commands."""
 
+    window: QMainWindow
+    workspace: Workspace
+    bench: Workbench
+    opening: Opening
+    saving: Saving
+    recovery: Recovery
+    reusing: Reusing
+    editing: Editing
+    protection: Protection
+    tools: ToolBar
+    examples: QMenu
+    stop: QAction
+    compare: QAction
+    presentation: QAction
+    reset_layout: Callable[[], None]
 
-def build_menus(window: "MainWindow") -> None:
-    for each in (
-        _file(window),
-        _edit(window),
-        window.examples,
-        _run(window),
-        _analyse(window),
-        _view(window),
-        _help(window),
-    ):
-        window.menuBar().addMenu(each)
+    def install(self) -> None:
+        bar = self.window.menuBar()
+        bar.clear()
+        run, analyse = self._run(), self._analyse()
+        self._disable_until_opened(run, analyse)
+        for menu in (
+            self._file(),
+            self._edit(),
+            self.examples,
+            run,
+            analyse,
+            self._view(),
+            self._help(),
+        ):
+            bar.addMenu(menu)
 
+    def _menu(self, title: str, *entries: Entry) -> QMenu:
+        menu = QMenu(title, self.window)
+        for entry in entries:
+            if entry is None:
+                menu.addSeparator()
+            else:
+                menu.addAction(entry.menuAction() if isinstance(entry, QMenu) else entry)
+        return menu
 
-def _file(window: "MainWindow") -> QMenu:
-    exporting, opening, saving = window.bench.exporting, window.opening, window.saving
-    window.needing_data(saving.save, saving.save_as)
-    more = exporting.centers, exporting.steps, exporting.picture, exporting.film
-    return menu(
-        window,
-        "&File",
-        action(window, "&New Drawing", opening.draw_points, Key.New),
-        action(window, "&Open…", opening.choose_file, Key.Open),
-        action(window, "Open with Pre&view…", opening.choose_file_to_preview, "Ctrl+Shift+O"),
-        opening.recent,
-        opening.reread,
-        LINE,
-        saving.save,
-        saving.save_as,
-        window.reusing.save_model,
-        action(window, "Recover &Unsaved Work…", window.recovery.offer_or_say_none),
-        LINE,
-        exporting.table,
-        exporting.report,
-        menu(window, "Export &More", *more, LINE, exporting.guard),
-        window.reusing.apply,
-        LINE,
-        action(window, "&Quit", window.close, "Ctrl+Q"),
-    )
+    def _disable_until_opened(self, *entries: QMenu | QAction) -> None:
+        def enable(enabled: bool = True) -> None:
+            for entry in entries:
+                entry.setEnabled(enabled)
 
+        enable(False)
+        self.workspace.document.opened.connect(enable, Qt.ConnectionType.SingleShotConnection)
 
-def _edit(window: "MainWindow") -> QMenu:
-    editing, result, tools = window.editing, window.bench.result, window.tools
-    return menu(
-        window,
-        "&Edit",
-        editing.undo,
-        editing.redo,
-        LINE,
-        editing.copy,
-        *window.reusing.commands,
-        window.reusing.python,
-        editing.paste,
-        editing.paste_table,
-        LINE,
-        editing.select_all,
-        editing.select_none,
-        editing.delete,
-        editing.exclude,
-        editing.include,
-        LINE,
-        window.protection.allow,
-        window.protection.revert,
-        LINE,
-        result.rename,
-        result.recolor,
-        window.bench.stage.note.edit,
-        LINE,
-        menu(window, "Too&ls", *tools.tools.values(), LINE, tools.snap),
-    )
-
-
-def _needing_data(window: "MainWindow", made: QMenu) -> QMenu:
-    window.needing_data(made)
-    return made
-
-
-def _run(window: "MainWindow") -> QMenu:
-    algorithm = window.bench.algorithm
-    return _needing_data(
-        window,
-        menu(
-            window,
-            "&Run",
-            algorithm.run,
-            window.status.stop,
-            algorithm.live,
-            algorithm.suggest,
-            action(window.bench, "Forget &Other Runs…", partial(_forget_runs, window)),
-            LINE,
-            *window.bench.stage.playback.commands,
-            LINE,
-            window.compare,
+    def _file(self) -> QMenu:
+        window, opening, saving = self.window, self.opening, self.saving
+        exporting = self.bench.exporting
+        self._disable_until_opened(saving.save, saving.save_as)
+        more = exporting.centers, exporting.steps, exporting.picture, exporting.film
+        return self._menu(
+            menu_titles.FILE,
+            action(window, tr("&New Drawing"), opening.draw_points, Key.New),
+            action(window, tr("&Open…"), opening.choose_file, Key.Open),
             action(
-                window.bench, "Compare S&ettings", window.bench.compare_settings, "Ctrl+Shift+D"
+                window, tr("Open with Pre&view…"), opening.choose_file_to_preview, "Ctrl+Shift+O"
             ),
-        ),
-    )
+            opening.recent,
+            opening.reread,
+            SEPARATOR,
+            saving.save,
+            saving.save_as,
+            self.reusing.save_model,
+            action(window, tr("Recover &Unsaved Work…"), self.recovery.offer_or_say_none),
+            SEPARATOR,
+            exporting.table,
+            exporting.report,
+            self._menu(tr("Export &More"), *more, SEPARATOR, exporting.guard),
+            self.reusing.apply,
+            SEPARATOR,
+            action(window, tr("&Quit"), window.close, "Ctrl+Q"),
+        )
 
+    def _edit(self) -> QMenu:
+        editing, result, tools = self.editing, self.bench.result, self.tools
+        return self._menu(
+            menu_titles.EDIT,
+            editing.undo,
+            editing.redo,
+            SEPARATOR,
+            editing.copy,
+            *self.reusing.commands,
+            self.reusing.python,
+            editing.paste,
+            editing.paste_table,
+            SEPARATOR,
+            editing.select_all,
+            editing.select_none,
+            editing.delete,
+            editing.exclude,
+            editing.include,
+            SEPARATOR,
+            self.protection.allow,
+            self.protection.revert,
+            SEPARATOR,
+            result.rename,
+            result.recolor,
+            self.bench.stage.note.edit,
+            SEPARATOR,
+            self._menu(tr("Too&ls"), *tools.tools.values(), SEPARATOR, tools.snap),
+        )
 
-def _forget_runs(window: "MainWindow") -> None:
-    question = "Forget every run but the current one, with their cluster names?"
-    if confirm(window, question):
-        window.workspace.session.forget_other_runs()
+    def _run(self) -> QMenu:
+        window, bench, session = self.window, self.bench, self.workspace.session
 
+        def forget_runs() -> None:
+            question = tr("Forget every run but the current one, with their cluster names?")
+            if confirm(window, question):
+                session.forget_other_runs()
 
-def _analyse(window: "MainWindow") -> QMenu:
-    entries = [entry for each in window.bench.features for entry in (*each.commands, LINE)]
-    return _needing_data(window, menu(window, "&Analyse", *entries))
+        return self._menu(
+            menu_titles.RUN,
+            bench.algorithm.run,
+            self.stop,
+            bench.algorithm.live,
+            bench.algorithm.suggest,
+            action(bench, tr("Forget &Other Runs…"), forget_runs),
+            SEPARATOR,
+            *bench.stage.playback.commands,
+            SEPARATOR,
+            self.compare,
+            action(bench, tr("Compare S&ettings"), bench.compare_settings, "Ctrl+Shift+D"),
+        )
 
+    def _analyse(self) -> QMenu:
+        entries = [entry for each in self.bench.features for entry in (*each.commands, SEPARATOR)]
+        return self._menu(menu_titles.ANALYSE, *entries)
 
-def _view(window: "MainWindow") -> QMenu:
-    bench = window.bench
-    tabs = [
-        action(bench, title, partial(bench.drawer.open, title), f"Alt+{place}")
-        for place, title in enumerate(bench.drawer.titles, 1)
-    ]
-    entries: list[Entry] = [
-        bench.stage.fit_action,
-        action(bench, "Zoom &In", partial(bench.stage.zoom, 1.4), Key.ZoomIn, "Ctrl+="),
-        action(bench, "Zoom &Out", partial(bench.stage.zoom, 1 / 1.4), Key.ZoomOut),
-        LINE,
-        bench.drawer.toggle,
-        *tabs,
-        LINE,
-        window.presentation,
-    ]
-    window.needing_data(*filter(None, entries))
-    reset = action(window, "&Reset the Layout", window.reset_layout)
-    return menu(window, "&View", *entries, LINE, theme_menu(window), reset)
+    def _view(self) -> QMenu:
+        window, bench = self.window, self.bench
+        tabs = [
+            action(bench, shown(title), partial(bench.drawer.open, title), f"Alt+{place}")
+            for place, title in enumerate(bench.drawer.titles, 1)
+        ]
+        entries: list[Entry] = [
+            bench.stage.fit_action,
+            action(bench, tr("Zoom &In"), partial(bench.stage.zoom, 1.4), Key.ZoomIn, "Ctrl+="),
+            action(bench, tr("Zoom &Out"), partial(bench.stage.zoom, 1 / 1.4), Key.ZoomOut),
+            SEPARATOR,
+            bench.drawer.toggle,
+            *tabs,
+            SEPARATOR,
+            self.presentation,
+        ]
+        self._disable_until_opened(*filter(None, entries))
+        reset = action(window, tr("&Reset the Layout"), self.reset_layout)
+        return self._menu(menu_titles.VIEW, *entries, SEPARATOR, theme_menu(window), reset)
 
-
-def _help(window: "MainWindow") -> QMenu:
-    from clusterapp.gui.shell.help import SHORTCUTS, Help, about
-
-    show, document = partial(Help.show_topic, window), window.workspace.document
-    return menu(
-        window,
-        "&Help",
-        action(window, "&Algorithms", lambda: show(document.choices.algorithm), "F1"),
-        action(window, "&Keyboard Shortcuts", partial(show, SHORTCUTS), "Ctrl+/"),
-        LINE,
-        action(window, "A&bout clusterapp", partial(about, window)),
-    )
+    def _help(self) -> QMenu:
+        window, document = self.window, self.workspace.document
+        show = partial(Help.show_topic, window)
+        return self._menu(
+            menu_titles.HELP,
+            action(window, tr("&Algorithms"), lambda: show(document.choices.algorithm), "F1"),
+            action(window, tr("&Keyboard Shortcuts"), partial(show, SHORTCUTS), "Ctrl+/"),
+            SEPARATOR,
+            action(window, tr("A&bout clusterapp"), partial(about, window)),
+        )

@@ -3,37 +3,31 @@
 import os
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QObject, QSettings, QStandardPaths, Qt
+from PySide6.QtCore import QByteArray, QObject, QSettings, Qt
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
-from clusterapp.gui.parts.theme import THEMES, apply_theme
+from clusterapp.gui.files.data_folder import HOME_VARIABLE, data_folder
+from clusterapp.gui.parts.theme import apply_theme
 from clusterapp.gui.parts.widgets import action
+from clusterapp.messages import tr
 
 _THEME, _LAYOUT, _GEOMETRY = "theme", "layout", "layout/window"
-_HOME = "CLUSTERAPP_HOME"
+_THEMES = {"system": tr("&Follow the system"), "light": tr("&Light"), "dark": tr("&Dark")}
 _USUAL_SIZE = 1280, 720
-
-
-def data_folder() -> Path:
-    if chosen := os.environ.get(_HOME):
-        return Path(chosen)
-    place = QStandardPaths.StandardLocation.GenericDataLocation
-    return Path(QStandardPaths.writableLocation(place)) / "clusterapp"
 
 
 def keep_settings_with_data() -> None:
     """With a folder of its own, the program leaves the registry and the user's profile alone."""
-    if os.environ.get(_HOME):
+    if os.environ.get(HOME_VARIABLE):
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(data_folder()))
 
 
 def chosen_theme() -> str:
     theme = str(QSettings().value(_THEME, ""))
-    return theme if theme in THEMES else "system"
+    return theme if theme in _THEMES else "system"
 
 
 def follow_system(scheme: Qt.ColorScheme) -> None:
@@ -46,10 +40,10 @@ def theme_menu(window: QWidget) -> QMenu:
         QSettings().setValue(_THEME, theme)
         apply_theme(theme)
 
-    menu = QMenu("T&heme", window)
+    menu = QMenu(tr("T&heme"), window)
     group = QActionGroup(menu)
-    for theme, words in THEMES.items():
-        entry = group.addAction(action(menu, f"&{words}", partial(choose, theme), checkable=True))
+    for theme, words in _THEMES.items():
+        entry = group.addAction(action(menu, words, partial(choose, theme), checkable=True))
         entry.setChecked(theme == chosen_theme())
     return menu
 

@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QMainWindow, QProgressBar, QStatusBar
 from clusterapp.geometry.compiler import compiling
 from clusterapp.gui.parts.widgets import Line, action, button, with_properties
 from clusterapp.gui.state.worker import Worker, busy_workers
+from clusterapp.messages import tr
 
 _POLL_MILLISECONDS = 80
 _WORTH_SHOWING_SECONDS = 0.15
 _MESSAGE_MILLISECONDS = 12_000
-_COMPILING = "Preparing fast code for this computer. This happens only once"
+_COMPILING = tr("Preparing fast code for this computer. This happens only once")
 
 
 class Status(QStatusBar):
@@ -22,8 +23,8 @@ class Status(QStatusBar):
         self.progress = with_properties(
             QProgressBar(textVisible=False), maximumWidth=180, maximumHeight=12
         )
-        self.progress.setAccessibleName("Progress")
-        self.stop = action(window, "&Stop", self.stop_all, icon="stop")
+        self.progress.setAccessibleName(tr("Progress"))
+        self.stop = action(window, tr("&Stop"), self.stop_all, icon="stop")
         self._stop_button = button(self.stop, with_text=True)
         self.setMinimumHeight(self._stop_button.sizeHint().height() + 5)
         self.setSizeGripEnabled(False)
@@ -60,7 +61,7 @@ class Status(QStatusBar):
         if working:
             for worker in working:
                 worker.stop()
-            self.tell("Stopped.")
+            self.tell(tr("Stopped."))
 
     def _refresh(self) -> None:
         slow = [each for each in self.working if each.seconds > _WORTH_SHOWING_SECONDS]
@@ -70,7 +71,7 @@ class Status(QStatusBar):
         if not self.working:
             self._remark = ""
         if activity is None:
-            self.text.show_text(self._message or f"{_COMPILING}…" * compiling())
+            self.text.show_text(self._message or (f"{_COMPILING}…" if compiling() else ""))
             return
         doing = _COMPILING if compiling() else activity.text or slow[0].title
         self.text.show_text(f"{doing}… {self._remark}".strip())

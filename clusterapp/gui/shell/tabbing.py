@@ -11,9 +11,9 @@ from clusterapp.gui.disposal import discard
 _THICKNESS = 2
 
 
-def tab_on(window: QWidget, forward: bool) -> bool:
+def move_focus(window: QWidget, forward: bool) -> bool:
     """For `focusNextPrevChild`: in the layout's order, and not that in which widgets were made."""
-    stops, present = list(_stops(window)), window.focusWidget()
+    stops, present = list(_tab_stops(window)), window.focusWidget()
     if present in stops:
         reached = stops[(stops.index(present) + (1 if forward else -1)) % len(stops)]
         reason = Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason
@@ -52,7 +52,7 @@ class FocusRing(QWidget):
         self.setMask(QRegion(box).subtracted(QRegion(inside)))
 
 
-def _stops(part: QObject | None) -> Iterator[QWidget]:
+def _tab_stops(part: QObject | None) -> Iterator[QWidget]:
     inner: Sequence[QObject | None] = ()
     if isinstance(part, QLayout) and (owner := part.parentWidget()):
         # Not by itemAt: PySide keeps an item's wrapper after Qt has deleted the item.
@@ -69,4 +69,4 @@ def _stops(part: QObject | None) -> Iterator[QWidget]:
         else:
             inner = part.children() if part.layout() is None else [part.layout()]
     for each in inner:
-        yield from _stops(each)
+        yield from _tab_stops(each)

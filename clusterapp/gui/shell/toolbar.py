@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QToolBar
 
 from clusterapp.gui.canvas.tools import TOOLS, Tool, Toolbox
 from clusterapp.gui.parts.widgets import action, tip, with_properties
+from clusterapp.messages import shown, tr
 
 
 class ToolBar(QToolBar):
     def __init__(self, toolbox: Toolbox) -> None:
-        super().__init__("Tools", movable=False, iconSize=QSize(18, 18))
+        super().__init__(tr("Tools"), movable=False, iconSize=QSize(18, 18))
         with_properties(self, objectName="tools")
         self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggleViewAction().setVisible(False)
@@ -21,17 +22,16 @@ class ToolBar(QToolBar):
         self._divider = self.addSeparator()
         for tool in TOOLS:
             self.add_tool(tool)
-        self.snap = action(self, "Snap", toolbox.set_snap, "G", icon="grid", checkable=True)
-        self.snap.setToolTip("Snap to the grid (G)")
+        self.snap = action(self, tr("Snap"), toolbox.set_snap, "G", icon="grid", checkable=True)
+        self.snap.setToolTip(tr("Snap to the grid (G)"))
         toolbox.changed.connect(self._refresh)
         self._refresh()
 
     def add_tool(self, tool: Tool) -> None:
         choose = self._toolbox.choose
-        made = action(
-            self, tool.name, lambda _: choose(tool), tool.key, icon=tool.icon, checkable=True
-        )
-        made.setToolTip(tip(f"{tool.name} ({tool.key})\n{tool.hint}"))
+        name = shown(tool.name)
+        made = action(self, name, lambda _: choose(tool), tool.key, icon=tool.icon, checkable=True)
+        made.setToolTip(tip(f"{name} ({tool.key})\n{tool.hint}"))
         self.insertAction(self._divider, made)
         self.tools[tool.name] = self._group.addAction(made)
         self._listed.append(tool)
@@ -39,7 +39,7 @@ class ToolBar(QToolBar):
             made.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """A click on a tool is deliberate, but its letter may have been meant for a list."""
+        """Asks before a tool's key allows edits: the letter may have been meant for a list."""
         document = self._toolbox.document
         held = event.type() == QEvent.Type.Shortcut and not document.editable
         if held and isinstance(watched, QAction):
