@@ -157,7 +157,7 @@ def test_a_hidden_view_computes_nothing_and_never_shows_an_old_run(animals):
     view = page(app, "Profiles", "In words")
     app.tab("Table")
     starts = []
-    view.worker.busy_changed.connect(lambda: starts.append(view.worker.busy))
+    view.computation.busy_changed.connect(lambda: starts.append(view.computation.busy))
     app.set("k", "2")
     assert not starts
     app.bench.drawer.open("Profiles")

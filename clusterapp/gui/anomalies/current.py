@@ -6,8 +6,9 @@ from PySide6.QtCore import QObject, Signal
 
 from clusterapp.activity import checkpoint
 from clusterapp.analysis.anomalies import Anomalies, anomalies
-from clusterapp.gui.state.worker import Worker
+from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr
 from clusterapp.project.runs import Run
 
 
@@ -36,12 +37,13 @@ class CurrentAnomalies(QObject):
     def __init__(self, parent: QObject, workspace: Workspace) -> None:
         super().__init__(parent)
         self._workspace, self._session = workspace, workspace.session
-        self.worker = Worker(self, "Finding anomalies")
+        self.computation: Computation[tuple[Scorer, float], tuple[Run, Anomalies]] = Computation(
+            self, tr("Finding anomalies"), self._take, interim=True
+        )
         self.shown: tuple[Run, Anomalies] | None = None
         """During a drag it may be a run behind; compare before acting on it."""
         self._listed = False
         self._scorer: Scorer | None = None
-        self._asked: tuple[Scorer, float] | None = None
         self._session.run_changed.connect(self._refresh)
         workspace.anomalies_changed.connect(self._refresh)
 
@@ -62,13 +64,13 @@ class CurrentAnomalies(QObject):
     def _refresh(self) -> None:
         run, fence = self._session.run, self._workspace.fence
         if run is None or not (self._listed or self._workspace.marks_anomalies):
-            self.worker.cancel()
-            self._scorer = self._asked = None
+            self.computation.cancel()
+            self._scorer = None
             if self.shown is not None:
                 self._take(None)
-        elif self._asked != ((scorer := self.scorer(run)), fence):
-            self._asked = scorer, fence
-            self.worker.start(lambda: (run, scorer.at(fence)), self._take, patient=True)
+        else:
+            scorer = self.scorer(run)
+            self.computation.request((scorer, fence), lambda: (run, scorer.at(fence)))
 
     def _take(self, shown: tuple[Run, Anomalies] | None) -> None:
         self.shown = shown

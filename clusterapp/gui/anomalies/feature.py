@@ -16,24 +16,25 @@ _TITLE = "Anomalies"
 class AnomaliesFeature(Feature):
     def __init__(self, workspace: Workspace, stage: Stage) -> None:
         super().__init__(workspace, stage)
-        self.findings = CurrentAnomalies(self, workspace)
-        self.marks = Marks(workspace, self.findings)
+        self.anomalies = CurrentAnomalies(self, workspace)
+        self.marks = Marks(workspace, self.anomalies)
         stage.layer_makers.append(self.marks.layer)
-        self.findings.changed.connect(stage.redraw)
+        self.anomalies.changed.connect(stage.redraw)
         self.note = Text(muted=True)
         self._keep = action(stage, "&Mark and Export Anomalies", self._set_kept, checkable=True)
         find = action(stage, "Find &Anomalies", lambda: self.tab_wanted.emit(_TITLE))
         self.commands = [find, self._keep]
         self.beside_result = [self.note]
         self.tabs = {_TITLE: self._tab}
-        signals = workspace.anomalies_changed, workspace.session.state_changed
-        debounce(self, self._refresh, self.findings.changed, *signals)
+        session = workspace.session
+        signals = workspace.anomalies_changed, session.current_changed, session.state_changed
+        debounce(self, self._refresh, self.anomalies.changed, *signals)
         self._refresh()
 
     def _tab(self) -> QWidget:
         from clusterapp.gui.anomalies.tab import AnomaliesTab
 
-        return AnomaliesTab(self.workspace, self.findings)
+        return AnomaliesTab(self.workspace, self.anomalies)
 
     def _set_kept(self, kept: bool) -> None:
         self.workspace.set_anomalies(self.workspace.fence, kept)
@@ -41,9 +42,9 @@ class AnomaliesFeature(Feature):
     def _refresh(self) -> None:
         kept, session = self.workspace.marks_anomalies, self.workspace.session
         self._keep.setChecked(kept)
-        found = self.findings.of(session.current)
+        found = self.anomalies.of(session.current)
         if kept and found is not None:
             marked = count(len(found.ranked), "anomaly", "anomalies")
             self.note.say(f"{marked} marked. Exports add anomaly and anomaly_score.")
-        elif not (kept and session.live and (session.busy or self.findings.worker.busy)):
+        elif not (kept and session.live and (session.busy or self.anomalies.computation.busy)):
             self.note.say("")

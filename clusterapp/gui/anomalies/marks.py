@@ -17,8 +17,8 @@ _MOST_REACHES = 60
 
 
 class Marks:
-    def __init__(self, workspace: Workspace, findings: CurrentAnomalies) -> None:
-        self._workspace, self._findings = workspace, findings
+    def __init__(self, workspace: Workspace, anomalies: CurrentAnomalies) -> None:
+        self._workspace, self._anomalies = workspace, anomalies
         self._dots = PointPainter()
         self._labels = np.zeros(0, np.int32)
         self._sources: tuple[Cloud, Anomalies] | None = None
@@ -26,10 +26,10 @@ class Marks:
         """The points that are marked."""
 
     def layer(self, scene: Scene) -> Layer | None:
-        shown, cloud = self._findings.shown, scene.cloud
+        shown, cloud = self._anomalies.shown, scene.cloud
         session, step = self._workspace.session, self._workspace.player.step
         midway = session.frame is not None or (step is not None and step.result is None)
-        stale = bool(session.staleness) and not (session.live and session.busy)
+        stale = session.stale and not session.catching_up
         if shown is None or cloud.prepared is None or midway or stale or scene.faded:
             self._sources = self.flagged = None
             return None

@@ -42,9 +42,9 @@ _KEEP = "Keeps the marks when this tab is closed, and adds the anomalies to expo
 
 
 class AnomaliesTab(ResultTab[Anomalies]):
-    def __init__(self, workspace: Workspace, findings: CurrentAnomalies) -> None:
+    def __init__(self, workspace: Workspace, anomalies: CurrentAnomalies) -> None:
         super().__init__(workspace, "Finding anomalies")
-        self._findings = findings
+        self._anomalies = anomalies
         self._listed: tuple[Run, Anomalies] | None = None
         self.summary = Text(bold=True)
         self.slider = with_properties(
@@ -73,13 +73,13 @@ class AnomaliesTab(ResultTab[Anomalies]):
         self.exclude.clicked.connect(self._exclude)
         self.list.picked.connect(self._select_chosen)
         workspace.anomalies_changed.connect(self._show_state)
-        findings.changed.connect(self._found)
+        anomalies.changed.connect(self._found)
 
     def job(self, run: Run) -> Callable[[], Anomalies]:
-        return partial(self._findings.scorer(run).at, self.workspace.fence)
+        return partial(self._anomalies.scorer(run).at, self.workspace.fence)
 
     def present(self, run: Run, value: Anomalies) -> None:
-        found = self._findings.of(run) or value
+        found = self._anomalies.of(run) or value
         self._listed, ranked = (run, found), found.ranked
         counted = f"{count(len(ranked), 'anomaly', 'anomalies')} among "
         self.summary.say(
@@ -114,17 +114,17 @@ class AnomaliesTab(ResultTab[Anomalies]):
             self.list.scrollTo(self.list.model().index(int(chosen.argmax()), 0))
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._findings.set_listed(True)
+        self._anomalies.set_listed(True)
         super().showEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
         if not event.spontaneous():
-            self._findings.set_listed(False)
+            self._anomalies.set_listed(False)
 
     def _found(self) -> None:
         run = self.run
-        found = self._findings.of(run)
+        found = self._anomalies.of(run)
         if run and found and self.isVisible() and self._listed != (run, found):
             self.present(run, found)
             self.show_selection(run, found)

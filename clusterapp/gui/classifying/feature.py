@@ -4,14 +4,12 @@ from PySide6.QtWidgets import QWidget
 
 from clusterapp import algorithms
 from clusterapp.gui.classifying.brush import Brush
-from clusterapp.gui.classifying.current import CurrentClassifier
 from clusterapp.gui.classifying.guide import Guide
 from clusterapp.gui.classifying.known import KnownClasses
 from clusterapp.gui.classifying.probe import Probe
 from clusterapp.gui.classifying.regions import Regions
 from clusterapp.gui.classifying.sources import (
     adopt_clusters,
-    is_classifying,
     obvious_class_column,
     set_class_column,
     usable_clustering,
@@ -33,9 +31,8 @@ class ClassifyingFeature(Feature):
         stage.scene_changers.append(self.classes.dress)
         if describe := stage.canvas.describe:
             stage.canvas.describe = lambda scene, at: describe(self.classes.unnamed(scene), at)
-        judges = CurrentClassifier(self, session)
-        self.regions = Regions(workspace, stage, judges)
-        self.probe = Probe(workspace, stage, judges)
+        self.regions = Regions(workspace, stage)
+        self.probe = Probe(workspace, stage)
         self.brush = Brush(workspace, self.classes, stage.toolbox)
         stage.top_row.insertWidget(1, self.brush)
         self.tools = [self.brush.tool, self.probe.tool]
@@ -52,7 +49,8 @@ class ClassifyingFeature(Feature):
         self.guide.paint.clicked.connect(self._take_brush)
         self.beside_result = [self.guide]
         self.tabs = {"Classes": self._tab}
-        for signal in (session.state_changed, stage.points_changed, self.probe.moved):
+        signals = session.current_changed, document.settings_changed, stage.points_changed
+        for signal in (*signals, self.probe.moved):
             signal.connect(self._enable)
         self._enable()
 
@@ -71,7 +69,7 @@ class ClassifyingFeature(Feature):
 
     def _enable(self) -> None:
         document = self.workspace.document
-        classifying, selected = is_classifying(document), len(document.selection)
+        classifying, selected = document.is_classifying, len(document.selection)
         self._adopt.setEnabled(usable_clustering(self.workspace.session) is not None)
         self._give.setEnabled(classifying and selected > 0)
         self._inspect.setEnabled(classifying and selected == 1)
@@ -81,7 +79,7 @@ class ClassifyingFeature(Feature):
     def _pick_class_column(self) -> None:
         """Only as the user chooses k-NN, and within that step of the history."""
         document = self.workspace.document
-        was, self._was_classifying = self._was_classifying, is_classifying(document)
+        was, self._was_classifying = self._was_classifying, document.is_classifying
         chosen = document.preparation
         if was or not (self._was_classifying and document.in_gesture) or chosen.target is not None:
             return

@@ -20,7 +20,7 @@ class Guide(QWidget):
         self.adopt.clicked.connect(adopt.trigger)
         self.setLayout(column(self.words, self.paint, self.adopt, spacing=4))
         self.hide()
-        debounce(self, self._refresh, classes.changed, workspace.session.state_changed)
+        debounce(self, self._refresh, classes.changed, workspace.session.current_changed)
 
     def _refresh(self) -> None:
         known, session = self._classes.known, self._workspace.session

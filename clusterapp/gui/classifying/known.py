@@ -8,9 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from clusterapp.arrays import Labels, Mask
 from clusterapp.geometry.voting import MAX_CLASSES
 from clusterapp.gui.canvas.scene import Scene
-from clusterapp.gui.classifying.sources import is_classifying
+from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.session import is_quick
-from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.palette import color_of
 from clusterapp.project.analyses import CLASSIFICATION
@@ -41,7 +40,7 @@ class KnownClasses(QObject):
     def __init__(self, parent: QObject, workspace: Workspace) -> None:
         super().__init__(parent)
         self._workspace, self._document = workspace, workspace.document
-        self._worker = Worker(self, "")
+        self._computation: Computation[Prepared, Known] = Computation(self, "", self._take)
         self.known: Known | None = None
         """None unless the algorithm learns from classes."""
         self._document.data_changed.connect(self._refresh)
@@ -75,14 +74,14 @@ class KnownClasses(QObject):
         return scene if self.known is None or settled else replace(scene, labels=None)
 
     def _refresh(self) -> None:
-        prepared = self._document.prepared if is_classifying(self._document) else None
+        prepared = self._document.prepared if self._document.is_classifying else None
         if prepared is (self.known and self.known.prepared):
-            self._worker.cancel()
+            self._computation.cancel()
         elif prepared is None or is_quick(prepared):
-            self._worker.cancel()
+            self._computation.cancel()
             self._take(None if prepared is None else Known.of(prepared))
         else:
-            self._worker.start(lambda: Known.of(prepared), self._take)
+            self._computation.request(prepared, lambda: Known.of(prepared))
 
     def _take(self, known: Known | None) -> None:
         self.known = known

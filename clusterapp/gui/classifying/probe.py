@@ -6,11 +6,14 @@ from PySide6.QtCore import QObject, Signal
 from clusterapp.gui.canvas.scene import Layer, Scene
 from clusterapp.gui.canvas.tools import Tool, Toolbox
 from clusterapp.gui.canvas.view import Canvas, Gesture, Pointer
-from clusterapp.gui.classifying.current import Asker, CurrentClassifier, Judge
+from clusterapp.gui.classifying.sources import voting_run
 from clusterapp.gui.classifying.vote import Vote, paint_vote
 from clusterapp.gui.panels.stage import Stage
 from clusterapp.gui.parts.widgets import debounce
+from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.project.analyses import CLASSIFICATION
+from clusterapp.project.runs import Run
 from clusterapp.wording import number
 
 _SNAP_PIXELS = 40
@@ -19,16 +22,15 @@ Place = tuple[tuple[str, float], ...]
 """A value of each column, in the user's units."""
 
 
-def _vote(question: tuple[Judge, Place | int]) -> Vote | None:
+def _vote(run: Run, where: Place | int) -> Vote | None:
     """On a free place, or on a table row."""
-    judge, where = question
-    prepared = judge.run.prepared
+    prepared, classifier = run.prepared, CLASSIFICATION.of(run)
     if isinstance(where, int):
         point = int(np.searchsorted(prepared.rows, where))
         if point == len(prepared.rows) or prepared.rows[point] != where:
             return None
-        near = judge.classifier.neighbourhood_of_row(point)
-        return Vote(judge.run, f"Row {where + 1:,}", prepared.points[point], near, point)
+        near = classifier.neighbourhood_of_row(point)
+        return Vote(run, f"Row {where + 1:,}", prepared.points[point], near, point)
     values, space = dict(where), prepared.space
     if set(values) != set(space.columns):
         return None
@@ -36,7 +38,7 @@ def _vote(question: tuple[Judge, Place | int]) -> Vote | None:
     if np.isnan(at := space.forward(given)[0]).any():
         return None
     title = f"({', '.join(map(number, values.values()))})"
-    return Vote(judge.run, title, at, judge.classifier.neighbourhood_at(at))
+    return Vote(run, title, at, classifier.neighbourhood_at(at))
 
 
 class Probe(QObject):
@@ -44,9 +46,9 @@ class Probe(QObject):
 
     moved = Signal()
 
-    def __init__(self, workspace: Workspace, stage: Stage, judges: CurrentClassifier) -> None:
+    def __init__(self, workspace: Workspace, stage: Stage) -> None:
         super().__init__(stage)
-        self._workspace, self._stage, self._judges = workspace, stage, judges
+        self._workspace, self._stage = workspace, stage
         self.tool = Tool(
             "Probe",
             "P",
@@ -58,9 +60,13 @@ class Probe(QObject):
         self.vote: Vote | None = None
         self._where: Place | int | None = None
         self._rows = 0
-        self._asker = Asker(self, _vote, self._voted)
-        document = workspace.document
-        debounce(self, self._refresh, workspace.session.state_changed, wait=15)
+        # The only failure is a place too far out for distances, where there is nothing to show.
+        self._voting: Computation[tuple[Run, Place | int], Vote | None] = Computation(
+            self, "", self._voted, lambda _: self._voted(None), interim=True
+        )
+        document, session = workspace.document, workspace.session
+        signals = session.current_changed, session.state_changed, document.settings_changed
+        debounce(self, self._refresh, *signals, wait=15)
         document.opened.connect(self.remove)
         document.data_changed.connect(self._data_changed)
         stage.layer_makers.append(self._layer)
@@ -101,10 +107,11 @@ class Probe(QObject):
             self.remove()
 
     def _refresh(self) -> None:
-        if (judge := self._judges.present()) is not None and self._where is not None:
-            self._asker.ask((judge, self._where))
+        run, where = voting_run(self._workspace.session), self._where
+        if run is not None and where is not None:
+            self._voting.request((run, where), lambda: _vote(run, where))
         else:
-            self._asker.ask(None)
+            self._voting.cancel()
             self._voted(None)
 
     def _voted(self, vote: Vote | None) -> None:

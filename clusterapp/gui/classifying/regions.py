@@ -9,11 +9,14 @@ from PySide6.QtGui import QImage, QPainter
 from clusterapp.arrays import Floats
 from clusterapp.gui.canvas.plane import Plane
 from clusterapp.gui.canvas.scene import Layer, Scene, Viewport
-from clusterapp.gui.classifying.current import Asker, CurrentClassifier, Judge
+from clusterapp.gui.classifying.sources import voting_run
 from clusterapp.gui.panels.stage import Stage
 from clusterapp.gui.parts.widgets import debounce
+from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.project.analyses import CLASSIFICATION
 from clusterapp.project.identity import colors_of, styles_of
+from clusterapp.project.runs import Run
 
 _FILL_OPACITY, _BORDER_OPACITY = 40, 130
 _MARGIN = 0.08
@@ -30,12 +33,11 @@ def _place_in_space(plane: Plane, xy: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class _Request:
-    judge: Judge
+    run: Run
     columns: tuple[str, ...]
     corners: tuple[float, ...]
     """Left, top, right and bottom, in plot coordinates."""
     size: tuple[int, int]
-    colors: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,17 +54,18 @@ class Map:
 
 def _draw(request: _Request) -> Map:
     (left, top, right, bottom), (width, height) = request.corners, request.size
-    plane = Plane.of_columns(request.judge.run.prepared.space, request.columns)
+    plane = Plane.of_columns(request.run.prepared.space, request.columns)
     pixel = np.diag([(right - left) / width, (bottom - top) / height])
     first = _place_in_space(plane, np.array([left, top]) + pixel.sum(axis=0) / 2)
     across, down = pixel / plane.unit @ (plane.basis / plane.unit).T
-    codes = request.judge.classifier.regions(first, across, down, width, height)
+    codes = CLASSIFICATION.of(request.run).regions(first, across, down, width, height)
     border = np.zeros(codes.shape, bool)
     for codes_along, border_along in ((codes, border), (codes.T, border.T)):
         differs = codes_along[1:] != codes_along[:-1]
         border_along[1:] |= differs
         border_along[:-1] |= differs
-    tints = np.array([int(color[1:], 16) for color in request.colors], np.uint32)
+    colors = colors_of(request.run, styles_of(request.run))
+    tints = np.array([int(color[1:], 16) for color in colors], np.uint32)
     opacity = np.where(border, np.uint32(_BORDER_OPACITY << 24), np.uint32(_FILL_OPACITY << 24))
     pixels = tints[codes] | opacity
     image = QImage(pixels.data, width, height, QImage.Format.Format_ARGB32)
@@ -72,17 +75,20 @@ def _draw(request: _Request) -> Map:
 class Regions(QObject):
     """Drawn only where the plotted columns are the whole space."""
 
-    def __init__(self, workspace: Workspace, stage: Stage, judges: CurrentClassifier) -> None:
+    def __init__(self, workspace: Workspace, stage: Stage) -> None:
         super().__init__(stage)
-        self._workspace, self._stage, self._judges = workspace, stage, judges
+        self._workspace, self._stage = workspace, stage
         self.wanted = True
         self.map: Map | None = None
-        self._asker = Asker(self, _draw, self._drawn)
+        # The only failure is a view too far out for distances, where there is nothing to show.
+        self._drawing: Computation[_Request, Map] = Computation(
+            self, "", self._drawn, lambda _: self._drawn(None), interim=True
+        )
         box, session = stage.canvas.box, workspace.session
         signals = box.sigRangeChanged, box.sigResized, stage.axes.cloud_changed
-        changes = session.state_changed, workspace.document.gesture_ended
+        changes = session.current_changed, session.state_changed, workspace.document.gesture_ended
         debounce(self, self._refresh, *signals, *changes, wait=25)
-        workspace.document.opened.connect(lambda: self._drawn(None))
+        workspace.document.opened.connect(self._withdraw)
         stage.layer_makers.append(self._layer)
 
     def set_wanted(self, wanted: bool) -> None:
@@ -90,9 +96,9 @@ class Regions(QObject):
         self._refresh()
 
     def _refresh(self) -> None:
-        judge, plane = self._judges.present(), self._stage.axes.cloud.plane
-        run, document = self._workspace.session.run, self._workspace.document
-        if not (judge and run and self.wanted and plane.is_whole):
+        run, document = voting_run(self._workspace.session), self._workspace.document
+        plane = self._stage.axes.cloud.plane
+        if not (run and self.wanted and plane.is_whole):
             self._withdraw()
             return
         was, now = run.prepared.preparation, document.preparation
@@ -105,13 +111,11 @@ class Regions(QObject):
         size = size * (1 + 2 * _MARGIN)
         most = _DRAFT_PIXELS if document.in_gesture else _MOST_PIXELS
         width, height = np.ceil(size * min(1.0, np.sqrt(most / size.prod()))).astype(int).tolist()
-        colors = colors_of(run, styles_of(run))
-        self._asker.ask(
-            _Request(judge, plane.columns, tuple(corners.ravel()), (width, height), colors)
-        )
+        request = _Request(run, plane.columns, tuple(corners.ravel()), (width, height))
+        self._drawing.request(request, lambda: _draw(request))
 
     def _withdraw(self) -> None:
-        self._asker.ask(None)
+        self._drawing.cancel()
         if self.map is not None:
             self._drawn(None)
 

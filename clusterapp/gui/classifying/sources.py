@@ -9,6 +9,7 @@ from clusterapp import algorithms
 from clusterapp.arrays import Indices
 from clusterapp.gui.state.document import Document
 from clusterapp.gui.state.session import Session
+from clusterapp.project.analyses import CLASSIFICATION
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_names, table_labels
 from clusterapp.tables.categories import category_columns
@@ -20,8 +21,12 @@ from clusterapp.tables.table import Table
 _NEW_COLUMN = "class"
 
 
-def is_classifying(document: Document) -> bool:
-    return document.choices.settings.algorithm.supervised
+def voting_run(session: Session) -> Run | None:
+    """The k-NN run on show, if it is current or Live is about to replace it."""
+    run = session.run
+    if run is None or not (session.document.is_classifying and CLASSIFICATION.applies_to(run)):
+        return None
+    return run if session.catching_up or not session.stale else None
 
 
 def obvious_class_column(table: Table, features: tuple[str, ...]) -> str | None:
@@ -65,7 +70,7 @@ def usable_clustering(session: Session) -> Run | None:
     run, document = session.run, session.document
     if run is None or run.result.model.names or not run.result.n_clusters:
         return None
-    still_true = is_classifying(document) and run.prepared.table is document.table
+    still_true = document.is_classifying and run.prepared.table is document.table
     return run if still_true or run is session.current else None
 
 

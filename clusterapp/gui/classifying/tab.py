@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QPushButton
 from clusterapp.analysis.classification import Classifier
 from clusterapp.arrays import Indices
 from clusterapp.gui.classifying.accuracy import AccuracyCurve
-from clusterapp.gui.classifying.sources import is_classifying
 from clusterapp.gui.panels.result_panel import cluster_cell
 from clusterapp.gui.parts.cross_table import CrossGrid, Crossing
 from clusterapp.gui.parts.result_tab import ResultTab
@@ -56,7 +55,7 @@ class ClassesTab(ResultTab[Marking]):
         self.mistakes.clicked.connect(self._select_mistakes)
 
     def refresh(self) -> None:
-        if is_classifying(self.workspace.document):
+        if self.workspace.document.is_classifying:
             super().refresh()
         else:
             self._tell(
@@ -92,11 +91,11 @@ class ClassesTab(ResultTab[Marking]):
 
     def _set_k(self, k: int | None) -> None:
         session = self.workspace.session
-        if not is_classifying(self.workspace.document):
+        if not self.workspace.document.is_classifying:
             return  # The last curve stays on show for a moment after another algorithm is chosen.
         self.workspace.set_parameters({"k": k}, "Set k")
-        if not session.live and session.current is None:
-            session.request_run()
+        if not session.live:
+            session.ensure_current()
 
     def _select_mistakes(self) -> None:
         if self.run is not None and self.value is not None:

@@ -57,7 +57,8 @@ class Exporting(QObject):
         self.guard.setToolTip("Put an apostrophe before text that a spreadsheet would run")
         self._needing_result: list[QAction] = []
         self.need_result(self.table, self.steps, self.film, self.centers, self.report)
-        workspace.session.state_changed.connect(self._enable)
+        workspace.session.current_changed.connect(self._enable)
+        workspace.document.data_changed.connect(self._enable)
 
     def need_result(self, *commands: QAction) -> None:
         self._needing_result += commands
@@ -85,7 +86,7 @@ class Exporting(QObject):
         session = self._workspace.session
         for command in self._needing_result:
             command.setEnabled(session.current is not None)
-        self.picture.setEnabled(session.document.prepared is not None and not session.staleness)
+        self.picture.setEnabled(session.document.prepared is not None and not session.stale)
 
     def _stem(self, ending: str) -> str:
         return f"{dialogs.stem_of(self._workspace.document.name)}-{ending}"

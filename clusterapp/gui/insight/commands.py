@@ -54,7 +54,7 @@ class GiveClusters(QObject):
     def _refresh(self) -> None:
         document = self._workspace.document
         ready = document.prepared is not None
-        self.action.setEnabled(ready and not document.choices.settings.algorithm.supervised)
+        self.action.setEnabled(ready and not document.is_classifying)
 
     def _ask(self) -> None:
         session, prepared = self._workspace.session, self._workspace.document.prepared
@@ -102,7 +102,9 @@ class BestAxes(QObject):
         self.button = button(self.action, with_text=True)
         stage.top_row.insertWidget(1, self.button)
         workspace.document.data_changed.connect(self.worker.cancel)
-        debounce(self, self._refresh, workspace.session.state_changed)
+        debounce(
+            self, self._refresh, workspace.session.current_changed, workspace.document.data_changed
+        )
         self._refresh()
 
     def _refresh(self) -> None:

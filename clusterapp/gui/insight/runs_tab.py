@@ -23,7 +23,7 @@ from clusterapp.gui.parts.cross_table import CrossGrid, Crossing
 from clusterapp.gui.parts.grid import Cell, Grid
 from clusterapp.gui.parts.result_tab import ResultTab
 from clusterapp.gui.parts.widgets import Choice, Line, column, debounce, label_for, row
-from clusterapp.gui.state.worker import Worker
+from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import (
@@ -47,13 +47,15 @@ class RunList(Grid):
         self._runs: list[Run] = []
         self._table: object = None
         self._silhouettes: WeakKeyDictionary[Result, float] = WeakKeyDictionary()
-        self._scorer = Worker(self, "Scoring the runs")
+        self._scoring: Computation[Result, tuple[Result, float]] = Computation(
+            self, "Scoring the runs", self._scored
+        )
         self.setSelectionMode(Grid.SelectionMode.SingleSelection)
         self.selectionModel().selectionChanged.connect(self._restore)
         self.horizontalHeader().setStretchLastSection(True)
         self._following = False
         session = workspace.session
-        debounce(self, self._refresh, session.state_changed, workspace.document.gesture_ended)
+        debounce(self, self._refresh, session.current_changed, workspace.document.gesture_ended)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -111,14 +113,18 @@ class RunList(Grid):
         run = next((each for each in self._runs if each.result not in self._silhouettes), None)
         self.viewport().update()
         if run is None:
+            self._scoring.cancel()
             return
+        points, result = run.prepared.points, run.result
+        self._scoring.expire()
+        self._scoring.request(
+            result, lambda: (result, quick_silhouette(points, result.labels, GLANCE_ROWS))
+        )
 
-        def scored(value: float) -> None:
-            self._silhouettes[run.result] = value
-            self._score()
-
-        points, labels = run.prepared.points, run.result.labels
-        self._scorer.start(lambda: quick_silhouette(points, labels, GLANCE_ROWS), scored)
+    def _scored(self, scored: tuple[Result, float]) -> None:
+        result, silhouette = scored
+        self._silhouettes[result] = silhouette
+        self._score()
 
     def _restore(self) -> None:
         session = self._workspace.session

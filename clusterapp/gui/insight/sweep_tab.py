@@ -21,7 +21,7 @@ from clusterapp.gui.insight.varying import unpinned
 from clusterapp.gui.parts.fields import NumberField
 from clusterapp.gui.parts.result_tab import Notice
 from clusterapp.gui.parts.widgets import Choice, Line, column, debounce, label_for, panel, row, tip
-from clusterapp.gui.state.worker import Worker
+from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.project.runs import Settings, engine_parameters, problem_of
 from clusterapp.tables.preparation import Prepared
@@ -84,15 +84,15 @@ class SweepTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self.trial: _Trial | None = None
-        self._error = ""
         self._due = False
         """Opening the tab starts a sweep; after that, only Live restarts it unasked."""
         self._algorithm = ""
         self._plotted = 0, 0
         self._typed_for: tuple[object, ...] = ()
         """The parameter and the space for which the user gave the range."""
-        self.worker = Worker(self, "Sweeping")
+        self.computation: Computation[_Trial, None] = Computation(
+            self, "Sweeping", lambda _: None, lambda _: self._show()
+        )
         self.parameter = Choice("Parameter to vary")
         self.parameter.setMinimumWidth(170)
         bound = Spec(label="", help="", kind="number")
@@ -115,40 +115,50 @@ class SweepTab(QWidget):
 
         self._clock = QTimer(self, interval=_POLL_MILLISECONDS)
         self._clock.timeout.connect(self._take_news)
-        self.worker.busy_changed.connect(self._busy_changed)
+        self.computation.busy_changed.connect(self._busy_changed)
         self.parameter.activated.connect(self.start)
-        self.again.clicked.connect(lambda: self.worker.stop() if self.worker.busy else self.start())
+        self.again.clicked.connect(self._stop_or_start)
         self.best.clicked.connect(lambda: self._load(self._best()))
         for end in self.ends:
             end.edited.connect(self._range_edited)
         for plot in self.plots.values():
             plot.chosen.connect(self._load)
-        debounce(
-            self, self._follow, workspace.session.state_changed, workspace.document.gesture_ended
-        )
+        document, session = workspace.document, workspace.session
+        inputs = document.data_changed, document.gesture_ended, session.settings_changed
+        search = session.suggestions.search
+        debounce(self, self._follow, *inputs, session.live_changed, search.busy_changed)
+
+    @property
+    def trial(self) -> _Trial | None:
+        return self.computation.key
 
     def start(self) -> None:
         document, shown = self._workspace.document, self._workspace.session.settings
         if document.prepared is None or self._obstacle() or self._algorithm != shown.name:
             return
-        name, self._error = self.parameter.value, ""
+        name = self.parameter.value
         spec = shown.parameters.specs()[name]
         # What the user left to be suggested follows the main parameter, as in a single run.
         given = document.choices.settings if name == shown.algorithm.main_parameter else shown
-        trial = self.trial = _Trial(document.prepared, shown, unpinned(given, name), name, [])
+        trial = _Trial(document.prepared, shown, unpinned(given, name), name, [])
         ends = [end.value for end in self.ends]
         try:
             if self._typed_for == self._subject() and None not in ends:
                 trial.values = _range(spec, name, *ends)
         except InputError as error:
-            self.worker.cancel()
-            self._failed(error)
+            self.computation.reject(trial, error)
         else:
-            self.worker.start(trial.work, lambda _: None, self._failed)
+            self.computation.request(trial, trial.work)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._due = True
         self._follow()
+
+    def _stop_or_start(self) -> None:
+        if self.computation.busy:
+            self.computation.stop()
+        else:
+            self.start()
 
     def _subject(self) -> tuple[object, ...]:
         document = self._workspace.document
@@ -156,17 +166,16 @@ class SweepTab(QWidget):
 
     def _obstacle(self) -> str:
         session, document = self._workspace.session, self._workspace.document
-        if session.settings.algorithm.supervised:
+        if document.is_classifying:
             return "A sweep varies a clustering. Choose a clustering algorithm on the left."
-        if document.obstacle or session.suggestions.error:
-            return document.obstacle or str(session.suggestions.error)
+        if document.obstacle or session.suggestions.search.error:
+            return document.obstacle or str(session.suggestions.search.error)
         return "This is updated when you let go." * (document.in_gesture and self.trial is None)
 
     def _drop_outdated(self) -> None:
         prepared, settings = self._workspace.document.prepared, self._workspace.session.settings
         if self.trial is not None and not self.trial.holds_for(prepared, settings):
-            self.trial = None
-            self.worker.cancel()
+            self.computation.cancel()
 
     def _follow(self) -> None:
         session = self._workspace.session
@@ -179,7 +188,7 @@ class SweepTab(QWidget):
         same = self._algorithm == settings.name
         self.parameter.offer(labels, self.parameter.value if same else names[0])
         self._algorithm = settings.name
-        if not session.suggestions.worker.busy:
+        if not session.suggestions.search.busy:
             if self.trial is None and (self._due or session.live):
                 self.start()
             self._due = False
@@ -190,12 +199,8 @@ class SweepTab(QWidget):
         self._typed_for = self._subject() if given else ()
         self.start()
 
-    def _failed(self, error: InputError) -> None:
-        self._error = str(error)
-        self._show()
-
     def _busy_changed(self) -> None:
-        self._clock.start() if self.worker.busy else self._clock.stop()
+        self._clock.start() if self.computation.busy else self._clock.stop()
         self._show()
 
     def _take_news(self) -> None:
@@ -208,13 +213,14 @@ class SweepTab(QWidget):
 
     def _show(self) -> None:
         self._drop_outdated()
-        trial, busy, obstacle = self.trial, self.worker.busy, self._obstacle()
+        trial, busy, obstacle = self.trial, self.computation.busy, self._obstacle()
+        error = self.computation.error
         for control in (self.parameter, *self.ends):
             control.setEnabled(not obstacle)
-        if obstacle or trial is None or self._error or not trial.values:
-            if obstacle or (trial and self._error):
-                self.notice.say(obstacle or self._error, tone=None if obstacle else "bad")
-            elif busy or self._workspace.session.suggestions.worker.busy:
+        if obstacle or trial is None or error or not trial.values:
+            if obstacle or error:
+                self.notice.say(obstacle or str(error), tone=None if obstacle else "bad")
+            elif busy or self._workspace.session.suggestions.search.busy:
                 self.notice.say("Choosing a range…")
             else:
                 self.notice.say("Try a range of values, and compare the runs.", "Sweep", self.start)
@@ -260,8 +266,7 @@ class SweepTab(QWidget):
             self._workspace.told.emit(row.error)
         elif row is not None and self.trial is not None:
             self._workspace.document.set_settings(self.trial.settings_of(row), "Load swept run")
-            if self._workspace.session.current is None:
-                self._workspace.session.request_run()
+            self._workspace.session.ensure_current()
 
 
 class _End(NumberField):

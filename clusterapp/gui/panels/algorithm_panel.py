@@ -61,7 +61,7 @@ class AlgorithmPanel(QWidget):
         self.run_button.clicked.connect(self.run.trigger)
         self.stop_button = with_properties(QPushButton("Stop"), toolTip="Stop (Esc)")
         set_icon(self.stop_button, "stop")
-        self.stop_button.clicked.connect(self._stop)
+        self.stop_button.clicked.connect(session.stop)
         self.live_box = with_properties(QCheckBox("Live"), toolTip=tip(_LIVE))
         self.live_box.clicked.connect(self.live.trigger)
         self._body = column(self.summary, self.midway)
@@ -79,11 +79,17 @@ class AlgorithmPanel(QWidget):
         buttons = row((self.run_button, 1), (self.stop_button, 1), self.live_box)
         self.setLayout(column(self.title_row, (scroller, 1), self._pinned, buttons, margin=6))
         document.opened.connect(lambda: self.form.withdraw())
-        session.state_changed.connect(self._refresh)
-        workspace.player.changed.connect(self._refresh)
-        self._refresh()
+        # The document's signal refills an emptied field, though the suggestion is its old value.
+        values = session.settings_changed, document.settings_changed, workspace.player.changed
+        state = session.state_changed, session.can_run_changed, document.data_changed
+        for signal in (*values, *state):
+            signal.connect(self._show_settings)
+        for signal in (*state, session.live_changed, document.gesture_ended):
+            signal.connect(self._enable)
+        self._show_settings()
+        self._enable()
 
-    def _refresh(self) -> None:
+    def _show_settings(self) -> None:
         workspace, session = self._workspace, self._workspace.session
         settings = workspace.settings
         if settings.name != self._name:
@@ -96,6 +102,9 @@ class AlgorithmPanel(QWidget):
             f"Paused. Change {', '.join(adjustable)} to continue from this step." if paused else "",
             "good",
         )
+
+    def _enable(self) -> None:
+        workspace, session = self._workspace, self._workspace.session
         self.run.setEnabled(session.can_run)
         self.run_button.setEnabled(session.can_run)
         self.stop_button.setEnabled(session.busy and not workspace.document.in_gesture)
@@ -125,11 +134,6 @@ class AlgorithmPanel(QWidget):
         self.form.commit()
         self._workspace.player.leave()
         self._workspace.session.request_run()
-
-    def _stop(self) -> None:
-        session = self._workspace.session
-        session.suggestions.worker.stop()
-        session.worker.stop()
 
     def _suggest(self) -> None:
         document, session = self._workspace.document, self._workspace.session

@@ -28,13 +28,14 @@ from clusterapp.gui.parts.widgets import (
     row,
     with_properties,
 )
+from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.document import Choices
 from clusterapp.gui.state.lineups import tried_settings
-from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace, freeing_centers
 from clusterapp.project.identity import matched
 from clusterapp.project.runs import Run, Settings, execute
 from clusterapp.project.summary import tally
+from clusterapp.tables.preparation import Prepared
 
 _MOST_PANES = 8
 _MOST_ACROSS = 4
@@ -52,8 +53,9 @@ class Pane(QWidget):
         self._workspace, self._stage = workspace, stage
         self.settings = settings
         self.run: Run | None = None
-        self._error: InputError | None = None
-        self.worker = Worker(self, "Comparing")
+        self.computation: Computation[tuple[Prepared, Settings], Run] = Computation(
+            self, "Comparing", self._finished, self._failed, interim=True
+        )
         self.canvas = Canvas()
         self.canvas.is_pane = True
         self.canvas.axes[1].setWidth(56)
@@ -81,7 +83,7 @@ class Pane(QWidget):
         self._preparation = workspace.document.preparation
         stage.points_changed.connect(self.redraw)
         workspace.document.data_changed.connect(self._data_changed)
-        self.worker.busy_changed.connect(self._describe)
+        self.computation.busy_changed.connect(self._describe)
         self.reset(settings)
 
     def reset(self, settings: Settings) -> None:
@@ -124,7 +126,7 @@ class Pane(QWidget):
         try:
             self._change(values)
         except ParameterError as error:
-            self._failed(error)
+            self.computation.reject(None, error)
 
     def _data_changed(self) -> None:
         document = self._workspace.document
@@ -138,26 +140,22 @@ class Pane(QWidget):
         prepared, settings = self._workspace.document.prepared, self.settings
         # Every pane takes its colours from the same run, so that like clusters look alike.
         model = self._workspace.session.run or self.run
-        self._error = None
         if prepared is None:
-            self.worker.cancel()
-            self._failed(InputError(self._workspace.document.obstacle))
+            self.computation.reject(None, InputError(self._workspace.document.obstacle))
         else:
-            self.worker.start(
-                lambda: matched(execute(prepared, settings), model),
-                lambda run: self._finished(settings, run),
-                self._failed,
-                patient=True,
+            self.computation.expire()
+            self.computation.request(
+                (prepared, settings), lambda: matched(execute(prepared, settings), model)
             )
 
-    def _finished(self, asked: Settings, run: Run) -> None:
+    def _finished(self, run: Run) -> None:
         self.run = run
-        if asked is self.settings:
+        if not self.computation.busy:
             self.settings = run.settings
         self.redraw()
 
     def _failed(self, error: InputError) -> None:
-        self.run, self._error = None, error
+        self.run = None
         self.redraw()
         self._describe()
 
@@ -166,14 +164,16 @@ class Pane(QWidget):
         current = run is not None and run.settings == self.settings and run.prepared is prepared
         self.use.setEnabled(current)
         self.step.setEnabled(current)
-        if self.field is not None and self._error is None:
+        if self.field is not None and self.computation.error is None:
             name = self.settings.algorithm.main_parameter
             self.field.show_value(getattr(self.settings.parameters, name))
         if run is None:
-            text = str(self._error or ("Working…" if self.worker.busy else "Stopped."))
+            text = str(
+                self.computation.error or ("Working…" if self.computation.busy else "Stopped.")
+            )
         else:
             text = tally(run)
-            text += "" if current else " (updating…)" if self.worker.busy else " (stale)"
+            text += "" if current else " (updating…)" if self.computation.busy else " (stale)"
         self.outcome.show_text(text)
 
     def _show_form(self) -> None:
@@ -246,7 +246,7 @@ class Comparison(QWidget):
 
     def _remove(self, pane: Pane) -> None:
         self.panes.remove(pane)
-        pane.worker.cancel()
+        pane.computation.cancel()
         pane.hide()
         discard(pane)
         self._lay_out()

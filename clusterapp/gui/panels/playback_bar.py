@@ -65,7 +65,7 @@ class PlaybackBar(QWidget):
         self.setLayout(column(controls, self.caption, spacing=2))
         self.set_magnification(1.0)
         self._was_playing = False
-        for signal in (player.changed, session.state_changed):
+        for signal in (player.changed, session.state_changed, session.can_run_changed):
             signal.connect(self._refresh)
 
     def set_magnification(self, magnification: float) -> None:

@@ -19,9 +19,11 @@ class PresenterBar(QWidget):
         for control in (self.choice, self.parameters):
             control.setFont(self.outcome.font())
         self.setLayout(row(self.choice, self.parameters, (self.outcome, 1), spacing=10))
-        self.choice.activated.connect(self._run_chosen)
-        workspace.session.state_changed.connect(self.refresh)
-        workspace.player.changed.connect(self.refresh)
+        session = workspace.session
+        # Run is out of sight, and Live may be off.
+        self.choice.activated.connect(session.ensure_current)
+        for signal in (session.settings_changed, session.current_changed, workspace.player.changed):
+            signal.connect(self.refresh)
 
     def refresh(self) -> None:
         if self.isVisible():
@@ -30,8 +32,3 @@ class PresenterBar(QWidget):
             # The steps must not give away how they end.
             run = None if self._workspace.player.engaged else session.current
             self.outcome.show_text(headline(run) if run else "")
-
-    def _run_chosen(self) -> None:
-        """Run is out of sight, and Live may be off."""
-        if self._workspace.session.current is None:
-            self._workspace.session.request_run()

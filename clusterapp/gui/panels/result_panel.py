@@ -8,13 +8,16 @@ from PySide6.QtGui import QAction, QColor, QResizeEvent
 from PySide6.QtWidgets import QColorDialog, QHeaderView, QMenu, QPushButton, QWidget
 
 from clusterapp.analysis.scores import GLANCE_ROWS, quick_silhouette
+from clusterapp.engine.result import Result
 from clusterapp.gui.canvas.markers import marker_icon
 from clusterapp.gui.disposal import discard, discard_when_closed
 from clusterapp.gui.parts.grid import Cell, Grid
 from clusterapp.gui.parts.pick_grid import PickGrid, selected_points
 from clusterapp.gui.parts.widgets import STRETCH, Text, action, column, debounce, heading, row, tip
-from clusterapp.gui.state.worker import Worker
+from clusterapp.gui.state.computation import Computation
+from clusterapp.gui.state.session import State
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr
 from clusterapp.project.identity import styles_of
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_name, original_means
@@ -40,8 +43,10 @@ class ResultPanel(QWidget):
         super().__init__()
         self._workspace = workspace
         self._run: Run | None = None
-        self._scorer = Worker(self, "")
-        self._scored = self._has_means = False
+        self._silhouette: Computation[Result, float] = Computation(
+            self, "", lambda _: self._show_measures()
+        )
+        self._has_means = False
         self.headline = Text(bold=True, size=1.25)
         self.state = Text(wrap=False)
         self.reason = Text(muted=True)
@@ -78,20 +83,22 @@ class ResultPanel(QWidget):
         self.clusters.customContextMenuRequested.connect(self._show_menu)
         self.rename = action(self, "Rename Clu&ster", self._begin_rename)
         self.recolor = action(self, "Cluster C&olour…", self._choose_color)
-        debounce(
-            self, self._refresh, workspace.session.state_changed, workspace.document.gesture_ended
-        )
+        session = workspace.session
+        signals = session.current_changed, session.state_changed, session.can_run_changed
+        debounce(self, self._refresh, *signals, workspace.document.gesture_ended)
         self._refresh()
 
     def _refresh(self) -> None:
         session = self._workspace.session
-        run, stale = session.run, bool(session.staleness)
+        run, stale = session.run, session.stale
         if session.busy:
             self.state.say("updating…" if run else "", None)
+        elif stale:
+            self.state.say(tr("stale"), "warning")
         else:
-            self.state.say("stale" if stale else "stopped" * session.was_stopped, "warning")
+            self.state.say(tr("stopped") if session.state is State.STOPPED else "", "warning")
         for part in (self.headline, self.measures, self.clusters, self.means):
-            part.setEnabled(not stale or (session.busy and session.live))
+            part.setEnabled(not stale or session.catching_up)
         some = run is not None and run.result.n_clusters > 0
         self.recolor.setEnabled(some)
         self.rename.setEnabled(some and run is not None and not run.result.model.names)
@@ -99,15 +106,15 @@ class ResultPanel(QWidget):
             self._show_nothing()
         elif run is not self._run:
             self._show(run)
-        if run is not None and (run is not self._run or not self._scored):
-            self._score(run)
         if run is not self._run:
             self._run = run
             self._mark()
+        if run is not None:
+            self._score(run)
 
     def _show_nothing(self) -> None:
         session = self._workspace.session
-        self._scorer.cancel()
+        self._silhouette.cancel()
         self.headline.say("Working…" if session.busy else "No result yet")
         self.reason.say("Press Run." * (session.can_run and not session.busy))
         self.clusters.empty()
@@ -177,22 +184,27 @@ class ResultPanel(QWidget):
             part.setVisible(self._has_means and self.height() >= _ROOM_FOR_MEANS)
 
     def _score(self, run: Run) -> None:
-        self._scorer.cancel()
-        self._scored = not self._workspace.document.in_gesture
-        if run.result.model.names:
+        points, result = run.prepared.points, run.result
+        if result is not self._silhouette.key:
+            self._silhouette.cancel()
+        if not (result.model.names or self._workspace.document.in_gesture):
+            self._silhouette.request(
+                result, lambda: quick_silhouette(points, result.labels, GLANCE_ROWS)
+            )
+        self._show_measures()
+
+    def _show_measures(self) -> None:
+        if self._run is None or self._run.result.model.names:
             self.measures.hide()
             return
-        quality = "" if run.result.sse is None else f"J = {number(run.result.sse)}    "
-
-        def scored(value: float) -> None:
-            about = "=" if len(run.result.labels) <= GLANCE_ROWS else "≈"
-            known = not math.isnan(value)
-            self.measures.say((quality + f"silhouette {about} {value:.2f}" * known).strip())
-
-        self.measures.say(quality.strip())
-        if self._scored:
-            points, labels = run.prepared.points, run.result.labels
-            self._scorer.start(lambda: quick_silhouette(points, labels, GLANCE_ROWS), scored)
+        result, silhouette = self._run.result, self._silhouette.value
+        measures = [] if result.sse is None else [f"J = {number(result.sse)}"]
+        if silhouette is not None and not math.isnan(silhouette):
+            if len(result.labels) <= GLANCE_ROWS:
+                measures.append(tr("silhouette = {value:.2f}", value=silhouette))
+            else:
+                measures.append(tr("silhouette ≈ {value:.2f}", value=silhouette))
+        self.measures.say("    ".join(measures))
 
     def _mark(self) -> None:
         """Show which clusters hold a selected row."""

@@ -18,9 +18,15 @@ from clusterapp.gui.panels.note import Note
 from clusterapp.gui.panels.playback_bar import PlaybackBar
 from clusterapp.gui.parts.banner import Banner
 from clusterapp.gui.parts.widgets import STRETCH, Line, action, button, column, row
+from clusterapp.gui.state.session import Staleness
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr
 
 _STALE_GRACE_MILLISECONDS = 350
+_STALE = {
+    Staleness.DATA: tr("This result is stale: the data has changed."),
+    Staleness.SETTINGS: tr("This result is stale: the settings have changed."),
+}
 
 
 class Stage(QWidget):
@@ -72,9 +78,17 @@ class Stage(QWidget):
         document.opened.connect(self._opened)
         for signal in (self.axes.cloud_changed, document.selection_changed, self.toolbox.changed):
             signal.connect(self._points_changed)
-        for signal in (session.state_changed, session.frame_changed, player.changed):
+        for signal in (
+            session.current_changed,
+            session.settings_changed,
+            session.state_changed,
+            session.can_run_changed,
+            session.live_changed,
+            session.frame_changed,
+            player.changed,
+        ):
             signal.connect(self.redraw)
-        session.run_changed.connect(self._run_arrived)
+        session.run_changed.connect(self._reset_grace)
 
     def dressed(self, scene: Scene) -> Scene:
         """`scene` with the selection and the grid."""
@@ -130,14 +144,13 @@ class Stage(QWidget):
 
     def _shows_stale(self) -> bool:
         session = self._workspace.session
-        waiting = session.live and session.busy and not self._overdue
-        return bool(session.staleness) and session.frame is None and not waiting
+        waiting = session.catching_up and not self._overdue
+        return session.stale and session.frame is None and not waiting
 
     def _say_state(self) -> None:
         document, session = self._workspace.document, self._workspace.session
-        if not (session.staleness and session.busy):
-            self._grace.stop()
-            self._overdue = False
+        if not (session.stale and session.busy):
+            self._reset_grace()
         elif not (self._grace.isActive() or self._overdue):
             self._grace.start()
         if self.views.currentWidget() is not self.canvas:
@@ -147,8 +160,8 @@ class Stage(QWidget):
         elif document.obstacle or session.error:
             self.banner.say(document.obstacle or str(session.error), "bad")
         elif self._shows_stale():
-            then = "Updating…" if session.busy else "Run again to update it."
-            self.banner.say(f"This result is stale: {session.staleness}. {then}", "warning")
+            then = tr("Updating…") if session.busy else tr("Run again to update it.")
+            self.banner.say(f"{_STALE[session.staleness]} {then}", "warning")
         else:
             self.banner.say("")
 
@@ -156,10 +169,9 @@ class Stage(QWidget):
         self._overdue = True
         self.redraw()
 
-    def _run_arrived(self) -> None:
+    def _reset_grace(self) -> None:
         self._grace.stop()
         self._overdue = False
-        self.redraw()
 
     def _opened(self) -> None:
         self._fit_due = True

@@ -155,7 +155,8 @@ class TableTab(QWidget):
         document.selection_changed.connect(self._selected_elsewhere)
         document.opened.connect(self._reset)
         document.data_changed.connect(self._table_changed)
-        debounce(self, self._refresh, session.state_changed, document.selection_changed)
+        signals = session.current_changed, session.state_changed, document.data_changed
+        debounce(self, self._refresh, *signals, document.selection_changed)
         debounce(self, self._refresh, self.scope.activated, header.sortIndicatorChanged, wait=0)
         debounce(self, self._refresh, self.search.textChanged, wait=200)
 

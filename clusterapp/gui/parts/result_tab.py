@@ -1,24 +1,30 @@
 """A view of the current run that is computed in the background, and only while it is seen."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
 
 from clusterapp.engine.result import Result
-from clusterapp.errors import InputError
 from clusterapp.gui.parts.grid import Grid
 from clusterapp.gui.parts.theme import Tone
 from clusterapp.gui.parts.widgets import STRETCH, Text, column, debounce, row
-from clusterapp.gui.state.worker import Worker
+from clusterapp.gui.state.computation import Computation, Outcome
+from clusterapp.gui.state.session import Staleness
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr
 from clusterapp.project.runs import Run
 
 Value = TypeVar("Value")
 
 _GRACE_MILLISECONDS = 300
+_NO_CURRENT_RESULT = {
+    Staleness.NONE: tr("No result yet."),
+    Staleness.DATA: tr("The result is stale: the data has changed."),
+    Staleness.SETTINGS: tr("The result is stale: the settings have changed."),
+}
 
 
 class Notice(QWidget):
@@ -57,13 +63,13 @@ class ResultTab(QWidget, Generic[Value]):
         """`doing` names the work in the status bar, as in "Finding anomalies"."""
         super().__init__()
         self.workspace = workspace
-        self.worker = Worker(self, doing)
+        self.computation: Computation[Result, Value] = Computation(
+            self, doing, lambda _: self.refresh(), lambda _: self.refresh()
+        )
         self.body, self.notice = QWidget(), Notice()
         self.run: Run | None = None
         """The run that `body` shows; None while it shows nothing current."""
         self.value: Value | None = None
-        self._asked: Result | None = None
-        self._outcome: tuple[Value] | InputError | None = None
         self.controls = row()
         """Above `body`, and there even while `notice` is."""
         self._pages = QStackedLayout()
@@ -73,11 +79,10 @@ class ResultTab(QWidget, Generic[Value]):
         # Most values arrive at once, and a notice in between would only flicker.
         self._grace = QTimer(self, singleShot=True, interval=_GRACE_MILLISECONDS)
         self._grace.timeout.connect(lambda: self._pages.setCurrentWidget(self.notice))
-        self.worker.stopped.connect(self.refresh)
-        document = workspace.document
-        debounce(
-            self, self.refresh, workspace.session.state_changed, document.gesture_ended, wait=20
-        )
+        self.computation.stopped.connect(self.refresh)
+        document, session = workspace.document, workspace.session
+        signals = session.current_changed, session.state_changed, session.can_run_changed
+        debounce(self, self.refresh, *signals, document.gesture_ended, wait=20)
         document.opened.connect(self._release)
         debounce(self, self._mark, document.selection_changed, wait=20)
 
@@ -106,37 +111,35 @@ class ResultTab(QWidget, Generic[Value]):
 
     def forget(self) -> None:
         """Drop the value, as `offer` must if it changes what is asked for."""
-        self.worker.cancel()
-        self._asked = self._outcome = None
+        self.computation.cancel()
 
     def refresh(self) -> None:
         if not self.isVisible():
             return
-        session = self.workspace.session
-        run = session.current
-        if run is None or run.result is not self._asked:
-            self.worker.cancel()
-            if run is not None or self._outcome is None:
-                self._asked = self._outcome = None
+        run, computation = self.workspace.session.current, self.computation
         if run is None:
+            # A finished value is kept, since an undo may make its run current again.
+            if computation.outcome is not Outcome.DONE:
+                self.forget()
             self._explain_absence()
             return
+        if run.result is not computation.key:
+            self.forget()
         self.offer(run)
         if obstacle := self.obstacle(run):
             self._tell(obstacle)
-        elif isinstance(self._outcome, InputError):
-            self._tell(str(self._outcome), tone="bad")
-        elif self._outcome is not None:
-            self._display(run, self._outcome[0])
+        elif computation.outcome is Outcome.FAILED:
+            self._tell(str(computation.error), tone="bad")
+        elif computation.outcome is Outcome.DONE:
+            self._display(run, cast(Value, computation.value))
         elif self.workspace.document.in_gesture:
-            self._tell("This is updated when you let go.", passing=True)
-        elif self._asked is not None and not self.worker.busy:
-            self._tell("Stopped.", "Compute Again", self.recompute)
+            self._tell(tr("This is updated when you let go."), passing=True)
+        elif computation.outcome is Outcome.STOPPED:
+            self._tell(tr("Stopped."), tr("Compute Again"), self.recompute)
         else:
-            if self._asked is None:
-                self._asked = run.result
-                self.worker.start(self.job(run), lambda value: self._end((value,)), self._end)
-            self._tell(f"{self.worker.title}…", "Stop", self.worker.stop, passing=True)
+            if not computation.busy:
+                computation.request(run.result, self.job(run))
+            self._tell(f"{computation.title}…", tr("Stop"), computation.stop, passing=True)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
@@ -145,31 +148,25 @@ class ResultTab(QWidget, Generic[Value]):
         self._mark()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self.worker.busy and not event.spontaneous():
-            self.worker.cancel()
-            self._asked = None
+        if self.computation.busy and not event.spontaneous():
+            self.forget()
 
     def _release(self) -> None:
         """A hidden view must not keep the last table in memory."""
         self.forget()
-        self._tell("No result yet.")
+        self._tell(tr("No result yet."))
         for grid in self.body.findChildren(Grid):
             grid.empty()
-
-    def _end(self, outcome: tuple[Value] | InputError) -> None:
-        self._outcome = outcome
-        self.refresh()
 
     def _explain_absence(self) -> None:
         session = self.workspace.session
         if session.busy:
-            self._tell("Waiting for the result…", passing=True)
+            self._tell(tr("Waiting for the result…"), passing=True)
         elif reason := self.workspace.document.obstacle or session.error:
             self._tell(str(reason))
         else:
-            stale = f"The result is stale: {session.staleness}."
-            offer = "Run" * session.can_run
-            self._tell(stale if session.run else "No result yet.", offer, session.request_run)
+            offer = tr("Run") if session.can_run else ""
+            self._tell(_NO_CURRENT_RESULT[session.staleness], offer, session.request_run)
 
     def _tell(
         self,

@@ -148,6 +148,11 @@ class Document(QObject):
         return self.table.source.format != "drawn"
 
     @property
+    def is_classifying(self) -> bool:
+        """Whether the chosen algorithm needs a column of classes."""
+        return self.choices.settings.algorithm.supervised
+
+    @property
     def in_gesture(self) -> bool:
         return self._gesture_text is not None
 

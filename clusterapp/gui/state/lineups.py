@@ -42,7 +42,7 @@ def other_settings(session: Session) -> list[Settings]:
     present = session.settings
     name, specs = present.algorithm.main_parameter, present.parameters.specs()
     value = getattr(present.parameters, name)
-    if value is None or present.algorithm.supervised:
+    if value is None or session.document.is_classifying:
         return other_algorithms(session)
     if specs[name].kind == "integer":
         values: list[float] = [max(value - 1, 1) + more for more in range(_FIRST_PANES)]

@@ -6,8 +6,8 @@ from clusterapp.engine.parameters import Change
 from clusterapp.engine.steps import Step
 from clusterapp.engine.trace import Trace, record
 from clusterapp.errors import InputError
+from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.session import Session
-from clusterapp.gui.state.worker import Worker
 from clusterapp.messages import tr
 from clusterapp.project.identity import Styles, step_styles, styles_of
 from clusterapp.project.runs import Run, engine_parameters, problem_of
@@ -33,7 +33,9 @@ class Player(QObject):
     def __init__(self, parent: QObject, session: Session) -> None:
         super().__init__(parent)
         self._session = session
-        self.worker = Worker(self, "Recording the steps")
+        self._recording: Computation[Run, tuple[Run, Trace, list[Styles]]] = Computation(
+            self, tr("Recording the steps"), self._recorded, self._failed, interim=True
+        )
         self.engaged = False
         """The user is looking at steps, and not at the result."""
         self.run: Run | None = None
@@ -46,9 +48,10 @@ class Player(QObject):
         self._speed = 1.0
         self._clock = QTimer(self, interval=_STEP_MILLISECONDS)
         self._clock.timeout.connect(self._tick)
-        self.worker.stopped.connect(self.leave)
+        self._recording.stopped.connect(self.leave)
         session.document.opened.connect(self.leave)
         session.run_changed.connect(self._run_changed)
+        session.current_changed.connect(self._leave_if_abandoned)
         session.state_changed.connect(self._leave_if_abandoned)
 
     @property
@@ -114,7 +117,7 @@ class Player(QObject):
     def leave(self) -> None:
         """Back to the result."""
         self._clock.stop()
-        self.worker.cancel()
+        self._recording.cancel()
         self.engaged, self.index = False, 0
         self.run = self.trace = self.step = None
         self.changed.emit()
@@ -132,7 +135,7 @@ class Player(QObject):
             self.leave()
         elif self.run is not None and run.result is self.run.result:
             self.run = run
-            self.worker.cancel()
+            self._recording.cancel()
         elif self.engaged:
             if self.run is not None and self.run.settings.name != run.settings.name:
                 self.index, self._stay_at_end = 0, False
@@ -148,15 +151,10 @@ class Player(QObject):
             self.leave()
 
     def _record(self, run: Run) -> None:
-        self.worker.start(
-            lambda: record_run(run),
-            lambda recorded: self._recorded(run, *recorded),
-            self._failed,
-            patient=True,
-        )
+        self._recording.request(run, lambda: (run, *record_run(run)))
 
-    def _recorded(self, run: Run, trace: Trace, styles: list[Styles]) -> None:
-        self.run, self.trace, self._styles = run, trace, styles
+    def _recorded(self, recorded: tuple[Run, Trace, list[Styles]]) -> None:
+        self.run, self.trace, self._styles = recorded
         self._load()
 
     def _failed(self, error: InputError) -> None:

@@ -1,14 +1,20 @@
 """A new name or colour for a cluster, as an entry to undo."""
 
 import weakref
-from typing import TYPE_CHECKING, Literal
+from typing import Any, Literal, Protocol
 
 from PySide6.QtGui import QUndoCommand
 
 from clusterapp.project.identity import styles_of
+from clusterapp.project.runs import Run
 
-if TYPE_CHECKING:
-    from clusterapp.gui.state.session import Session
+
+class RunHolder(Protocol):
+    """What `Relabel` needs of the session."""
+
+    run: Run | None
+
+    def revise(self, **looks: Any) -> None: ...
 
 
 class Relabel(QUndoCommand):
@@ -16,7 +22,7 @@ class Relabel(QUndoCommand):
 
     def __init__(
         self,
-        session: "Session",
+        session: RunHolder,
         text: str,
         look: Literal["names", "colors"],
         cluster: int,

@@ -1,21 +1,26 @@
 """Keeps a result for what the document holds: runs, Live, staleness and the history."""
 
 from collections import deque
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from itertools import compress
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from clusterapp.activity import report
+from clusterapp.engine.result import Result
 from clusterapp.engine.steps import Step
 from clusterapp.errors import InputError
+from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.document import Document
 from clusterapp.gui.state.relabel import Relabel
 from clusterapp.gui.state.suggestions import Suggestions
-from clusterapp.gui.state.worker import Worker
+from clusterapp.messages import tr
 from clusterapp.project.identity import restyled
 from clusterapp.project.runs import Run, Settings, execute
-from clusterapp.tables.preparation import Prepared
+from clusterapp.tables.preparation import Preparation, Prepared
+from clusterapp.tables.table import Table
 
 _LIVE_ROWS = 20_000
 _LIVE_CELLS = 250_000
@@ -32,30 +37,74 @@ def is_quick(prepared: Prepared | None) -> bool:
     return len(prepared.points) <= _LIVE_ROWS and prepared.points.size <= _LIVE_CELLS
 
 
+class State(Enum):
+    IDLE = auto()
+    UPDATING = auto()
+    """Live is making a run, or waiting for the suggested values that it needs."""
+    REQUESTED = auto()
+    """The same, for a run that the user asked for. The history keeps such a run."""
+    STOPPED = auto()
+    """Nothing runs until the input changes or the user asks."""
+    FAILED = auto()
+    """As `STOPPED`, and `Session.error` says why."""
+
+
+class Staleness(Enum):
+    """What has changed since the run on show was made."""
+
+    NONE = auto()
+    DATA = auto()
+    SETTINGS = auto()
+
+
+@dataclass(frozen=True)
+class _Inputs:
+    """Equal for runs that give the same result. An undo prepares the same points anew."""
+
+    table: Table
+    preparation: Preparation
+    settings: Settings
+    prepared: Prepared = field(compare=False)
+
+    @classmethod
+    def of(cls, prepared: Prepared, settings: Settings) -> "_Inputs":
+        return cls(prepared.table, prepared.preparation, settings, prepared)
+
+
 class Session(QObject):
+    """Each signal comes only after a change of what it names, when all else is up to date."""
+
     run_changed = Signal()
-    """Another run is on show, or its names or colours changed."""
+    """Another run is on show, its names or colours changed, or the history did."""
+    current_changed = Signal()
+    """`run_changed`, or a change of `staleness`: all that `current` depends on."""
+    settings_changed = Signal()
+    """Unlike the document's, it also comes when suggested values arrive."""
     state_changed = Signal()
-    """Any of: the settings, the run, staleness, being busy, the error, Live."""
+    """`state`, and with it `busy` and `error`."""
+    can_run_changed = Signal()
+    live_changed = Signal()
     frame_changed = Signal()
 
     def __init__(self, parent: QObject, document: Document) -> None:
         super().__init__(parent)
         self.document = document
         self.suggestions = Suggestions(self, document)
-        self.worker = Worker(self, "Clustering")
+        self.state = State.IDLE
+        self.error: InputError | None = None
+        self.live = True
         self.runs: list[Run] = []
         self.run: Run | None = None
         """The run on show, which may be stale. Export `current` instead."""
         self.frame: Step | None = None
         """How far the run in progress has come."""
-        self.error: InputError | None = None
-        self.live = True
-        self.was_stopped = False
         self._form_valid = True
-        self._requested = False
-        self._passing = False
-        self._underway: tuple[Prepared, Settings] | None = None
+        self._provisional: Result | None = None
+        """Live's last result, which the next may replace in the history."""
+        self._clustering: Computation[_Inputs, Run] = Computation(
+            self, tr("Clustering"), self._finished, self._failed, interim=True
+        )
+        self._announced = self._observed()
         self._frames: deque[Step] = deque(maxlen=1)
         self._clock = QTimer(self, interval=_FRAME_MILLISECONDS)
         self._clock.timeout.connect(self._take_frame)
@@ -68,9 +117,9 @@ class Session(QObject):
         document.settings_changed.connect(self._input_changed)
         document.gesture_ended.connect(self._gesture_ended)
         self.suggestions.changed.connect(self._advance)
-        for worker in (self.worker, self.suggestions.worker):
-            worker.busy_changed.connect(self._busy_changed)
-            worker.stopped.connect(self._stopped)
+        self.suggestions.search.stopped.connect(self._stopped)
+        self._clustering.stopped.connect(self._stopped)
+        self._clustering.busy_changed.connect(self._reset_frames)
 
     @property
     def settings(self) -> Settings:
@@ -79,39 +128,56 @@ class Session(QObject):
 
     @property
     def busy(self) -> bool:
-        return self.worker.busy or (self.suggestions.worker.busy and (self.live or self._requested))
+        return self.state in (State.UPDATING, State.REQUESTED)
 
     @property
     def source(self) -> Prepared | None:
         """The points of the run in progress."""
-        return self._underway[0] if self._underway else None
+        inputs = self._clustering.key
+        return inputs.prepared if inputs and self._clustering.busy else None
 
     @property
     def can_run(self) -> bool:
         return self.document.prepared is not None and self._form_valid
 
     @property
-    def staleness(self) -> str:
-        """What has changed since the run on show; empty if nothing has."""
+    def staleness(self) -> Staleness:
         if self.run is None:
-            return ""
+            return Staleness.NONE
         if not _same_points(self.run.prepared, self.document.prepared):
-            return "the data has changed"
+            return Staleness.DATA
         if self.run.settings != self.settings or not self._form_valid:
-            return "the settings have changed"
-        return ""
+            return Staleness.SETTINGS
+        return Staleness.NONE
+
+    @property
+    def stale(self) -> bool:
+        return self.staleness is not Staleness.NONE
+
+    @property
+    def catching_up(self) -> bool:
+        """Live is about to replace the run on show, so views need not call it stale."""
+        return self.live and self.busy
 
     @property
     def current(self) -> Run | None:
         """The run on show, if it matches the data and the form."""
-        return None if self.staleness else self.run
+        return None if self.stale else self.run
 
     def request_run(self) -> None:
         if self.can_run:
-            self._requested = True
-            self.error, self.was_stopped = None, False
+            self._enter(State.REQUESTED)
             self.suggestions.seek()
             self._advance()
+
+    def ensure_current(self) -> None:
+        """Run, unless the run on show is current."""
+        if self.current is None:
+            self.request_run()
+
+    def stop(self) -> None:
+        self.suggestions.search.stop()
+        self._clustering.stop()
 
     def suggest_again(self) -> None:
         self.suggestions.forget()
@@ -128,17 +194,18 @@ class Session(QObject):
 
     def adopt(self, runs: tuple[Run, ...], shown: Run | None) -> None:
         """Take over the history of a project that has just been opened."""
-        self.runs, self._passing = list(runs), False
+        self.runs, self._provisional = list(runs), None
         self.live = is_quick(self.document.prepared)
         self._show(shown)
         self._advance()
 
     def restore(self, run: Run) -> None:
         """Show `run`, from the history or from elsewhere, with its table and settings."""
-        self.worker.cancel()
+        if self.busy:
+            self._enter(State.IDLE)
         if run not in self.runs:
             run = self._remember(restyled(run, self.run))
-        self.run, self._passing = run, False
+        self.run, self._provisional = run, None
         self.document.restore(run)
         self._show(run)
 
@@ -156,15 +223,17 @@ class Session(QObject):
             self._show(revised)
 
     def rename(self, cluster: int, name: str) -> None:
-        self.document.history.push(Relabel(self, "Rename cluster", "names", cluster, name.strip()))
+        self.document.history.push(
+            Relabel(self, tr("Rename cluster"), "names", cluster, name.strip())
+        )
 
     def recolor(self, cluster: int, color: str) -> None:
-        self.document.history.push(Relabel(self, "Colour cluster", "colors", cluster, color))
+        self.document.history.push(Relabel(self, tr("Colour cluster"), "colors", cluster, color))
 
     def _reset(self) -> None:
-        self.worker.cancel()
+        self._enter(State.IDLE)
         self.suggestions.forget()
-        self.runs, self._requested = [], False
+        self.runs, self._provisional = [], None
         # Off until `adopt`, or it would repeat a run that the project already holds.
         self.live = False
         if not is_quick(self.document.prepared):
@@ -172,68 +241,82 @@ class Session(QObject):
         self._show(None)
 
     def _input_changed(self) -> None:
-        self.error, self.was_stopped = None, False
+        if not self.busy:
+            self._enter(State.IDLE)
         if not self._first_look.isActive():
             self.suggestions.seek()
         self._advance()
 
     def _gesture_ended(self) -> None:
-        if not self.was_stopped:
+        if self.state is not State.STOPPED:
             self.suggestions.seek()
             self._advance()
 
     def _advance(self) -> None:
         """Start, keep or drop the run in progress, to suit the input as it now is."""
         prepared, settings = self.document.prepared, self.settings
-        self.error = self.suggestions.error or self.error
-        underway = self._underway
-        if prepared is None or not self._form_valid or self.suggestions.error:
-            self._requested = False
-            self.worker.cancel()
-        elif underway and _same_points(underway[0], prepared) and underway[1] == settings:
-            pass
-        elif settings.parameters.missing:
-            self.worker.cancel()
-        elif self._requested and not underway:
-            self._start(prepared, settings)
-        elif self.live and self.current is None and not (self.error or self.was_stopped):
-            self._requested = False
-            self._start(prepared, settings)
+        inputs = None if prepared is None else _Inputs.of(prepared, settings)
+        self._enter(self._next_state(inputs), self.suggestions.search.error or self.error)
+        if inputs is not None and self.busy and not settings.parameters.missing:
+            self._start(inputs)
         else:
-            self._requested = False
-            self.worker.cancel()
-        self.state_changed.emit()
+            self._clustering.cancel()
+        self._announce()
 
-    def _start(self, prepared: Prepared, settings: Settings) -> None:
+    def _next_state(self, inputs: _Inputs | None) -> State:
+        search, running = self.suggestions.search, self._clustering.busy
+        if search.error:
+            return State.FAILED
+        if self.state in (State.STOPPED, State.FAILED):
+            return self.state
+        if inputs is None or not self._form_valid:
+            return State.IDLE
+        suggesting = bool(inputs.settings.parameters.missing)
+        if suggesting and not search.busy:
+            return State.IDLE
+        if running and inputs == self._clustering.key:
+            return self.state
+        # A request waits for suggested values, but is dropped once its run has been overtaken.
+        if self.state is State.REQUESTED and (suggesting or not running):
+            return State.REQUESTED
+        return State.UPDATING if self.live and self.current is None else State.IDLE
+
+    def _enter(self, state: State, error: InputError | None = None) -> None:
+        self.state, self.error = state, error if state is State.FAILED else None
+        if not self.busy:
+            self._clustering.cancel()
+
+    def _start(self, inputs: _Inputs) -> None:
+        if inputs == self._clustering.key:
+            return
+        prepared, previous = inputs.prepared, self.run
         frames = self._frames = deque(maxlen=1)
-        following = self.document.in_gesture and is_quick(prepared)
+        dragging = self.document.in_gesture and is_quick(prepared)
 
         def watch(step: Step) -> None:
             report(step.progress)
-            if not following:
+            if not dragging:
                 frames.append(step)
 
-        previous = self.run
-        self._underway = prepared, settings
-        self.worker.start(
-            lambda: restyled(execute(prepared, settings, watch), previous),
-            self._finished,
-            self._failed,
-            patient=True,
+        self._clustering.request(
+            inputs, lambda: restyled(execute(prepared, inputs.settings, watch), previous)
         )
 
     def _finished(self, run: Run) -> None:
-        asked, self._requested = self._requested, False
+        final = not self._clustering.busy
+        requested = final and self.state is State.REQUESTED
+        if final:
+            self._enter(State.IDLE)
         last = self.runs[-1] if self.runs else None
         # A drag passes through many runs, and the history wants only where it ended.
-        if last is not None and self._passing:
+        if last is not None and last.result is self._provisional:
             edited = last.prepared.table is not run.prepared.table
             inherited = len(last.names) <= len(run.names) and len(last.colors) <= len(run.colors)
             if (edited or self.document.in_gesture) and inherited:
                 self.runs.pop()
         kept = self._remember(run)
-        self._passing = kept is run and not asked
-        if asked:
+        self._provisional = run.result if kept is run and not requested else None
+        if requested:
             self.document.set_modified()
         self._show(kept)
 
@@ -250,29 +333,43 @@ class Session(QObject):
         return run
 
     def _failed(self, error: InputError) -> None:
-        self._requested = False
-        if not self.worker.busy:
-            self.error = error
+        self._enter(State.FAILED, error)
+        self._announce()
 
     def _stopped(self) -> None:
-        self._requested, self.was_stopped = False, True
-        self.state_changed.emit()
+        self._enter(State.STOPPED)
+        self._announce()
 
     def _show(self, run: Run | None) -> None:
         self.run, self.frame = run, None
         self.run_changed.emit()
-        self.state_changed.emit()
+        self._announce(run_changed=True)
 
-    def _busy_changed(self) -> None:
-        if self.worker.busy:
+    def _observed(self) -> tuple[object, ...]:
+        return self.staleness, self.settings, (self.state, self.error), self.can_run, self.live
+
+    def _announce(self, run_changed: bool = False) -> None:
+        before, self._announced = self._announced, self._observed()
+        changed = [old != new for old, new in zip(before, self._announced, strict=True)]
+        changed[0] |= run_changed
+        signals = (
+            self.current_changed,
+            self.settings_changed,
+            self.state_changed,
+            self.can_run_changed,
+            self.live_changed,
+        )
+        for signal in compress(signals, changed):
+            signal.emit()
+
+    def _reset_frames(self) -> None:
+        if self._clustering.busy:
             self._clock.start()
         else:
             self._clock.stop()
-            self._underway = None
         if self.frame is not None:
             self.frame = None
             self.frame_changed.emit()
-        self.state_changed.emit()
 
     def _take_frame(self) -> None:
         if self._frames:

@@ -5,11 +5,15 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from clusterapp.errors import InputError, ParameterError
+from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.document import Document
-from clusterapp.gui.state.worker import Worker
+from clusterapp.messages import tr
 from clusterapp.project.runs import Settings, complete
 
 _GROWTH = 1.25
+
+_Variant = tuple[Any, ...]
+"""The preparation, the algorithm and those of its choices that need other suggestions."""
 
 
 class Suggestions(QObject):
@@ -23,12 +27,12 @@ class Suggestions(QObject):
     def __init__(self, parent: QObject, document: Document) -> None:
         super().__init__(parent)
         self._document = document
-        self._known: dict[tuple[Any, ...], dict[str, Any]] = {}
+        self._known: dict[_Variant, dict[str, Any]] = {}
         self._latest: tuple[Settings, dict[str, Any], Settings] | None = None
         self._rows = 0
-        self._sought: tuple[Any, ...] | None = None
-        self.error: InputError | None = None
-        self.worker = Worker(self, "Finding starting values")
+        self.search: Computation[tuple[_Variant, Settings], tuple[_Variant, dict[str, Any]]] = (
+            Computation(self, tr("Finding starting values"), self._found, self._failed)
+        )
 
     @property
     def settings(self) -> Settings:
@@ -48,12 +52,11 @@ class Suggestions(QObject):
 
     def forget(self) -> None:
         self._known.clear()
-        self._sought = self.error = None
-        self.worker.cancel()
+        self.search.cancel()
 
     def seek(self) -> None:
         """Start looking for whatever is missing."""
-        prepared, key = self._document.prepared, self._key(self._document.choices.settings)
+        prepared = self._document.prepared
         if prepared is None:
             self.forget()
             return
@@ -61,23 +64,25 @@ class Suggestions(QObject):
         if not (self._document.in_gesture or self._rows / _GROWTH < rows < self._rows * _GROWTH):
             self.forget()
             self._rows = rows
-        self.error = None
         stated, settings = self._document.choices.settings, self.settings
-        if not settings.parameters.missing:
-            self.worker.cancel()
-        elif not (self.worker.busy and self._sought == (key, stated)):
-            self._sought = key, stated
-            self.worker.start(
-                lambda: complete(prepared, settings),
-                lambda full: self._found(key, full, settings.parameters.missing),
-                self._failed,
-            )
+        variant, missing = self._variant(stated), settings.parameters.missing
+        if not missing:
+            self.search.cancel()
+            return
+
+        def find() -> tuple[_Variant, dict[str, Any]]:
+            full = complete(prepared, settings).parameters
+            return variant, {name: getattr(full, name) for name in missing}
+
+        # The cells are not in the key: an edit lets a search go on, but may mend one that failed.
+        self.search.expire()
+        self.search.request((variant, stated), find)
 
     def _filling(self, stated: Settings) -> dict[str, Any]:
-        known = self._known.get(self._key(stated), {})
+        known = self._known.get(self._variant(stated), {})
         return {name: known[name] for name in stated.parameters.missing if name in known}
 
-    def _key(self, stated: Settings) -> tuple[Any, ...]:
+    def _variant(self, stated: Settings) -> _Variant:
         parameters = stated.parameters
         variants = (
             getattr(parameters, name)
@@ -86,10 +91,10 @@ class Suggestions(QObject):
         )
         return self._document.preparation, stated.name, *variants
 
-    def _found(self, key: tuple[Any, ...], full: Settings, names: list[str]) -> None:
-        self._known.setdefault(key, {}).update({n: getattr(full.parameters, n) for n in names})
+    def _found(self, found: tuple[_Variant, dict[str, Any]]) -> None:
+        variant, values = found
+        self._known.setdefault(variant, {}).update(values)
         self.changed.emit()
 
     def _failed(self, error: InputError) -> None:
-        self.error = error
         self.changed.emit()

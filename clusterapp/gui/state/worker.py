@@ -10,25 +10,22 @@ from shiboken6 import isValid
 from clusterapp.activity import Activity, Cancelled
 from clusterapp.errors import InputError
 from clusterapp.gui.disposal import discard
+from clusterapp.messages import tr
 
 _STACK_BYTES = 16 * 2**20  # The default on macOS is too small for the compiler.
-_PATIENCE_SECONDS = 0.25
+
+_Ended = Callable[[Any, BaseException | None], None]
+"""Takes a job's value and its error."""
 
 _threads: set["_Job"] = set()
 
 
 class _Job(QThread):
-    def __init__(
-        self,
-        worker: "Worker",
-        work: Callable[[], Any],
-        done: Callable[[Any], Any],
-        failed: Callable[[Any], Any],
-    ) -> None:
+    def __init__(self, worker: "Worker", work: Callable[[], Any], ended: _Ended) -> None:
         super().__init__()
         self.setStackSize(_STACK_BYTES)
         self.activity = Activity()
-        self.worker, self.work, self.done, self.failed = worker, work, done, failed
+        self.worker, self.work, self.ended = worker, work, ended
         self.value: Any = None
         self.error: BaseException | None = None
         self.started_at = perf_counter()
@@ -41,33 +38,26 @@ class _Job(QThread):
         except Cancelled:
             pass
         except MemoryError:
-            self.error = InputError("There is not enough memory. Use fewer rows or columns.")
+            self.error = InputError(tr("There is not enough memory. Use fewer rows or columns."))
         except BaseException as error:  # Polars panics are no Exception.
             self.error = error
-
-    def launch(self) -> None:
-        self.started_at = perf_counter()
-        _threads.add(self)
-        self.start()
 
     @Slot()
     def _deliver(self) -> None:
         self.wait()
         _threads.discard(self)
         discard(self)
-        value, error, done, failed = self.value, self.error, self.done, self.failed
+        value, error, ended = self.value, self.error, self.ended
         # These may hold a large table, and the job itself lives on until garbage is collected.
-        del self.value, self.error, self.work, self.done, self.failed
-        if self.activity.cancelled or not isValid(self.worker):
-            return
-        if error is None:
-            done(value)
-        else:
-            failed(error)
+        del self.value, self.error, self.work, self.ended
+        if not self.activity.cancelled and isValid(self.worker):
+            self.worker._end(ended, value, error)
 
 
 class Worker(QObject):
     """Runs one job at a time in a QThread. A newer job replaces an older one.
+
+    For one-off jobs. A value that follows its inputs is a `Computation`.
 
     `work` gets no arguments and must touch only immutable values. An `InputError` goes to
     `failed`; any other error is raised in the window's thread, as a fault of the program.
@@ -81,7 +71,6 @@ class Worker(QObject):
         super().__init__(parent)
         self.title = title
         self._job: _Job | None = None
-        self._next: _Job | None = None
 
     @property
     def busy(self) -> bool:
@@ -101,25 +90,16 @@ class Worker(QObject):
         work: Callable[[], Any],
         done: Callable[[Any], Any],
         failed: Callable[[InputError], Any] | None = None,
-        *,
-        patient: bool = False,
     ) -> None:
-        """A patient job lets a young one finish first, so that a drag still gets results."""
-
-        def fail(error: BaseException) -> None:
-            if failed is None or not isinstance(error, InputError):
-                self._end(lambda _: None, None)
+        def ended(value: Any, error: BaseException | None) -> None:
+            if error is None:
+                done(value)
+            elif failed is not None and isinstance(error, InputError):
+                failed(error)
+            else:
                 raise error
-            self._end(failed, error)
 
-        job = _Job(self, work, lambda value: self._end(done, value), fail)
-        if patient and self.busy and self.seconds < _PATIENCE_SECONDS:
-            self._next = job
-            return
-        self._drop()
-        self._job = job
-        job.launch()
-        self.busy_changed.emit()
+        self._launch(work, ended)
 
     def cancel(self) -> None:
         """Returns at once: the thread ends at its next checkpoint, and nothing is delivered."""
@@ -132,17 +112,24 @@ class Worker(QObject):
             self.cancel()
             self.stopped.emit()
 
+    def _launch(self, work: Callable[[], Any], ended: _Ended) -> None:
+        self._drop()
+        self._job = _Job(self, work, ended)
+        _threads.add(self._job)
+        self._job.start()
+        self.busy_changed.emit()
+
     def _drop(self) -> None:
         if self._job is not None:
             self._job.activity.cancelled = True
-        self._job = self._next = None
+        self._job = None
 
-    def _end(self, deliver: Callable[[Any], Any], value: Any) -> None:
-        self._job, self._next = self._next, None
-        if self._job is not None:
-            self._job.launch()
-        deliver(value)
-        self.busy_changed.emit()
+    def _end(self, ended: _Ended, value: Any, error: BaseException | None) -> None:
+        self._job = None
+        try:
+            ended(value, error)
+        finally:
+            self.busy_changed.emit()
 
 
 def busy_workers() -> list[Worker]:
