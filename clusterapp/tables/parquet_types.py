@@ -17,6 +17,7 @@ from clusterapp.tables.source import Source
 os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
 
 _OFFSET = re.compile(r"([-+])(\d\d):?(\d\d)")
+_ARROW_SCHEMA = "ARROW:schema"
 _MOMENT = "%Y-%m-%d %H:%M:%S%.f"
 
 
@@ -42,15 +43,29 @@ def index_columns(source: Source) -> list[str]:
     return []
 
 
-def export_metadata(source: Source, retyped: Collection[str]) -> dict[str, str]:
+def export_metadata(source: Source, schema: pl.Schema, retyped: Collection[str]) -> dict[str, str]:
     """The file's own, less what it says of the columns that no longer have their type."""
     with suppress(KeyError, TypeError, ValueError):
         about = json.loads(_metadata(source)["pandas"])
         for column in about["columns"]:
             if column["field_name"] in retyped:
                 column.update(pandas_type="object", numpy_type="object", metadata=None)
-        return {"pandas": json.dumps(about)}
+        kept = {"pandas": json.dumps(about)}
+        # pandas looks for its metadata inside the Arrow schema, where polars does not put it.
+        return {**kept, _ARROW_SCHEMA: _arrow_schema(schema, kept)}
     return {}
+
+
+def _arrow_schema(schema: pl.Schema, metadata: Mapping[str, str]) -> str:
+    import nanoarrow  # Few files need it.
+
+    empty = io.BytesIO()
+    pl.DataFrame(schema=schema).write_parquet(empty)
+    plain = base64.b64decode(pl.read_parquet_metadata(io.BytesIO(empty.getvalue()))[_ARROW_SCHEMA])
+    described = nanoarrow.c_schema(nanoarrow.ArrayStream.from_readable(plain).schema)
+    return base64.b64encode(
+        nanoarrow.Schema(described.modify(metadata=metadata)).serialize()
+    ).decode()
 
 
 def _metadata(source: Source) -> dict[str, str]:

@@ -203,7 +203,7 @@ def _write_parquet(path: Path, batches: Iterable[_Batch]) -> int:
 def _metadata(batch: _Batch, schema: pl.Schema) -> dict[str, str]:
     types = parquet_types.original_types(batch.source)
     retyped = [c.header for c in batch.columns if schema.get(c.header) != types.get(c.name)]
-    return parquet_types.export_metadata(batch.source, retyped)
+    return parquet_types.export_metadata(batch.source, schema, retyped)
 
 
 def _typed(batch: _Batch) -> Iterator[pl.Series]:
