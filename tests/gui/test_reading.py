@@ -61,6 +61,14 @@ def test_an_ambiguous_number_is_a_two_way_question(app, tmp_path):
         assert first_value(app) == value
 
 
+def test_the_preview_of_an_ambiguous_number_names_no_flag(app, tmp_path):
+    opened(app, tmp_path / "t.csv", AMBIGUOUS)
+    answer(app, "Preview…")
+    shown = preview(app)
+    assert shown.notes.text().endswith("1234 or 1.234. Choose the decimal mark.")
+    shown.reject()
+
+
 def test_a_failed_reading_keeps_the_work_and_offers_the_preview(ten_points, tmp_path):
     app, table = ten_points, ten_points.document.table
     opened(app, tmp_path / "page.csv", "<html><body>no</body></html>")

@@ -16,11 +16,10 @@ from clusterapp import algorithms
 from clusterapp.gui.disposal import discard
 from clusterapp.gui.launch import Startup
 from clusterapp.gui.parts.theme import apply_theme
-from clusterapp.gui.shell import display
+from clusterapp.gui.shell import display, menu_titles
 from clusterapp.gui.shell.faults import Faults, log_path
 from clusterapp.gui.shell.garbage import Collector
 from clusterapp.gui.shell.help import Help
-from clusterapp.gui.shell.menu_titles import TITLES
 from clusterapp.gui.window import MainWindow
 from clusterapp.project.storage import files as storage
 from tests.gui.driver import LEFT, Driver
@@ -70,7 +69,7 @@ def test_no_key_has_two_commands(ten_points):
     bar = ten_points.window.menuBar()
     keys = Counter(key.toString() for entry in set(commands(bar)) for key in entry.shortcuts())
     assert [key for key, uses in keys.items() if uses > 1] == []
-    assert tuple(entry.text() for entry in bar.actions()) == TITLES
+    assert tuple(entry.text() for entry in bar.actions()) == menu_titles.TITLES
 
 
 def test_the_theme_follows_the_system_until_one_is_chosen(app):
