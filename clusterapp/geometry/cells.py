@@ -1,6 +1,7 @@
-"""Counting sorts of rows by their cell in a grid laid over them.
+"""Counting sorts of rows by their cell in a grid laid over them, for building k-d trees.
 
-Each bit of a cell's number halves the widest side left, so numbers that begin alike lie together.
+A cell's number is a Morton (Z-order) code in which each bit halves the widest side left, so cells
+whose numbers begin alike lie together.
 """
 
 from itertools import pairwise
@@ -37,7 +38,7 @@ def sort_into_cells(points: Floats, cell_rows: int, most: int) -> tuple[Floats, 
                 ends = _sort(
                     frozen(copies[0]), copies[1], ordered[run], ordered_rows[run], cell_rows
                 )
-                # Rows that no grid parts are equal, and may be cut anywhere.
+                # Rows that stay in one cell of their own grid are equal, so cut them anywhere.
                 edges.update(start + ends if len(ends) > 1 else range(start, stop, most))
     cuts = [cut for span in pairwise(sorted(edges)) for cut in range(*span, most)]
     return ordered, ordered_rows, [*cuts, len(points)]
@@ -54,7 +55,7 @@ def _sort(
     cells = np.empty(count, np.uint16)
 
     def count_chunk(start: int, stop: int) -> Indices:
-        return _number(points[start:stop], box, bits, cells[start:stop])
+        return _cell_numbers(points[start:stop], box, bits, cells[start:stop])
 
     counts = np.array(pool.map_chunks(count_chunk, count, size))
     ends = counts.sum(axis=0).cumsum()
@@ -76,7 +77,7 @@ def refine(points: Floats, writable: Floats, rows: Labels, cells: Cells, bits: i
     `points` is a read-only view of `writable`, which saves compiling each piece a second time.
     """
     count, columns = points.shape
-    places = _number(points, _box(points), bits, cells)
+    places = _cell_numbers(points, _box(points), bits, cells)
     before = 0
     for cell in range(len(places)):
         places[cell], before = before, before + places[cell]
@@ -115,7 +116,7 @@ def _box(points: Floats) -> Floats:
 
 
 @kernel
-def _number(points: Floats, box: Floats, bits: int, cells: Cells) -> Indices:
+def _cell_numbers(points: Floats, box: Floats, bits: int, cells: Cells) -> Indices:
     """Put each row's cell number in `cells`, and return how many rows each cell has."""
     count, columns = points.shape
     sides, halved = np.empty(columns), np.empty(bits, np.int64)

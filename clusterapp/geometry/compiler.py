@@ -17,7 +17,7 @@ kernel_cache.note_source(__name__)
 
 
 class Kernel:
-    """A numba function."""
+    """A numba function that is compiled, or loaded from the cache, at its first call."""
 
     def __init__(self, function: Callable[..., Any], cached: bool, **options: Any) -> None:
         self.__wrapped__ = function
@@ -50,7 +50,7 @@ class Kernel:
         return self._dispatcher(*arguments)
 
     def _wait_until_compiled(self, arguments: tuple[Any, ...]) -> None:
-        """Compiling takes seconds and cannot be stopped, but waiting for another thread can."""
+        """Compile on another thread: it takes seconds, and only the wait can be cancelled."""
 
         def compile_for_arguments() -> None:
             # The call itself will raise any error again, where it belongs.
@@ -66,7 +66,7 @@ class Kernel:
 
 
 def _widened(resolve: Callable[..., Any], arguments: Any, keywords: Any) -> Any:
-    """Compile a piece once, and not again for each size of integer and each literal."""
+    """Type all integers as int64, so that an inline function is not compiled for each kind."""
     from numba import types
 
     whole = types.Integer
@@ -104,12 +104,12 @@ def lean_kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """A piece of a kernel, which makes no arrays and which Python must not call."""
+    """A function inlined into kernels. It makes no arrays, and Python must not call it."""
     return cast(Function, Kernel(function, cached=False, **_INLINE))
 
 
 def loose_inline(function: Function) -> Function:
-    """An `inline` piece that may add in any order, so that its sums are only estimates."""
+    """`inline` with fast-math: it may add in any order, so its sums are only estimates."""
     options = _INLINE | {"fastmath": {"reassoc", "contract"}}
     return cast(Function, Kernel(function, cached=False, **options))
 

@@ -1,4 +1,8 @@
-"""Each row's distance to the nearest of a growing set of centres."""
+"""Each row's distance to the nearest of a growing set of centres.
+
+This serves Gonzalez's farthest-first traversal (`farthest`) and the D² sampling of k-means++
+(`draw`). A new centre skips each leaf whose box is too far away for any of its rows to gain.
+"""
 
 import math
 
@@ -10,11 +14,11 @@ from clusterapp.geometry.compiler import inline, lean_kernel, loose_inline
 from clusterapp.geometry.distance import squared_distance
 from clusterapp.geometry.tree import SIZE, START, STOP, Nodes, Tree, box_distances, in_row_order
 
-_WORST, _MASS = range(2)
+_LARGEST, _SUM = range(2)
 
 
 class Cover:
-    """Works on a tree that is all leaves."""
+    """Takes a tree that has only leaves: a `flat_tree` or a `cell_tree`."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
@@ -31,7 +35,7 @@ class Cover:
     def add(self, center: Floats) -> None:
         tree, at, reached = self._tree, np.array(center, ndmin=2), self._reached
         if self._count == 0:
-            self._summary[_WORST] = np.inf
+            self._summary[_LARGEST] = np.inf
         state = at, self._count, self._squares, self._labels, self._summary
         pool.map_chunks(
             lambda start, stop: _add(tree.points, self._leaves, reached[start:stop], *state),
@@ -45,13 +49,13 @@ class Cover:
 
     def farthest(self) -> tuple[int, float]:
         """The row farthest from its nearest centre, and that distance."""
-        square = float(self._summary[_WORST].max())
+        square = float(self._summary[_LARGEST].max())
         row = _lowest_row_at(square, self._tree.rows, self._leaves, self._squares, self._summary)
         return row, math.sqrt(square)
 
     def draw(self, rng: np.random.Generator) -> int | None:
         """A row with chance in proportion to its squared distance; None if all are at centres."""
-        masses = self._summary[_MASS].cumsum()
+        masses = self._summary[_SUM].cumsum()
         if masses[-1] == 0:
             return None
         start, stop = self._leaves[_pick(masses, rng), :SIZE]
@@ -71,7 +75,7 @@ def _find_reached(boxes: Floats, center: Floats, summary: Floats, reached: Indic
     count = 0
     for leaf in range(len(boxes)):
         reached[count] = leaf
-        count += box_distances(boxes, leaf, center, 0)[0] < summary[_WORST, leaf]
+        count += box_distances(boxes, leaf, center, 0)[0] < summary[_LARGEST, leaf]
     return count
 
 
@@ -84,14 +88,14 @@ def _bring_closer(
         x, y, values = center[0, 0], center[0, 1], points.flat
         for row in range(len(points)):
             across, up = values[np.uint64(2 * row)] - x, values[np.uint64(2 * row + 1)] - y
-            _offer(squares, labels, row, across * across + up * up, label)
+            _keep_if_closer(squares, labels, row, across * across + up * up, label)
     else:
         for row in range(len(points)):
-            _offer(squares, labels, row, squared_distance(points, row, center, 0), label)
+            _keep_if_closer(squares, labels, row, squared_distance(points, row, center, 0), label)
 
 
 @inline
-def _offer(squares: Floats, labels: Labels, row: int, square: float, label: int) -> None:
+def _keep_if_closer(squares: Floats, labels: Labels, row: int, square: float, label: int) -> None:
     before, held = squares[row], labels[row]
     closer = (square < before) | (label == 0)
     squares[row], labels[row] = (square, np.int32(label)) if closer else (before, held)
@@ -99,7 +103,7 @@ def _offer(squares: Floats, labels: Labels, row: int, square: float, label: int)
 
 @loose_inline
 def _largest_and_sum(values: Floats) -> tuple[float, float]:
-    # Squares are in the order of their bits, and only a maximum of integers is vectorised.
+    # Non-negative floats sort like their bits as integers, and only an integer maximum vectorises.
     largest, total = np.int64(0), 0.0
     for index in range(len(values)):
         bits = np.float64(values[index]).view(np.int64)
@@ -122,7 +126,7 @@ def _add(
     for leaf in reached:
         run = slice(leaves[leaf, START], leaves[leaf, STOP])
         _bring_closer(points[run], center, label, squares[run], labels[run])
-        summary[_WORST, leaf], summary[_MASS, leaf] = _largest_and_sum(squares[run])
+        summary[_LARGEST, leaf], summary[_SUM, leaf] = _largest_and_sum(squares[run])
 
 
 @lean_kernel
@@ -131,7 +135,7 @@ def _lowest_row_at(
 ) -> int:
     lowest = len(rows)
     for leaf in range(len(leaves)):
-        if summary[_WORST, leaf] == square:
+        if summary[_LARGEST, leaf] == square:
             for row in range(leaves[leaf, START], leaves[leaf, STOP]):
                 if squares[row] == square:
                     lowest = min(lowest, rows[row])

@@ -6,7 +6,7 @@ from clusterapp.arrays import Floats
 from clusterapp.geometry.compiler import inline, lean_kernel, loose_inline
 
 SLACK = 1e-10
-"""A share of a distance, far above its rounding error, that every pruning bound gives away."""
+"""The relative margin by which every pruning bound is loosened: far above rounding error."""
 
 ALLOWANCE = 1 << 24
 """Multiply-adds after which a resumable kernel returns, whatever its budget: about 10 ms."""
@@ -48,7 +48,7 @@ def distances_to(points: Floats, point: Floats) -> Floats:
 
 
 def frozen(points: Floats) -> Floats:
-    """A read-only view. Kernels take their points so, or numba would compile each of them twice."""
+    """A read-only view. numba compiles anew for writable arrays, so kernels get only these."""
     view = np.ascontiguousarray(points, dtype=np.float64).view()
     view.flags.writeable = False
     return view

@@ -1,8 +1,9 @@
-"""Assignment that skips rows whose nearest centre cannot have changed (after Hamerly, 2010).
+"""Hamerly's bounds (2010): k-means skips the rows whose nearest centre cannot have changed.
 
 A row's *margin* is how much farther its second centre is than its first. Each cluster keeps a
 running total, its *travel*, of how much any of its rows' margins can have shrunk. A row is *due*
-for a new search when the travel has grown by its margin.
+for a new search when the travel has grown by its margin. So one number for each row stands for
+Hamerly's upper and lower bounds, and it needs no update while the row is skipped.
 """
 
 import math
@@ -62,7 +63,7 @@ def _add_travel(before: Floats, after: Floats, travel: Floats) -> None:
 
 @inline
 def due_at(travel: float, nearest: float, second: float) -> float:
-    """From the squared distances to the two nearest centres."""
+    """The travel at which a row is next due, from its two least squared distances."""
     return (travel + math.sqrt(second)) * (1 - SLACK) - math.sqrt(nearest) * (1 + SLACK)
 
 

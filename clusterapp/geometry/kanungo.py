@@ -1,4 +1,4 @@
-"""Assignment that settles whole boxes of rows at once (after Kanungo and others, 2002).
+"""Kanungo's filtering algorithm (2002): k-means assigns whole boxes of a k-d tree at once.
 
 Going down the tree, centres that cannot be nearest anywhere in a box drop out. A box left with one
 centre, which owned it last time too, needs no work.
@@ -34,8 +34,8 @@ class TreePartition(Partition):
         points, _, nodes, boxes, roots = self._tree
 
         def chunk(first: int, last: int, totals: Floats) -> int:
-            rivals = np.empty((self._levels, len(centers) + 1), np.uint32)
-            state = centers, rivals, self._owners, self.labels, totals
+            candidates = np.empty((self._levels, len(centers) + 1), np.uint32)
+            state = centers, candidates, self._owners, self.labels, totals
             return _filter(points, nodes, boxes, roots[first], roots[last], *state)
 
         size = roots_in_chunk(self._tree, 4 * points.shape[1])
@@ -52,37 +52,37 @@ class TreePartition(Partition):
 
 
 @inline
-def _narrow(
-    boxes: Floats, node: int, centers: Floats, columns: int, rivals: Nodes, level: int
+def _prune(
+    boxes: Floats, node: int, centers: Floats, columns: int, candidates: Nodes, level: int
 ) -> int:
-    """Copy to the next level of `rivals` those that may be nearest somewhere in the box.
+    """Copy to the next level of `candidates` those that may be nearest somewhere in the box.
 
     A level holds its count and then its centres, in ascending order.
     """
-    count = rivals[level, 0]
-    leader, least, diagonal = rivals[level, 1], np.inf, 0.0
+    count = candidates[level, 0]
+    closest, least, diagonal = candidates[level, 1], np.inf, 0.0
     for index in range(count):
-        center, square = rivals[level, index + 1], 0.0
+        center, square = candidates[level, index + 1], 0.0
         for column in range(columns):
             middle = 0.5 * (boxes[node, 2 * column] + boxes[node, 2 * column + 1])
             square += (middle - centers[center, column]) * (middle - centers[center, column])
-        leader, least = (center, square) if square < least else (leader, least)
+        closest, least = (center, square) if square < least else (closest, least)
     for column in range(columns):
         side = boxes[node, 2 * column + 1] - boxes[node, 2 * column]
         diagonal += side * side
     kept = 0
     for index in range(count):
-        center = rivals[level, index + 1]
-        # The corner that most favours this centre over the leader.
-        to_center = to_leader = 0.0
+        center = candidates[level, index + 1]
+        # The corner that most favours this centre over the one closest to the box's middle.
+        to_center = to_closest = 0.0
         for column in range(columns):
-            ours, theirs = centers[center, column], centers[leader, column]
+            ours, theirs = centers[center, column], centers[closest, column]
             corner = boxes[node, 2 * column + (ours > theirs)]
             to_center += (corner - ours) * (corner - ours)
-            to_leader += (corner - theirs) * (corner - theirs)
-        rivals[level + 1, np.uint64(kept + 1)] = center
-        kept += to_center - to_leader <= SLACK * (to_center + diagonal)
-    rivals[level + 1, 0] = kept
+            to_closest += (corner - theirs) * (corner - theirs)
+        candidates[level + 1, np.uint64(kept + 1)] = center
+        kept += to_center - to_closest <= SLACK * (to_center + diagonal)
+    candidates[level + 1, 0] = kept
     return kept
 
 
@@ -92,21 +92,21 @@ def _label(
     start: int,
     stop: int,
     centers: Floats,
-    rivals: Nodes,
+    candidates: Nodes,
     level: int,
     labels: Labels,
     totals: Floats,
 ) -> int:
-    """Give each row to the nearest of a level's rivals, and count those that change."""
-    count, changed = rivals[level, 0], 0
-    first, last = rivals[level, 1], rivals[level, count]
+    """Give each row to the nearest of a level's candidates, and count those that change."""
+    count, changed = candidates[level, 0], 0
+    first, last = candidates[level, 1], candidates[level, count]
     for row in range(start, stop):
         label = first
         if count > 1:
             least = squared_distance(points, row, centers, first)
             for index in range(2, count):
-                square = squared_distance(points, row, centers, rivals[level, index])
-                label = rivals[level, index] if square < least else label
+                square = squared_distance(points, row, centers, candidates[level, index])
+                label = candidates[level, index] if square < least else label
                 least = min(least, square)
             label = last if squared_distance(points, row, centers, last) < least else label
         if label != labels[row]:
@@ -123,28 +123,28 @@ def _filter(
     first: int,
     last: int,
     centers: Floats,
-    rivals: Nodes,
+    candidates: Nodes,
     owners: Labels,
     labels: Labels,
     totals: Floats,
 ) -> int:
-    rivals[0, 0] = len(centers)
+    candidates[0, 0] = len(centers)
     for center in range(len(centers)):
-        rivals[0, center + 1] = center
+        candidates[0, center + 1] = center
     changed, node = 0, first
-    while 0 <= node < last:  # The lower bound spares each index a test for counting from the end.
+    while 0 <= node < last:  # `0 <=` lets numba drop its checks for negative indices.
         level = nodes[node, DEPTH]
         if centers.shape[1] == 2:  # A constant lets the compiler unroll the commonest case.
-            count = _narrow(boxes, node, centers, 2, rivals, level)
+            count = _prune(boxes, node, centers, 2, candidates, level)
         else:
-            count = _narrow(boxes, node, centers, centers.shape[1], rivals, level)
-        owner = np.int32(rivals[level + 1, 1] if count == 1 else -1)
+            count = _prune(boxes, node, centers, centers.shape[1], candidates, level)
+        owner = np.int32(candidates[level + 1, 1] if count == 1 else -1)
         if count == 1 and owners[node] == owner:
             node += nodes[node, SIZE]
             continue
         if count == 1 or nodes[node, SIZE] == 1:
             start, stop = nodes[node, START], nodes[node, STOP]
-            changed += _label(points, start, stop, centers, rivals, level + 1, labels, totals)
+            changed += _label(points, start, stop, centers, candidates, level + 1, labels, totals)
         settled = nodes[node, SIZE] if count == 1 else 1
         for each in range(settled):
             owners[node + each] = owner

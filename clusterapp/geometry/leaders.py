@@ -1,4 +1,4 @@
-"""One pass in which each row joins the nearest leader within a radius, or becomes a leader."""
+"""Leader clustering: each row joins the nearest leader within a radius, or becomes a leader."""
 
 import math
 
@@ -33,7 +33,7 @@ class Leaders:
     def advance(self, budget: int) -> None:
         coming = self._order[self.seen : self.seen + budget]
         state = self._table, self._rows, self._count, self.labels
-        taken, self._count = _lead(self._points, coming, self._radius, *state)
+        taken, self._count = _assign_or_found(self._points, coming, self._radius, *state)
         self.seen += taken
 
 
@@ -50,7 +50,7 @@ def distinct_rows(
 
 
 @lean_kernel
-def _lead(
+def _assign_or_found(
     points: Floats,
     coming: Labels,
     radius: float,

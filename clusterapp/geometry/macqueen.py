@@ -1,4 +1,8 @@
-"""Weighted centres that learn from one row at a time, and merge when they come too close."""
+"""MacQueen's update for sequential (online) k-means, with coarsening.
+
+Each row moves its nearest centre to their weighted mean, or founds a new centre. Centres that come
+too close merge.
+"""
 
 import math
 from typing import Any
@@ -38,13 +42,14 @@ class MacQueen:
         self._table = center_table(points[order[:start]], capacity)
         self._members = np.ones((capacity, 2), np.int64)
         self._members[:start, _FOUNDER] = order[:start]
-        # For each row learnt, the row that founded its centre; for that row, the next one up.
+        # A union-find forest. A row points to the row that founded its centre, and the founder of
+        # an absorbed centre to the founder of the one that absorbed it.
         self._parents = np.full(len(points), -1, np.int32)
         self._parents[order[:start]] = order[:start]
         self._state = np.zeros(1, _STATE)
         self.state = self._state[0]
         self.state["count"], self.state["seen"], self.state["partner"] = start, start, -1
-        # Where the centre of the last event was before it, and the one that it absorbed.
+        # The last event's centre before it moved, the point that it absorbed, and scratch space.
         self.before = np.zeros((3, points.shape[1]))
 
     @property

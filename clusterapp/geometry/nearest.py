@@ -1,4 +1,4 @@
-"""The nearest centre of a point, found among eight centres at a time.
+"""The nearest centre of a point by brute force, eight centres at a time with SIMD.
 
 Centres are kept in a *table*: an array (blocks, columns, lanes) whose spare places are infinite.
 """
@@ -64,7 +64,7 @@ def keep_best(values: Any, places: Any, ranking: Any) -> Any:
 
 @inline
 def winner(ranking: Any, infinity: Any) -> tuple[int, float, float]:
-    """A ranking over all its lanes: the first place with the least value, that value, the next."""
+    """Reduce a ranking over its lanes: the first place of the least value, it, and the next."""
     best, place, second = ranking
     smallest = least(best)
     place = if_less(fill(smallest), best, infinity, place)
@@ -90,7 +90,7 @@ def nearest_in(table: Floats, count: int, points: Floats, row: int) -> tuple[int
 
 @inline
 def search_cost(count: int, columns: int) -> int:
-    """What `nearest_in` costs, in the time of lone multiply-adds."""
+    """What `nearest_in` costs, counted in scalar multiply-adds."""
     return (count // 4 + 4) * (columns + 2)
 
 

@@ -1,4 +1,4 @@
-"""The kernels behind `neighbours.Sites.search`."""
+"""The kernels behind `neighbours.Sites.search`: a k-d tree search, and a screened linear scan."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ TIED = 1 + 1e-11
 LEAF = 48
 """The most sites in a leaf of the tree."""
 
-_GLANCE = 32
+_BLOCK = 32
 """Bounds are tested this many at a time, by vector instructions."""
 
 
@@ -20,7 +20,7 @@ _GLANCE = 32
 def _keep_nearest(
     sites: Indices, squared: Floats, held: int, weights: Indices, need: int, tally: Indices
 ) -> tuple[int, float]:
-    """Sort the `held` candidates and drop those not needed, using as much room again after them.
+    """Sort the `held` candidates and drop those not needed. The arrays must hold 2 × `held`.
 
     Returns how many stay, and the squared distance beyond which no site is needed.
     """
@@ -135,8 +135,8 @@ def _scan_screened(
     """As `_scan_tree`, measuring only the sites whose lower bound is within the limit."""
     held, room = 0, 2 * need + 16
     bar = limit / unit
-    for start in range(0, len(points), _GLANCE):
-        low, high = np.uint64(start), np.uint64(min(start + _GLANCE, len(points)))
+    for start in range(0, len(points), _BLOCK):
+        low, high = np.uint64(start), np.uint64(min(start + _BLOCK, len(points)))
         near = False
         for site in range(low, high):
             near |= bounds[site] <= bar
@@ -174,7 +174,7 @@ def search(
     all_squared = np.empty(len(all_sites))
     guess = np.inf
     for q in range(len(queries)):
-        # A guess, or the last query's reach, usually serves and spares most of the sorting.
+        # Start from a guessed radius, which spares most of the sorting; retry if it is too small.
         guess = guesses[q] if len(guesses) else guess
         while True:
             query = queries[q]

@@ -1,4 +1,8 @@
-"""Exact nearest neighbours among weighted sites, with all that tie with the last one."""
+"""Exact k nearest neighbours, with all that tie with the last one.
+
+A *site* is a distinct row, and its weight is the number of rows equal to it. With few columns the
+sites are in a k-d tree; with many they are scanned, skipping those that a float32 bound rules out.
+"""
 
 from typing import NamedTuple
 
@@ -18,7 +22,7 @@ _SERIAL_PRODUCT = 1 << 18
 _NO_SCREEN = np.empty((0, 0), np.float32), 1.0, np.empty(0)
 
 
-class Found(NamedTuple):
+class NearestSites(NamedTuple):
     """Query q's neighbours are `sites[starts[q]:starts[q + 1]]`, nearest first."""
 
     starts: Indices
@@ -28,7 +32,7 @@ class Found(NamedTuple):
 
 
 class Sites:
-    """The distinct rows of some points, indexed for search. Near sites have near numbers."""
+    """The distinct rows of some points, indexed for search. They are numbered in tree order."""
 
     def __init__(self, points: Floats) -> None:
         firsts, site_of = _distinct(points.view(np.uint64))
@@ -52,12 +56,12 @@ class Sites:
         """How many queries one search should be given at most, to bound its memory."""
         return _SCREEN_QUERIES if self._screened else 1024
 
-    def search(self, queries: Floats, need: int) -> Found:
+    def search(self, queries: Floats, need: int) -> NearestSites:
         """For each query, the nearest sites that weigh `need` together, and those that tie."""
         index = (self.points, self._columns, self.weights, self._boxes)
         need = min(need, len(self.of_row))
         screened = self._screen.apply(queries, need) if self._screen else _NO_SCREEN
-        return Found(*search(*index, np.array(queries, order="C"), *screened, need))
+        return NearestSites(*search(*index, np.array(queries, order="C"), *screened, need))
 
 
 class _Screen:
@@ -98,7 +102,7 @@ class _Screen:
 
 @kernel
 def _distinct(bits: NDArray[np.uint64]) -> tuple[Indices, Indices]:
-    """The first row of each distinct pattern, and the pattern of each row."""
+    """The first row of each distinct bit pattern, and each row's pattern, by a hash table."""
     rows, width = bits.shape
     size = 4
     while size < 2 * rows:
@@ -130,7 +134,7 @@ def _distinct(bits: NDArray[np.uint64]) -> tuple[Indices, Indices]:
 
 @kernel
 def _split(sites: Floats, order: Indices, boxes: Floats, level: int, halve: bool) -> None:
-    """Box each node of a level, and halve it along its widest column.
+    """Box each node of a level, and halve it at the median of its widest column (quickselect).
 
     Node 1 is the root, node i has children 2i and 2i+1, and a level shares the sites evenly.
     """

@@ -23,7 +23,10 @@ def nearest_later(centers: Floats) -> tuple[Indices, Floats]:
 
 
 class ClosePairs:
-    """Each centre keeps a lower bound on its distance to later ones, checked when it is least."""
+    """Each centre keeps a lower bound on its distance to those with higher numbers.
+
+    Only the least bound is recomputed, until it proves exact.
+    """
 
     def __init__(self, centers: Floats) -> None:
         self._centers = centers.copy()

@@ -1,4 +1,4 @@
-"""Rows kept assigned to their nearest centres while the centres move."""
+"""The assignment step of Lloyd's iteration: rows follow their nearest centres as those move."""
 
 from abc import ABC, abstractmethod
 

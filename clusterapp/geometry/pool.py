@@ -13,6 +13,7 @@ import numpy as np
 
 from clusterapp.activity import checkpoint
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 
 Part = TypeVar("Part")
 Array = TypeVar("Array", bound=np.ndarray)
@@ -29,7 +30,12 @@ def thread_count() -> int:
         return _forced_threads
     if setting := os.environ.get("CLUSTERAPP_THREADS", "").strip():
         if not setting.isdecimal() or int(setting) < 1:
-            raise InputError(f"CLUSTERAPP_THREADS must be a whole number from 1, not {setting!r}.")
+            raise InputError(
+                tr(
+                    "CLUSTERAPP_THREADS must be a whole number from 1, not {setting!r}.",
+                    setting=setting,
+                )
+            )
         return int(setting)
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
@@ -98,7 +104,7 @@ def sum_chunks(work: Callable[[int, int], Part], total: int, size: int) -> Part:
 
 
 def touched(array: Array) -> Array:
-    """A new array with its memory mapped in, which scattered writes would do in one long stall."""
+    """Touch each page of a new array, so that its page faults do not come in one long stall."""
     flat = array.reshape(-1)
     map_chunks(lambda start, stop: flat[start:stop:512].fill(0), flat.size, 1 << 20)
     return array

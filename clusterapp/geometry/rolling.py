@@ -1,4 +1,8 @@
-"""The stages of FOREL and Pulsar: a ball rolls to the mean of its rows, which are then removed."""
+"""The stages of FOREL and Pulsar: a ball rolls to the mean of its rows, which are then removed.
+
+The rolling is mean shift with a flat kernel. It is written as a state machine, so that the kernel
+can return at any point, to show a step or be cancelled, and then go on.
+"""
 
 from typing import Any, NamedTuple
 
@@ -7,7 +11,7 @@ import numpy as np
 from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Labels
 from clusterapp.geometry import pool
-from clusterapp.geometry.balls import GONE, INSIDE, Catch, empty_catch, remove, sweep
+from clusterapp.geometry.balls import GONE, INSIDE, BallState, empty_ball, remove, sweep
 from clusterapp.geometry.compiler import inline, lean_kernel
 from clusterapp.geometry.distance import ALLOWANCE, frozen
 from clusterapp.geometry.totals import mean_at
@@ -24,7 +28,8 @@ class Rule(NamedTuple):
     max_moves: int
 
 
-_STARTING, _LOOKING, _LOOKING_BACK, _ENDING = range(4)
+_STARTING, _SEARCHING, _RESTORING, _ENDING = range(4)
+"""The phases of a stage. Restoring finds the rows of the last ball that was not empty."""
 _REMAINING = -2
 """The label of a row that no stage has taken yet."""
 _SORTED_STAGES = 40
@@ -33,7 +38,7 @@ _BUILD_WORK = 1 << 18
 """What building any tree costs, before its rows are counted."""
 
 CENTER, HELD, SEEN = range(3)
-"""Rows of `Roller.places`: the ball's centre now, when it took its held group, and last move."""
+"""Rows of `Roller.places`: the centre now, when the ball last held rows, before the last move."""
 
 RADIUS, ROWS, UNSETTLED = range(3)
 """The first fields of a stage's record. Its last ball's centre and its mean follow."""
@@ -43,28 +48,30 @@ _COUNTS = (
     *("seed", "moves", "oscillations", "direction"),  # Of this stage.
     *("node", "changed"),  # Of this move.
     *("seen_rows", "seen_oscillations"),  # Of the last move.
-    *("work", "replant_below"),  # Of this tree.
+    *("work", "rebuild_below"),  # Of this tree.
 )
 _STATE = np.dtype(
     [(name, "i8") for name in _COUNTS]
     + [(name, "f8") for name in ("radius", "held_radius", "seen_radius")]
-    + [(name, "?") for name in ("settled", "replant")],
+    + [(name, "?") for name in ("settled", "rebuild")],
     align=True,
 )
 
 
 class Roller:
+    """Runs the stages, and keeps a record of each."""
+
     def __init__(self, points: Floats, order: Labels, rule: Rule) -> None:
         self._points, self._order, self._rule = points, order, rule
         # With many columns, sorting is put off until the search has proved long.
         unsorted = points.shape[1] > TREE_COLUMNS
         self._tree = flat_tree(points) if unsorted else sorted_tree(points)
-        self._catch = empty_catch(self._tree)
+        self._held = empty_ball(self._tree)
         self._labels = np.full(len(points), _REMAINING, np.int32)
         self._records = np.empty((64, 3 + 2 * points.shape[1]))
         self._state = np.zeros(1, _STATE)
         self.state = self._state[0]
-        self.state["replant_below"] = len(points) // (1 if unsorted else 2)
+        self.state["rebuild_below"] = len(points) // (1 if unsorted else 2)
         self.places = np.empty((3, points.shape[1]))
 
     @property
@@ -82,33 +89,33 @@ class Roller:
 
     def advance(self, budget: int) -> None:
         """Make up to `budget` moves and removals."""
-        if self.between_stages and self.state["replant"]:
-            self._replant()
+        if self.between_stages and self.state["rebuild"]:
+            self._rebuild()
         if self.state["stages"] == len(self._records):
             self._records = np.vstack([self._records, np.empty_like(self._records)])
-        state = self._catch, self._state, self.places, self._labels, self._records
+        state = self._held, self._state, self.places, self._labels, self._records
         while _roll(budget, self._points, self._order, self._rule, self._tree, *state):
             checkpoint()
             budget = 1
 
-    def _replant(self) -> None:
+    def _rebuild(self) -> None:
         """Make a tree of the remaining rows alone."""
-        remaining = np.flatnonzero(self._catch.rows != GONE)
+        remaining = np.flatnonzero(self._held.rows != GONE)
         # Boxes of many columns overlap so much that sorting pays only over many stages.
         stages_left = len(remaining) / self.records[-_RECENT_STAGES:, ROWS].mean()
         sort = self._points.shape[1] <= TREE_COLUMNS or stages_left > _SORTED_STAGES
         build = sorted_tree if sort else flat_tree
         tree = build(frozen(pool.take(self._tree.points, remaining)))
         self._tree = tree._replace(rows=pool.take(self._tree.rows[remaining], tree.rows))
-        self._catch = empty_catch(self._tree)
-        self.state["work"] = self.state["replant"] = 0
-        self.state["replant_below"] = len(remaining) // (2 if sort else 1)
+        self._held = empty_ball(self._tree)
+        self.state["work"] = self.state["rebuild"] = 0
+        self.state["rebuild_below"] = len(remaining) // (2 if sort else 1)
 
     def row_labels(self) -> Labels:
         """The clusters so far, with the held group as the next."""
         labels = np.maximum(self._labels, -1)
         if not self.between_stages:
-            labels[self._tree.rows[self._catch.rows == INSIDE]] = self.state["clusters"]
+            labels[self._tree.rows[self._held.rows == INSIDE]] = self.state["clusters"]
         return labels
 
 
@@ -124,12 +131,12 @@ def _start_stage(
     state.radius = rule.r_min / 2 + rule.r_max / 2
     state.moves = state.oscillations = state.direction = 0
     # The seed is the held group already, so finding it in the ball is no change.
-    state.changed, state.phase = -1, _LOOKING
+    state.changed, state.phase = -1, _SEARCHING
 
 
 @inline
 def _move(state: Any, rule: Rule, totals: Floats, places: Floats) -> None:
-    empty = state.phase == _LOOKING_BACK
+    empty = state.phase == _RESTORING
     rows, radius = 0 if empty else int(totals[0, -1]), state.radius
     state.settled = empty or state.changed == 0
     state.seen_rows, state.seen_radius, state.seen_oscillations = rows, radius, state.oscillations
@@ -152,7 +159,7 @@ def _move(state: Any, rule: Rule, totals: Floats, places: Floats) -> None:
     state.moves += 1
     state.all_moves += 1
     ended = (state.settled and state.radius == radius) or state.moves == rule.max_moves
-    state.changed, state.phase = 0, _ENDING if ended else _LOOKING
+    state.changed, state.phase = 0, _ENDING if ended else _SEARCHING
 
 
 @inline
@@ -174,7 +181,7 @@ def _roll(
     order: Labels,
     rule: Rule,
     tree: Tree,
-    catch: Catch,
+    held: BallState,
     states: Any,
     places: Floats,
     labels: Labels,
@@ -184,33 +191,33 @@ def _roll(
     state, work = states[0], 0
     while budget > 0 and work < ALLOWANCE:
         if state.phase == _ENDING:
-            rows = int(catch.totals[0, -1])
-            work += remove(tree, catch, labels, state.clusters if rows >= rule.n_min else -1)
+            rows = int(held.totals[0, -1])
+            work += remove(tree, held, labels, state.clusters if rows >= rule.n_min else -1)
             _record(state, rows, places, records)
             state.clusters += rows >= rule.n_min
             state.phase = _STARTING
             remaining = len(points) - state.removed
             # A new tree pays once most rows have gone and searching has cost more than building.
             build_work = _BUILD_WORK + remaining * (8 * points.shape[1] + 100)
-            state.replant = remaining < state.replant_below and state.work > build_work
-            if remaining == 0 or state.stages == len(records) or state.replant:
+            state.rebuild = remaining < state.rebuild_below and state.work > build_work
+            if remaining == 0 or state.stages == len(records) or state.rebuild:
                 return False
             budget -= 1
             continue
         if state.phase == _STARTING:
             _start_stage(state, points, order, rule, places, labels)
-        ball = (CENTER, state.radius) if state.phase == _LOOKING else (HELD, state.held_radius)
-        state.node, changed, spent = sweep(tree, catch, places, ball[0], ball[1], state.node)
+        ball = (CENTER, state.radius) if state.phase == _SEARCHING else (HELD, state.held_radius)
+        state.node, changed, spent = sweep(tree, held, places, ball[0], ball[1], state.node)
         state.changed += changed
         state.work += spent
         work += spent + 200
         if state.node < len(tree.nodes):
             return True
         state.node = 0
-        if catch.totals[0, -1] > 0:
-            _move(state, rule, catch.totals, places)
+        if held.totals[0, -1] > 0:
+            _move(state, rule, held.totals, places)
             budget -= 1
             continue
         # An empty ball keeps its held group, so look again from where that was taken.
-        state.phase = _LOOKING_BACK
-    return state.phase == _LOOKING_BACK
+        state.phase = _RESTORING
+    return state.phase == _RESTORING

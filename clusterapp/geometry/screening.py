@@ -1,4 +1,4 @@
-"""Assignment for many columns: estimate in float32, and measure only when the call is close.
+"""Hamerly's bounds for many columns: estimate in float32 SIMD, and measure only near ties.
 
 With rows and centres taken about a common origin, |x|² + |z|² - 2x·z in float32 is within a known
 share of |x|² + |z|² of the squared distance. A row whose two nearest centres differ by more than
@@ -28,7 +28,7 @@ _SAMPLE = 64
 
 
 class _Estimates(NamedTuple):
-    """The centres' side of an estimate."""
+    """The terms of the estimate that depend only on the centres."""
 
     terms: Singles
     """(groups, columns + 1, centres of a group): -2z, and then |z|² less its error."""
@@ -50,7 +50,7 @@ class ScreenedPartition(HamerlyPartition):
     def __init__(self, points: Floats) -> None:
         super().__init__(points)
         self._origin = np.median(points[:: len(points) // _SAMPLE + 1], axis=0)
-        # Columns are moved four at a time. Those added to make up a four are never used.
+        # Columns are transposed four at a time. The padding columns are never used.
         self._singles = np.empty((len(points), -(-points.shape[1] // 4) * 4), np.float32)
         self._norms = np.empty(len(points))
         # Each product and sum errs by 2**-24 of at most 2(|x|² + |z|²), as does each conversion.

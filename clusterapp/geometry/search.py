@@ -24,7 +24,7 @@ def partition_of(points: Floats) -> Partition:
 
 
 def blocks_of(points: Floats) -> Tree:
-    """Leaves with nothing above them."""
+    """The rows in leaves with no tree above them, sorted by place where that pays."""
     if len(points) >= _TREE_ROWS and points.shape[1] <= _BLOCK_COLUMNS:
         return cell_tree(points)
     return flat_tree(points)

@@ -1,4 +1,4 @@
-"""Mean distances from rows to their own cluster and to the next nearest, in linear memory."""
+"""The silhouette's a and b, in linear memory: mean distances to a row's own and next cluster."""
 
 import numpy as np
 
@@ -73,7 +73,7 @@ def _measure(
     sums: Floats,
     chosen: Indices,
 ) -> None:
-    """Fill `own` and `other` for a tile. The arguments after those are room to work in.
+    """Fill `own` and `other` for a tile. The arguments after those are scratch space.
 
     At distance d from a cluster's mean, the mean distance to its rows lies between d and
     sqrt(d² + variance). So most clusters cannot be the nearest, and their rows are never read.

@@ -1,7 +1,7 @@
-"""Short vectors for kernels: 8 float64 or 16 float32 values worked on at once.
+"""SIMD vectors for kernels, as LLVM intrinsics: 8 float64 or 16 float32 lanes at once.
 
 numba vectorises only long, simple loops. These keep a search over a few dozen centres in vector
-registers on any processor. Each lane is rounded just as a lone number would be.
+registers on any processor. Each lane is rounded just as a scalar would be.
 """
 
 from collections.abc import Callable

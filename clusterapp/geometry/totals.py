@@ -1,4 +1,4 @@
-"""Sums of rows kept to twice the precision of a float, and the means and errors of clusters.
+"""Compensated summation of rows, and the means and errors of clusters.
 
 The *totals* of a cluster are one row: each column's sum, each sum's rounding error, and the count.
 Carrying the error lets rows join and leave in any order without drift, even among timestamps.
@@ -59,6 +59,7 @@ def relabel(totals: Floats, labels: Labels, points: Floats, row: int, label: int
 
 @inline
 def _halves(value: float) -> tuple[float, float]:
+    """Veltkamp's splitting: two parts so short that their products are exact."""
     scaled = _SPLITTER * value
     high = scaled - (scaled - value)
     return high, value - high

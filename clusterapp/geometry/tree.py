@@ -1,4 +1,4 @@
-"""Rows sorted into nested boxes, so that a search can pass over whole regions at once."""
+"""A k-d tree with bounding boxes, so that a search can pass over whole regions at once."""
 
 from typing import NamedTuple
 
@@ -52,7 +52,7 @@ def sorted_tree(points: Floats) -> Tree:
     def grow(root: int, _: int) -> Nodes:
         start, stop = edges[root], edges[root + 1]
         run = ordered[start:stop]
-        nodes = _grow(frozen(run), run, rows[start:stop], leaf_rows)
+        nodes = _build(frozen(run), run, rows[start:stop], leaf_rows)
         nodes[:, :SIZE] += start
         return nodes
 
@@ -143,7 +143,7 @@ def _fit_boxes(points: Floats, nodes: Nodes, boxes: Floats, first: int, last: in
 
 
 @kernel
-def _grow(points: Floats, writable: Floats, rows: Labels, leaf_rows: int) -> Nodes:
+def _build(points: Floats, writable: Floats, rows: Labels, leaf_rows: int) -> Nodes:
     """Sort the rows in place and return one tree over them.
 
     A node is halved where the top bit of its rows' cell numbers changes. One whose rows share a

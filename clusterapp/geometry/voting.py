@@ -1,4 +1,4 @@
-"""The vote of a point's nearest training rows. Equal rows vote as one weighted site."""
+"""The k-NN vote of a point's nearest training rows. Equal rows vote as one weighted site."""
 
 from dataclasses import dataclass
 
@@ -63,7 +63,9 @@ class Voters:
 
         def work(start: int, stop: int) -> None:
             found = self._sites.search(queries[start:stop], need)
-            _count(*found, *blocs, absent[start:stop], ks, winners[start:stop], table[start:stop])
+            _count_votes(
+                *found, *blocs, absent[start:stop], ks, winners[start:stop], table[start:stop]
+            )
 
         share = max(_SMALLEST_CHUNK, -(-len(queries) // (4 * thread_count())))
         map_chunks(work, len(queries), min(share, self._sites.batch))
@@ -94,7 +96,7 @@ class Voters:
 
 
 @kernel
-def _count(
+def _count_votes(
     starts: Indices,
     sites: Indices,
     squared: Floats,
@@ -106,7 +108,7 @@ def _count(
     winners: Winners,
     shares: Floats,
 ) -> None:
-    """Walk out from each query. Votes only grow, so the leader changes one bloc at a time."""
+    """Count each query's votes, nearest site first, and note the leader as each k is reached."""
     votes = np.zeros(shares.shape[1], np.int64)
     nearest = np.zeros(shares.shape[1])
     for q in range(len(own)):
