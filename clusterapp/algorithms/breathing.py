@@ -11,14 +11,16 @@ from functools import partial
 import numpy as np
 
 from clusterapp.activity import checkpoint
+from clusterapp.algorithms import keys
 from clusterapp.algorithms.lloyd import Lloyd
 from clusterapp.arrays import Floats, Indices
 from clusterapp.engine.shapes import Marker
 from clusterapp.engine.steps import Draft, Step
 from clusterapp.geometry.pairs import nearest_later
-from clusterapp.wording import count, number
+from clusterapp.messages import tr, trn
 
-_DEPTH = 5
+_FIRST_DEPTH = 5
+"""How many centres the first round adds and removes."""
 _GAIN = 1e-4
 """The share of J that a round must save to count as a success."""
 _ROUGH = 0.005
@@ -33,7 +35,7 @@ def breathe(lloyd: Lloyd, seed: int) -> Generator[Draft, None, int]:
     yield from lloyd.settle(tolerated)
     errors = lloyd.errors()
     best, least = lloyd.centers, float(errors.sum())
-    depth, rounds = min(_DEPTH, len(best)) if len(best) > 1 else 0, 0
+    depth, rounds = min(_FIRST_DEPTH, len(best)) if len(best) > 1 else 0, 0
     while amount := min(depth, int(np.count_nonzero(errors))):
         added = _beside_worst(lloyd, errors, amount, rng)
         lloyd.centers = np.vstack([lloyd.centers, added])
@@ -42,7 +44,7 @@ def breathe(lloyd: Lloyd, seed: int) -> Generator[Draft, None, int]:
         deque(lloyd.settle(tolerated), maxlen=0)
         errors, rounds = lloyd.errors(), rounds + 1
         error = float(errors.sum())
-        yield partial(_round, lloyd, rounds, added, removed, error, least)
+        yield partial(_round_step, lloyd, rounds, added, removed, error, least)
         if error >= least * (1 - _GAIN):
             depth = amount - 1
         if error < least:
@@ -50,7 +52,7 @@ def breathe(lloyd: Lloyd, seed: int) -> Generator[Draft, None, int]:
     if rounds:
         lloyd.centers = best
         lloyd.partition.assign(best)
-        yield partial(_ending, lloyd)
+        yield partial(_final_step, lloyd)
     return rounds
 
 
@@ -80,37 +82,59 @@ def _merge_cheapest(centers: Floats, sizes: Indices, amount: int) -> tuple[Float
     return centers, np.array(removed)
 
 
-def _round(
+def _round_step(
     lloyd: Lloyd, rounds: int, added: Floats, removed: Floats, error: float, least: float
 ) -> Step:
-    verdict = f"better than {number(least)}" if error < least else f"no better than {number(least)}"
+    values = {"round": rounds, "error": error, "least": least}
+    if error < least:
+        caption = trn(
+            "Search round {round}: {n:,} centre added where the error is largest, then {n} removed"
+            " where that costs least. J = {error}, better than {least}.",
+            "Search round {round}: {n:,} centres added where the error is largest, then {n}"
+            " removed where that costs least. J = {error}, better than {least}.",
+            len(added),
+            **values,
+        )
+    else:
+        caption = trn(
+            "Search round {round}: {n:,} centre added where the error is largest, then {n} removed"
+            " where that costs least. J = {error}, no better than {least}.",
+            "Search round {round}: {n:,} centres added where the error is largest, then {n}"
+            " removed where that costs least. J = {error}, no better than {least}.",
+            len(added),
+            **values,
+        )
     return Step(
-        caption=f"Search round {rounds}: {count(len(added), 'centre')} added where the error is"
-        f" largest, then {len(added)} removed where that costs least."
-        f" J = {number(error)}, {verdict}.",
+        caption=caption,
         line=_SEARCH,
         centers=lloyd.centers,
         labels=lloyd.partition.row_labels(),
         shapes=(
-            *(Marker(center, "added", "accepted") for center in added),
-            *(Marker(center, "removed", "refused") for center in removed),
+            *(Marker(center, tr("added"), "accepted") for center in added),
+            *(Marker(center, tr("removed"), "refused") for center in removed),
         ),
         facts={
-            "round": rounds,
-            "centres added": len(added),
+            keys.ROUND: rounds,
+            keys.CENTRES_ADDED: len(added),
             "J": error,
-            "best J": min(error, least),
+            keys.BEST_J: min(error, least),
         },
         curve={"J": error},
         cells=True,
     )
 
 
-def _ending(lloyd: Lloyd) -> Step:
+def _final_step(lloyd: Lloyd) -> Step:
     error = float(lloyd.errors().sum())
     return Step(
-        caption=f"After {count(lloyd.n_iter, 'iteration')} in all, the search gains no more, and"
-        f" keeps the best centres that it found. J = {number(error)}.",
+        caption=trn(
+            "After {n:,} iteration in all, the search gains no more, and keeps the best centres"
+            " that it found. J = {error}.",
+            "After {n:,} iterations in all, the search gains no more, and keeps the best centres"
+            " that it found. J = {error}.",
+            lloyd.n_iter,
+            error=error,
+        ),
         line=_SEARCH,
         centers=lloyd.centers,
         labels=lloyd.partition.row_labels(),

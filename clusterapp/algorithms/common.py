@@ -4,20 +4,25 @@ from typing import Any
 
 from clusterapp.engine.parameters import parameter
 from clusterapp.errors import ParameterError
+from clusterapp.messages import Term, tr, trn
 
-TOU_GONZALEZ = "Tou and Gonzalez, Pattern Recognition Principles"
+TOU_GONZALEZ = "Tou and Gonzalez, Pattern Recognition Principles"  # untranslated
 AIVAZYAN = (
     "Aivazyan, Buchstaber, Enyukov and Meshalkin, Applied Statistics: Classification and Reduction"
-    " of Dimensionality, section 7.3"
+    " of Dimensionality, section 7.3"  # untranslated
 )
 
 
 def order(advanced: bool = False) -> Any:
     return parameter(
-        label="Row order",
-        help="The order in which rows are taken, which decides what counts as the first row.",
+        label=tr("Row order"),
+        help=tr("The order in which rows are taken, which decides what counts as the first row."),
         kind="choice",
-        choices={"file": "As in the table", "reverse": "Last row first", "shuffle": "Shuffled"},
+        choices={
+            "file": tr("As in the table"),
+            "reverse": tr("Last row first"),
+            "shuffle": tr("Shuffled"),
+        },
         default="file",
         advanced=advanced,
     )
@@ -25,8 +30,8 @@ def order(advanced: bool = False) -> Any:
 
 def seed() -> Any:
     return parameter(
-        label="Random seed",
-        help="Decides every random choice. The same seed gives the same result.",
+        label=tr("Random seed"),
+        help=tr("Decides every random choice. The same seed gives the same result."),
         kind="integer",
         minimum=0,
         default=0,
@@ -36,8 +41,8 @@ def seed() -> Any:
 
 def max_clusters() -> Any:
     return parameter(
-        label="Cluster limit",
-        help="A run that would make more clusters than this stops with a message.",
+        label=tr("Cluster limit"),
+        help=tr("A run that would make more clusters than this stops with a message."),
         kind="integer",
         minimum=1,
         default=10_000,
@@ -45,10 +50,12 @@ def max_clusters() -> Any:
     )
 
 
-def changes(unit: str) -> Any:
+def changes(unit: Term) -> Any:
     return parameter(
-        label="Changes during the run",
-        help="New values that take effect part of the way through, set while the run was paused.",
+        label=tr("Changes during the run"),
+        help=tr(
+            "New values that take effect part of the way through, set while the run was paused."
+        ),
         kind="changes",
         unit=unit,
         default=(),
@@ -56,11 +63,25 @@ def changes(unit: str) -> Any:
     )
 
 
-def check_limit(clusters: int | None, limit: int, name: str, direction: str) -> None:
-    """Refuse too many clusters. `direction` says whether to "Raise" or "Lower" parameter `name`."""
-    if clusters is not None and clusters > limit:
-        raise ParameterError(
-            name,
-            f"There would be more than {limit:,} clusters."
-            f" {direction} {name}, or raise max_clusters.",
+def check_limit(clusters: int, limit: int, name: str) -> None:
+    """Stop a run that has made too many clusters. Raising parameter `name` would make fewer."""
+    if clusters > limit:
+        message = trn(
+            "There would be more than {n:,} cluster. Raise {name}, or raise max_clusters.",
+            "There would be more than {n:,} clusters. Raise {name}, or raise max_clusters.",
+            limit,
+            name=name,
         )
+        raise ParameterError(name, message)
+
+
+def check_requested(clusters: int | None, limit: int, name: str) -> None:
+    """Refuse a parameter `name` that asks for too many clusters."""
+    if clusters is not None and clusters > limit:
+        message = trn(
+            "There would be more than {n:,} cluster. Lower {name}, or raise max_clusters.",
+            "There would be more than {n:,} clusters. Lower {name}, or raise max_clusters.",
+            limit,
+            name=name,
+        )
+        raise ParameterError(name, message)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from clusterapp.algorithms import common
+from clusterapp.algorithms import common, keys
 from clusterapp.algorithms.stages import Stages
 from clusterapp.engine.algorithm import Algorithm, Drafts
 from clusterapp.engine.models.centers import Balls
@@ -10,6 +10,7 @@ from clusterapp.engine.pace import Pace
 from clusterapp.engine.parameters import DISTANCE, Parameters, parameter
 from clusterapp.engine.problem import Problem
 from clusterapp.geometry.rolling import Rule
+from clusterapp.messages import tr
 
 _MAX_MOVES = 100_000
 """A ball always settles in exact arithmetic. This guards against a cycle made by rounding."""
@@ -18,10 +19,12 @@ _MAX_MOVES = 100_000
 @dataclass(frozen=True, kw_only=True)
 class ForelParameters(Parameters):
     radius: float = parameter(
-        label="Radius",
+        label=tr("Radius"),
         symbol="R",
-        help="The radius of the ball, and so of each cluster. Smaller values tend to give more"
-        " clusters.",
+        help=tr(
+            "The radius of the ball, and so of each cluster. Smaller values tend to give more"
+            " clusters."
+        ),
         kind="number",
         unit=DISTANCE,
         minimum=0,
@@ -43,23 +46,25 @@ def run(problem: Problem, parameters: ForelParameters, pace: Pace) -> Drafts:
         max_oscillations=0,
         max_moves=_MAX_MOVES,
     )
-    return Stages(problem, rule, "radius", removal_line=2, curve="rows").run(parameters, pace)
+    return Stages(problem, rule, "radius", removal_line=2, curve=keys.ROWS).run(parameters, pace)
 
 
 ALGORITHM = Algorithm(
     name="forel",
-    title="FOREL",
+    title=tr("FOREL"),
     russian_title="Форель",
-    summary="Rolls a ball of radius R to where rows are dense, takes them, and repeats.",
+    summary=tr("Rolls a ball of radius R to where rows are dense, takes them, and repeats."),
     rule=(
-        "Put a ball of radius R on the first remaining row.",
-        "Move it to the mean of the rows inside, until they stop changing.",
-        "Those rows are a cluster. Remove them and repeat.",
+        tr("Put a ball of radius R on the first remaining row."),
+        tr("Move it to the mean of the rows inside, until they stop changing."),
+        tr("Those rows are a cluster. Remove them and repeat."),
     ),
-    advice="For round groups of about one size, when you know that size better than their number."
-    " The rims of wide groups and lone outliers end up as small clusters. The result depends on the"
-    " row order, and a larger R does not always give fewer clusters.",
-    source="Zagoruiko's FOREL (“formal element”) algorithm.",
+    advice=tr(
+        "For round groups of about one size, when you know that size better than their number. The"
+        " rims of wide groups and lone outliers end up as small clusters. The result depends on"
+        " the row order, and a larger R does not always give fewer clusters."
+    ),
+    source=tr("Zagoruiko's FOREL (“formal element”) algorithm."),
     parameters=ForelParameters,
     run=run,
     main_parameter="radius",

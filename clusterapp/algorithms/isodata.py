@@ -1,19 +1,19 @@
 """ISODATA."""
 
 from collections.abc import Generator
-from dataclasses import dataclass
 from functools import partial
 from hashlib import blake2b
 
 import numpy as np
 
 from clusterapp.algorithms import common, starts
-from clusterapp.algorithms.isodata_steps import Clusters, Merge, Story
+from clusterapp.algorithms.isodata_clusters import ClusterMeasures
+from clusterapp.algorithms.isodata_parameters import IsodataParameters
+from clusterapp.algorithms.isodata_steps import Merge, StepBuilder
 from clusterapp.arrays import Floats, Indices, Mask
 from clusterapp.engine.algorithm import Algorithm, Drafts
 from clusterapp.engine.models.centers import NearestCenter
 from clusterapp.engine.pace import Pace
-from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, parameter
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome
 from clusterapp.engine.steps import Draft
@@ -21,7 +21,7 @@ from clusterapp.engine.suggestions import GroupMeasures, Values
 from clusterapp.geometry.pairs import ClosePairs
 from clusterapp.geometry.partition import Partition
 from clusterapp.geometry.search import partition_of
-from clusterapp.messages import Message, Reason, template, templates
+from clusterapp.messages import Message, Reason, template, templates, tr
 
 
 class IsodataStop(Reason):
@@ -42,95 +42,6 @@ class IsodataStop(Reason):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
-class IsodataParameters(Parameters):
-    k: int = parameter(
-        label="Expected clusters",
-        symbol="K",
-        help="A guide, not a promise: with half as many or fewer, wide clusters are split; with"
-        " twice as many, none is.",
-        kind="integer",
-        minimum=1,
-        adjustable=True,
-    )
-    start_clusters: int = parameter(
-        label="Starting centres", help="How many centres to begin with.", kind="integer", minimum=1
-    )
-    start: str = parameter(
-        label="Start",
-        help="Where the centres begin.",
-        kind="choice",
-        choices=starts.CHOICES,
-        default="maximin",
-        advanced=True,
-    )
-    centers: tuple[tuple[float, ...], ...] | None = starts.centers()
-    min_size: int = parameter(
-        label="Fewest rows",
-        symbol="θN",
-        help="A cluster with fewer rows is dropped.",
-        kind="integer",
-        unit=ROWS,
-        minimum=1,
-        adjustable=True,
-    )
-    split_sd: float = parameter(
-        label="Split spread",
-        symbol="θS",
-        help="A cluster may be split if its standard deviation in some column is above this.",
-        kind="number",
-        unit=DISTANCE,
-        minimum=0,
-        adjustable=True,
-    )
-    merge_distance: float = parameter(
-        label="Merge distance",
-        symbol="θC",
-        help="Two centres closer than this may be merged.",
-        kind="number",
-        unit=DISTANCE,
-        minimum=0,
-        adjustable=True,
-    )
-    max_merges: int = parameter(
-        label="Merges at a time",
-        symbol="L",
-        help="The most pairs to merge in one iteration.",
-        kind="integer",
-        minimum=0,
-        adjustable=True,
-    )
-    iterations: int = parameter(
-        label="Iterations",
-        symbol="I",
-        help="The most iterations to run. The run ends sooner if two in a row change nothing.",
-        kind="integer",
-        minimum=1,
-        adjustable=True,
-    )
-    gamma: float = parameter(
-        label="Split offset",
-        symbol="γ",
-        help="The two halves of a split start this many standard deviations from the old centre.",
-        kind="number",
-        minimum=0,
-        maximum=1,
-        exclusive=(True, False),
-        default=0.5,
-        advanced=True,
-        adjustable=True,
-    )
-    order: str = common.order(advanced=True)
-    seed: int = common.seed()
-    max_clusters: int = common.max_clusters()
-    changes: tuple = common.changes("iteration")
-
-    def check(self) -> None:
-        if self.centers is not None:
-            object.__setattr__(self, "start_clusters", len(self.centers))
-        common.check_limit(self.start_clusters, self.max_clusters, "start_clusters", "Lower")
-
-
 def run(problem: Problem, parameters: IsodataParameters, pace: Pace) -> Drafts:
     start = starts.choose_start(
         problem.points, parameters.start, parameters.start_clusters, parameters
@@ -141,9 +52,9 @@ def run(problem: Problem, parameters: IsodataParameters, pace: Pace) -> Drafts:
     now, history, done = parameters.at(1), _History(), 0
     while done < now.iterations and not (history.converged and max(changes, default=0) <= done):
         done += 1
-        story = Story(problem, partition, now, done)
+        steps = StepBuilder(problem, partition, now, done)
         before = centers
-        centers, cut_short = yield from _iterate(partition, centers, now, story)
+        centers, cut_short = yield from _iterate(partition, centers, now, steps)
         history.add(centers, done, quiet=np.array_equal(before, centers) and not cut_short)
         if done + 1 in changes:
             now = parameters.at(done + 1)
@@ -151,12 +62,12 @@ def run(problem: Problem, parameters: IsodataParameters, pace: Pace) -> Drafts:
 
     partition.assign(centers)
     kept = _large_enough(partition.sizes, now.min_size)
-    story = Story(problem, partition, now, None)
+    steps = StepBuilder(problem, partition, now, None)
     if not kept.all():
-        yield partial(story.dropped, centers, kept)
+        yield partial(steps.dropped, centers, kept)
         centers = centers[kept]
         partition.assign(centers)
-    yield partial(story.assigned, centers)
+    yield partial(steps.assigned, centers)
     return Outcome(
         labels=partition.row_labels(),
         model=NearestCenter(centers=centers),
@@ -167,19 +78,19 @@ def run(problem: Problem, parameters: IsodataParameters, pace: Pace) -> Drafts:
 
 
 def _iterate(
-    partition: Partition, centers: Floats, now: IsodataParameters, story: Story
+    partition: Partition, centers: Floats, now: IsodataParameters, steps: StepBuilder
 ) -> Generator[Draft, None, tuple[Floats, bool]]:
     """Returns the new centres, and whether a split was left undone for lack of iterations."""
     partition.assign(centers)
-    yield partial(story.assigned, centers)
+    yield partial(steps.assigned, centers)
     kept = _large_enough(partition.sizes, now.min_size)
     if not kept.all():
-        yield partial(story.dropped, centers, kept)
-    clusters = Clusters(partition, kept)
-    yield partial(story.moved, centers[kept], clusters)
+        yield partial(steps.dropped, centers, kept)
+    clusters = ClusterMeasures(partition, kept)
+    yield partial(steps.moved, centers[kept], clusters)
 
-    few, last = 2 * len(clusters.sizes) <= now.k, story.iteration == now.iterations
-    odd = (story.iteration or 0) % 2 == 1
+    few, last = 2 * len(clusters.sizes) <= now.k, steps.iteration == now.iterations
+    odd = (steps.iteration or 0) % 2 == 1
     may_split = few or (odd and len(clusters.sizes) < 2 * now.k)
     splitting = np.zeros(len(clusters.sizes), bool)
     if may_split:
@@ -189,14 +100,14 @@ def _iterate(
             splitting &= clusters.sizes > 2 * (now.min_size + 1)
     if may_split and not last:
         centers = _split(clusters, splitting, now.gamma)
-        common.check_limit(len(centers), now.max_clusters, "split_sd", "Raise")
-        yield partial(story.split, clusters, splitting, centers)
+        common.check_limit(len(centers), now.max_clusters, "split_sd")
+        yield partial(steps.split, clusters, splitting, centers)
         if splitting.any():
             return centers, False
 
     merges, next_closest = _pairs_to_merge(clusters.means, now)
     centers = _merge(clusters.means, clusters.sizes, merges)
-    yield partial(story.merged, clusters, merges, next_closest, centers, may_split and not last)
+    yield partial(steps.merged, clusters, merges, next_closest, centers, may_split and not last)
     return centers, bool(splitting.any())
 
 
@@ -206,7 +117,7 @@ def _large_enough(sizes: Indices, min_size: int) -> Mask:
     return kept
 
 
-def _split(clusters: Clusters, splitting: Mask, gamma: float) -> Floats:
+def _split(clusters: ClusterMeasures, splitting: Mask, gamma: float) -> Floats:
     copies = 1 + splitting
     centers = np.repeat(clusters.means, copies, axis=0)
     upper = (copies.cumsum() - copies)[splitting]
@@ -284,21 +195,25 @@ def _recipe(known: Values, found: GroupMeasures) -> list[Values]:
 
 ALGORITHM = Algorithm(
     name="isodata",
-    title="ISODATA",
+    title=tr("ISODATA"),
     russian_title="ИСОМАД",
-    summary="k-means that also drops small clusters, splits wide ones and merges close ones.",
+    summary=tr("k-means that also drops small clusters, splits wide ones and merges close ones."),
     rule=(
-        "Choose the starting centres.",
-        "Give each row to its nearest centre.",
-        "Drop clusters of fewer than θN rows.",
-        "Move each centre to the mean of its rows.",
-        "Odd iteration: split those wider than θS whose mean distance Dj is above the overall D."
-        " With few clusters, θS alone decides.",
-        "If none split, merge up to L pairs closer than θC. Repeat.",
+        tr("Choose the starting centres."),
+        tr("Give each row to its nearest centre."),
+        tr("Drop clusters of fewer than θN rows."),
+        tr("Move each centre to the mean of its rows."),
+        tr(
+            "Odd iteration: split those wider than θS whose mean distance Dj is above the overall"
+            " D. With few clusters, θS alone decides."
+        ),
+        tr("If none split, merge up to L pairs closer than θC. Repeat."),
     ),
-    advice="For round groups when you know roughly how many there are, and how wide and how close"
-    " they may be. Pause it and change the thresholds as you watch. If θS is small and θC large,"
-    " the same cluster is split and merged for ever.",
+    advice=tr(
+        "For round groups when you know roughly how many there are, and how wide and how close"
+        " they may be. Pause it and change the thresholds as you watch. If θS is small and θC"
+        " large, the same cluster is split and merged for ever."
+    ),
     source=f"{common.TOU_GONZALEZ}; {common.AIVAZYAN}.",
     parameters=IsodataParameters,
     run=run,

@@ -14,8 +14,9 @@ from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome
 from clusterapp.errors import ParameterError
 from clusterapp.geometry.leaders import distinct_rows
-from clusterapp.messages import Reason, template, templates
-from clusterapp.wording import count
+from clusterapp.messages import Reason, template, templates, tr, trn
+
+_FRITZKE = "Fritzke, Breathing k-Means (arXiv:2006.15666)"  # untranslated
 
 
 class KmeansStop(Reason):
@@ -35,20 +36,28 @@ class KmeansStop(Reason):
 @dataclass(frozen=True, kw_only=True)
 class KMeansParameters(Parameters):
     k: int = parameter(
-        label="Clusters", symbol="k", help="How many clusters to make.", kind="integer", minimum=1
+        label=tr("Clusters"),
+        symbol="k",
+        help=tr("How many clusters to make."),
+        kind="integer",
+        minimum=1,
     )
     start: str = parameter(
-        label="Start",
-        help="Where the centres begin. The search also moves centres out of poor places, and so"
-        " depends least on luck.",
+        label=tr("Start"),
+        help=tr(
+            "Where the centres begin. The search also moves centres out of poor places, and so"
+            " depends least on luck."
+        ),
         kind="choice",
-        choices={"best": "Search for the best", **starts.CHOICES},
+        choices={"best": tr("Search for the best"), **starts.CHOICES},
         default="best",
     )
     centers: tuple[tuple[float, ...], ...] | None = starts.centers()
     max_iter: int = parameter(
-        label="Iteration limit",
-        help="The most times to assign rows and move centres. In a search it bounds each k-means.",
+        label=tr("Iteration limit"),
+        help=tr(
+            "The most times to assign rows and move centres. In a search it bounds each k-means."
+        ),
         kind="integer",
         minimum=1,
         default=300,
@@ -61,7 +70,7 @@ class KMeansParameters(Parameters):
     def check(self) -> None:
         if self.centers is not None:
             object.__setattr__(self, "k", len(self.centers))
-        common.check_limit(self.k, self.max_clusters, "k", "Lower")
+        common.check_requested(self.k, self.max_clusters, "k")
 
 
 def run(problem: Problem, parameters: KMeansParameters, pace: Pace) -> Drafts:
@@ -72,9 +81,13 @@ def run(problem: Problem, parameters: KMeansParameters, pace: Pace) -> Drafts:
     )
     distinct = len(start.rows) or len(distinct_rows(points, k))
     if distinct < k:
-        raise ParameterError(
-            "k", f"k is {k:,}, but the data have only {count(distinct, 'distinct row')}. Lower k."
+        message = trn(
+            "k is {k:,}, but the data have only {n:,} distinct row. Lower k.",
+            "k is {k:,}, but the data have only {n:,} distinct rows. Lower k.",
+            distinct,
+            k=k,
         )
+        raise ParameterError("k", message)
     yield partial(start.step, problem)
 
     lloyd = Lloyd(problem, start.centers, parameters.max_iter)
@@ -98,21 +111,22 @@ def run(problem: Problem, parameters: KMeansParameters, pace: Pace) -> Drafts:
 
 ALGORITHM = Algorithm(
     name="kmeans",
-    title="k-means",
+    title=tr("k-means"),
     russian_title="K внутригрупповых средних",
-    summary="Makes k compact clusters, each around the mean of its rows.",
+    summary=tr("Makes k compact clusters, each around the mean of its rows."),
     rule=(
-        "Choose k starting centres.",
-        "Give each row to its nearest centre.",
-        "Move each centre to the mean of its rows.",
-        "Repeat until no row changes cluster.",
-        "Search: add centres, remove the least useful, keep the lowest J.",
+        tr("Choose k starting centres."),
+        tr("Give each row to its nearest centre."),
+        tr("Move each centre to the mean of its rows."),
+        tr("Repeat until no row changes cluster."),
+        tr("Search: add centres, remove the least useful, keep the lowest J."),
     ),
-    advice="The usual first choice when the groups are roughly round and of like spread. It always"
-    " makes k clusters, even of noise; it cuts across rings and long shapes, and far outliers pull"
-    " its centres.",
-    source=f"{common.TOU_GONZALEZ}. The search follows Fritzke, Breathing k-Means"
-    " (arXiv:2006.15666).",
+    advice=tr(
+        "The usual first choice when the groups are roughly round and of like spread. It always"
+        " makes k clusters, even of noise; it cuts across rings and long shapes, and far outliers"
+        " pull its centres."
+    ),
+    source=tr("{book}. The search follows {paper}.", book=common.TOU_GONZALEZ, paper=_FRITZKE),
     parameters=KMeansParameters,
     run=run,
     main_parameter="k",

@@ -10,6 +10,8 @@ from functools import partial
 
 import numpy as np
 
+from clusterapp.algorithms import keys
+from clusterapp.algorithms.narration import Facts
 from clusterapp.arrays import Indices, Labels
 from clusterapp.engine.algorithm import Algorithm, Drafts
 from clusterapp.engine.models.neighbours import Neighbours
@@ -20,9 +22,8 @@ from clusterapp.engine.result import Outcome
 from clusterapp.engine.shapes import Circle, Marker, Segment, Shape
 from clusterapp.engine.steps import Draft, Step
 from clusterapp.errors import InputError, ParameterError
-from clusterapp.geometry.voting import MAX_CLASSES, Voters, Winners
-from clusterapp.messages import NO_MESSAGE, Message, Reason, template, templates
-from clusterapp.wording import count, number
+from clusterapp.geometry.voting import MAX_CLASSES, Neighbourhood, Voters, Winners
+from clusterapp.messages import NO_MESSAGE, Message, Reason, template, templates, tr, trn
 
 _LARGEST_SEARCHED_K = 50
 _ROWS_PER_COLUMN = 10
@@ -62,12 +63,12 @@ class KnnNote(Reason):
 @dataclass(frozen=True, kw_only=True)
 class KnnParameters(Parameters):
     k: int | None = parameter(
-        label="Neighbours",
+        label=tr("Neighbours"),
         symbol="k",
         kind="integer",
         minimum=1,
-        blank="best by leave-one-out",
-        help="How many of the nearest rows vote. Few follow the data closely; many smooth it.",
+        blank=tr("best by leave-one-out"),
+        help=tr("How many of the nearest rows vote. Few follow the data closely; many smooth it."),
     )
 
 
@@ -81,32 +82,32 @@ def few_rows_warning(rows: int, columns: int) -> Message:
 def _run(problem: Problem, parameters: KnnParameters, pace: Pace) -> Drafts:
     classes = _checked_classes(problem, parameters.k)
     voters = Voters(problem.points, classes.codes)
-    scene = _Scene(problem, classes, voters)
+    steps = _StepBuilder(problem, classes, voters)
     known, unknown = voters.rows, np.flatnonzero(classes.codes < 0)
 
     searched = range(1, max(1, min(_LARGEST_SEARCHED_K, len(known) - 1)) + 1)
     ks = np.array(sorted({*searched, parameters.k or 1}))
-    winners, right = yield from _leave_one_out(voters, ks, scene, pace)
+    winners, right = yield from _leave_one_out(voters, ks, steps, pace)
     chosen = int(np.searchsorted(ks, parameters.k) if parameters.k else right.argmax())
     k = int(ks[chosen])
     accuracies = right / len(known) if len(known) > 1 else np.full(len(ks), np.nan)
-    predicted = scene.predicted
+    predicted = steps.predicted
     predicted[known] = winners[voters.bloc_of_row, chosen]
     del winners
     score = _score_sentence(k, int(right[chosen]), len(known), searched=parameters.k is None)
-    yield partial(scene.overview, score, k=k, accuracy=float(accuracies[chosen]))
+    yield partial(steps.overview, score, {"k": k, keys.ACCURACY: float(accuracies[chosen])})
 
     for part in pace.slices(len(unknown)):
         rows = unknown[part]
         predicted[rows] = voters.vote(problem.points[rows], np.array([k]))[0][:, 0]
-        yield partial(scene.ballot, int(rows[-1]), k, part.stop / len(unknown))
+        yield partial(steps.ballot, int(rows[-1]), k, part.stop / len(unknown))
     if pace.stepping and not len(unknown) and len(known) > 1:
         # With nothing to classify, the votes worth watching are those behind the accuracy.
         for part in pace.slices(len(known)):
-            yield partial(scene.ballot, int(known[part.stop - 1]), k, part.stop / len(known))
+            yield partial(steps.ballot, int(known[part.stop - 1]), k, part.stop / len(known))
 
     return Outcome(
-        labels=scene.labels(),
+        labels=steps.labels(),
         model=Neighbours(problem.points, classes, k),
         n_iter=1,
         stopped=KnnStop.CLASSIFIED(score=score, n=len(unknown)) if len(unknown) else score,
@@ -119,23 +120,35 @@ def _checked_classes(problem: Problem, k: int | None) -> Classes:
     classes = problem.classes
     if classes is None:
         raise InputError(
-            "No row has a class yet: choose a class column, or give some rows a class."
+            tr("No row has a class yet: choose a class column, or give some rows a class.")
         )
     known = int((classes.codes >= 0).sum())
     if not known:
-        raise InputError("No row has a class to learn from. Give some rows a class.")
+        raise InputError(tr("No row has a class to learn from. Give some rows a class."))
     if len(classes.names) > MAX_CLASSES:
         raise InputError(
-            f"The class column has {len(classes.names):,} different values, and the limit is"
-            f" {MAX_CLASSES:,}. Choose a column that names groups."
+            trn(
+                "The class column has {n:,} different value, and the limit is {limit:,}. Choose a"
+                " column that names groups.",
+                "The class column has {n:,} different values, and the limit is {limit:,}. Choose a"
+                " column that names groups.",
+                len(classes.names),
+                limit=MAX_CLASSES,
+            )
         )
     if k is not None and k > known:
-        raise ParameterError("k", f"k is {k:,}, above the {count(known, 'row')} with a class.")
+        message = trn(
+            "k is {k:,}, above the {n:,} row with a class.",
+            "k is {k:,}, above the {n:,} rows with a class.",
+            known,
+            k=k,
+        )
+        raise ParameterError("k", message)
     return classes
 
 
 def _leave_one_out(
-    voters: Voters, ks: Indices, scene: "_Scene", pace: Pace
+    voters: Voters, ks: Indices, steps: "_StepBuilder", pace: Pace
 ) -> Generator[Draft, None, tuple[Winners, Indices]]:
     """Each bloc's winner at each k, and how many rows each k gets right."""
     total = len(voters.bloc_sizes)
@@ -146,8 +159,8 @@ def _leave_one_out(
         hits = winners[part] == voters.bloc_classes[part, None]
         right += np.einsum("i,ij->j", voters.bloc_sizes[part], hits)
         if not pace.stepping:
-            caption = "Classifying each row of known class without itself, for every k."
-            yield partial(scene.overview, caption, progress=part.stop / total)
+            caption = tr("Classifying each row of known class without itself, for every k.")
+            yield partial(steps.overview, caption, {}, progress=part.stop / total)
     return winners, right
 
 
@@ -169,9 +182,7 @@ def _notes(classes: Classes, known: int, columns: int) -> tuple[Message, ...]:
     return tuple(filter(None, notes))
 
 
-class _Scene:
-    """Builds the steps."""
-
+class _StepBuilder:
     def __init__(self, problem: Problem, classes: Classes, voters: Voters) -> None:
         self._problem, self._classes, self._voters = problem, classes, voters
         self.predicted: Labels = np.full(len(classes.codes), -1, np.int32)
@@ -180,7 +191,7 @@ class _Scene:
         codes = self._classes.codes
         return np.where(codes >= 0, codes, self.predicted).astype(np.int32)
 
-    def overview(self, caption: str, progress: float | None = None, **facts: float) -> Step:
+    def overview(self, caption: str, facts: Facts, progress: float | None = None) -> Step:
         return Step(
             caption=caption,
             line=0,
@@ -194,19 +205,22 @@ class _Scene:
         points, names = self._problem.points, self._classes.names
         actual = int(self._classes.codes[row])
         near = self._voters.neighbourhood(points[row], k, row if actual >= 0 else None)
-        ranked = sorted(np.flatnonzero(near.votes), key=lambda code: -near.votes[code])
-        tally = ", ".join(f"{near.votes[c]:,} for {names[c]}" for c in ranked[:_SHOWN_CLASSES])
         tied = np.count_nonzero(near.votes == near.votes[near.winner]) > 1
         reach, size, winner = float(near.distances[-1]), len(near.rows), names[near.winner]
-        caption = (
-            f"Row {self._problem.row_number(row):,} has {count(size, 'neighbour')} within"
-            f" {number(reach)}{f' (k = {k}, with ties)' if size > k else ''}: {tally}"
-            f"{', …' if len(ranked) > _SHOWN_CLASSES else ''}. "
-            + ("The vote ties, and goes by the nearest member, then by name, to" if tied else "")
-            + (f" {winner}." if tied else f"The vote goes to {winner}.")
-        )
-        if actual >= 0:
-            caption += " That is right." if actual == near.winner else f" It is {names[actual]}."
+        sentences = [self._tally(row, k, near)]
+        if tied:
+            sentences.append(
+                tr(
+                    "The vote ties, and goes by the nearest member, then by name, to {name}.",
+                    name=winner,
+                )
+            )
+        else:
+            sentences.append(tr("The vote goes to {name}.", name=winner))
+        if actual == near.winner:
+            sentences.append(tr("That is right."))
+        elif actual >= 0:
+            sentences.append(tr("It is {name}.", name=names[actual]))
         for_winner = self._classes.codes[near.rows[:_SHOWN_LINKS]] == near.winner
         shapes: list[Shape] = [Circle(points[row], reach, cluster=near.winner)]
         shapes += [
@@ -216,39 +230,66 @@ class _Scene:
         probability = float(near.probabilities[near.winner])
         shapes.append(Marker(points[row], f"{winner} {probability:.0%}"))
         return Step(
-            caption=caption,
+            caption=" ".join(sentences),
             line=3 if tied else 1 if size > k else 2,
             n_clusters=len(self._classes.names),
             labels=self.labels(),
             shapes=tuple(shapes),
             facts={
-                "row": self._problem.row_number(row),
-                "neighbours": size,
-                "farthest neighbour": reach,
-                "predicted": winner,
-                "probability": probability,
+                keys.ROW: self._problem.row_number(row),
+                keys.NEIGHBOURS: size,
+                keys.FARTHEST_NEIGHBOUR: reach,
+                keys.PREDICTED: winner,
+                keys.PROBABILITY: probability,
             },
             progress=progress,
+        )
+
+    def _tally(self, row: int, k: int, near: Neighbourhood) -> str:
+        ranked = sorted(np.flatnonzero(near.votes), key=lambda code: -near.votes[code])
+        votes = [
+            tr("{votes:,} for {name}", votes=near.votes[code], name=self._classes.names[code])
+            for code in ranked[:_SHOWN_CLASSES]
+        ]
+        if len(ranked) > _SHOWN_CLASSES:
+            votes.append("…")
+        size, reach = len(near.rows), float(near.distances[-1])
+        values = {"row": self._problem.row_number(row), "reach": reach, "votes": ", ".join(votes)}
+        if size > k:
+            return trn(
+                "Row {row:,} has {n:,} neighbour within {reach} (k = {k}, with ties): {votes}.",
+                "Row {row:,} has {n:,} neighbours within {reach} (k = {k}, with ties): {votes}.",
+                size,
+                k=k,
+                **values,
+            )
+        return trn(
+            "Row {row:,} has {n:,} neighbour within {reach}: {votes}.",
+            "Row {row:,} has {n:,} neighbours within {reach}: {votes}.",
+            size,
+            **values,
         )
 
 
 ALGORITHM = Algorithm(
     name="knn",
-    title="k nearest neighbours",
+    title=tr("k nearest neighbours"),
     russian_title="Метод k ближайших соседей",
-    summary="Rows with a class vote on the rows nearest to them.",
+    summary=tr("Rows with a class vote on the rows nearest to them."),
     rule=(
-        "Score k by classifying each row of known class without itself.",
-        "Take a row's k nearest rows of known class, and all that tie with the last.",
-        "A class's probability is its share of them; the largest wins.",
-        "A tied vote goes to the class with the nearest member, then to the first by name.",
+        tr("Score k by classifying each row of known class without itself."),
+        tr("Take a row's k nearest rows of known class, and all that tie with the last."),
+        tr("A class's probability is its share of them; the largest wins."),
+        tr("A tied vote goes to the class with the nearest member, then to the first by name."),
     ),
     advice=(
-        "Use it when some rows already have a class and you want one for the rest. It follows"
-        " borders of any shape. It suffers from columns that have nothing to do with the class,"
-        " from unequal scales, and from having few rows for the number of columns."
+        tr(
+            "Use it when some rows already have a class and you want one for the rest. It follows"
+            " borders of any shape. It suffers from columns that have nothing to do with the class,"
+            " from unequal scales, and from having few rows for the number of columns."
+        )
     ),
-    source="Cover and Hart, Nearest neighbor pattern classification, 1967.",
+    source="Cover and Hart, Nearest neighbor pattern classification, 1967.",  # untranslated
     parameters=KnnParameters,
     run=_run,
     main_parameter="k",

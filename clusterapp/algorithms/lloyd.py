@@ -1,17 +1,17 @@
-"""The k-means iteration: assign, then move."""
+"""Lloyd's iteration for k-means: assign each row to its nearest centre, then move the centres."""
 
 from collections.abc import Generator
 from functools import partial
 
 import numpy as np
 
-from clusterapp.algorithms import narration
+from clusterapp.algorithms import keys, narration
 from clusterapp.arrays import Floats
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.shapes import Marker
 from clusterapp.engine.steps import Draft, Step
 from clusterapp.geometry.search import partition_of
-from clusterapp.wording import count, number
+from clusterapp.messages import tr, trn
 
 _ASSIGN, _MOVE, _STOP = 1, 2, 3
 
@@ -47,52 +47,90 @@ class Lloyd:
 
     def _assigned(self, changed: int, converged: bool) -> Step:
         labels, error = self.partition.row_labels(), float(self.errors().sum())
-        if self.n_iter == 1:
-            outcome = f"cluster sizes {narration.listed([f'{n:,}' for n in self.partition.sizes])}"
-        elif changed:
-            outcome = f"{count(changed, 'row changes', 'rows change')} cluster"
-        else:
-            outcome = "no row changes cluster" + ", so the centres have settled" * converged
         return Step(
-            caption=f"Iteration {self.n_iter}: each row goes to its nearest centre; {outcome}."
-            f" J = {number(error)}.",
+            caption=self._assignment_caption(changed, converged, error),
             line=_STOP if converged else _ASSIGN,
             centers=self.centers,
             labels=labels,
             shapes=tuple(narration.spokes(self._problem, self.centers, labels)),
-            facts={"iteration": self.n_iter, "rows changed": changed, "J": error}
-            | narration.by_center("size of cluster {}", self.partition.sizes)
+            facts={keys.ITERATION: self.n_iter, keys.ROWS_CHANGED: changed, "J": error}
+            | narration.by_center(keys.cluster_size, self.partition.sizes)
             | narration.distance_table(self._problem, self.centers),
             curve={"J": error},
             cells=True,
             trails=True,
         )
 
+    def _assignment_caption(self, changed: int, converged: bool, error: float) -> str:
+        values = {"iteration": self.n_iter, "error": error}
+        if self.n_iter == 1:
+            sizes = narration.listed_sizes(self.partition.sizes)
+            return tr(
+                "Iteration {iteration}: each row goes to its nearest centre; cluster sizes"
+                " {sizes}. J = {error}.",
+                sizes=sizes,
+                **values,
+            )
+        if changed:
+            return trn(
+                "Iteration {iteration}: each row goes to its nearest centre; {n:,} row changes"
+                " cluster. J = {error}.",
+                "Iteration {iteration}: each row goes to its nearest centre; {n:,} rows change"
+                " cluster. J = {error}.",
+                changed,
+                **values,
+            )
+        if converged:
+            return tr(
+                "Iteration {iteration}: each row goes to its nearest centre; no row changes"
+                " cluster, so the centres have settled. J = {error}.",
+                **values,
+            )
+        return tr(
+            "Iteration {iteration}: each row goes to its nearest centre; no row changes cluster. J"
+            " = {error}.",
+            **values,
+        )
+
     def _moved(self, before: Floats, taken: list[tuple[int, int]]) -> Step:
         problem, error = self._problem, float(self.errors().sum())
         lengths, shapes = narration.moves(before, self.centers)
         farthest = int(np.argmax(lengths))
-        caption = f"Iteration {self.n_iter}: each centre moves to the mean of its rows"
+        values = {"iteration": self.n_iter, "error": error}
         if lengths[farthest] > 0:
-            caption += (
-                f"; centre {farthest + 1} goes farthest, by {number(lengths[farthest])},"
-                f" to {problem.describe(self.centers[farthest])}"
+            moved = tr(
+                "Iteration {iteration}: each centre moves to the mean of its rows; centre {center}"
+                " goes farthest, by {length}, to {point}. J = {error}.",
+                center=farthest + 1,
+                length=lengths[farthest],
+                point=problem.describe(self.centers[farthest]),
+                **values,
             )
-        caption += f". J = {number(error)}."
+        else:
+            moved = tr(
+                "Iteration {iteration}: each centre moves to the mean of its rows. J = {error}.",
+                **values,
+            )
+        sentences = [moved]
         for cluster, row in taken[:3]:
-            caption += (
-                f" Cluster {cluster + 1} was empty and takes row {problem.row_number(row)},"
-                " the farthest from its own centre."
+            sentences.append(
+                tr(
+                    "Cluster {cluster} was empty and takes row {row}, the farthest from its own"
+                    " centre.",
+                    cluster=cluster + 1,
+                    row=problem.row_number(row),
+                )
             )
-            shapes.append(Marker(problem.points[row], f"refills cluster {cluster + 1}"))
+            text = tr("refills cluster {cluster}", cluster=cluster + 1)
+            shapes.append(Marker(problem.points[row], text))
         return Step(
-            caption=caption,
+            caption=" ".join(sentences),
             line=_MOVE,
             centers=self.centers,
             labels=self.partition.row_labels(),
             shapes=tuple(shapes),
-            facts={"iteration": self.n_iter, "J": error}
-            | narration.by_center("move of centre {}", lengths),
+            facts={keys.ITERATION: self.n_iter, "J": error}
+            | narration.by_center(keys.center_move, lengths),
             curve={"J": error},
             trails=True,
         )

@@ -1,11 +1,11 @@
-"""The maximin, or farthest point, algorithm."""
+"""The maximin algorithm: Gonzalez's farthest-first traversal, with a rule for when to stop."""
 
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from clusterapp.algorithms import common, narration
+from clusterapp.algorithms import common, keys, narration
 from clusterapp.algorithms.starts import farthest_from_mean
 from clusterapp.arrays import Floats
 from clusterapp.engine.algorithm import Algorithm, Drafts
@@ -22,11 +22,10 @@ from clusterapp.geometry.distance import distances_to
 from clusterapp.geometry.leaders import distinct_rows
 from clusterapp.geometry.ordering import row_order
 from clusterapp.geometry.search import blocks_of
-from clusterapp.messages import Reason, template
-from clusterapp.wording import count, number
+from clusterapp.messages import Reason, template, term, tr, trn
 
 _FIRST, _CANDIDATE, _ACCEPT, _STOP = range(4)
-_MANY = 300
+_EARLY_CHECK_CENTERS = 300
 
 
 class MaximinStop(Reason):
@@ -37,29 +36,36 @@ class MaximinStop(Reason):
 @dataclass(frozen=True, kw_only=True)
 class MaximinParameters(Parameters):
     mu: float = parameter(
-        label="Fraction",
+        label=tr("Fraction"),
         symbol="μ",
-        help="A new centre must be this fraction of the typical distance between centres away from"
-        " all of them. Smaller values give more clusters.",
+        help=tr(
+            "A new centre must be this fraction of the typical distance between centres away from"
+            " all of them. Smaller values give more clusters."
+        ),
         kind="number",
         minimum=0,
         maximum=1,
         exclusive=(True, True),
     )
     start: str | int = parameter(
-        label="First centre",
-        help="The row on which the first centre is put.",
+        label=tr("First centre"),
+        help=tr("The row on which the first centre is put."),
         kind="choice",
-        choices={"farthest": "The row farthest from the mean", "first": "The first row"},
+        choices={"farthest": tr("The row farthest from the mean"), "first": tr("The first row")},
         or_row=True,
         default="farthest",
     )
     rule: str = parameter(
-        label="Typical distance",
-        help="The mean distance over all pairs of centres, or the mean of the distances at which"
-        " centres were accepted, as Tou and Gonzalez have it.",
+        label=tr("Typical distance"),
+        help=tr(
+            "The mean distance over all pairs of centres, or the mean of the distances at which"
+            " centres were accepted, as Tou and Gonzalez have it."
+        ),
         kind="choice",
-        choices={"pairwise": "Mean over pairs of centres", "history": "Mean of accepted distances"},
+        choices={
+            "pairwise": tr("Mean over pairs of centres"),
+            "history": tr("Mean of accepted distances"),
+        },
         default="pairwise",
         variant=True,
     )
@@ -69,8 +75,8 @@ class MaximinParameters(Parameters):
 
 
 @dataclass(frozen=True)
-class _Trial:
-    """A candidate, and the bar that it must pass."""
+class _Candidate:
+    """The row farthest from the centres, and the bar that its distance must pass."""
 
     row: int
     distance: float
@@ -94,18 +100,20 @@ def run(problem: Problem, parameters: MaximinParameters, pace: Pace) -> Drafts:
             break
         typical = total / max(terms, 1)
         bar = parameters.mu * typical
-        trial = _Trial(row, distance, typical, bar, distance > bar if pairwise else distance >= bar)
-        if trial.accepted:
-            common.check_limit(len(rows) + 1, parameters.max_clusters, "mu", "Raise")
-            if len(rows) == _MANY:
+        candidate = _Candidate(
+            row, distance, typical, bar, distance > bar if pairwise else distance >= bar
+        )
+        if candidate.accepted:
+            common.check_limit(len(rows) + 1, parameters.max_clusters, "mu")
+            if len(rows) == _EARLY_CHECK_CENTERS:
                 _fail_early(points, centers, parameters)
             lengths = distances_to(centers, points[row]) if pairwise else np.array([distance])
             total, terms = total + float(lengths.sum()), terms + len(lengths)
             rows.append(row)
             centers = np.concatenate([centers, points[row, None]])
             cover.add(points[row])
-        yield partial(_trial_step, problem, cover, centers, trial, parameters)
-        if not trial.accepted:
+        yield partial(_candidate_step, problem, cover, centers, candidate, parameters)
+        if not candidate.accepted:
             stopped = MaximinStop.REFUSED(distance=float(distance), bar=float(bar))
             break
     return Outcome(
@@ -125,7 +133,7 @@ def _fail_early(points: Floats, centers: Floats, parameters: MaximinParameters) 
     """
     highest_bar = parameters.mu * 2 * float(distances_to(centers[:1], centers[1])[0])
     needed = distinct_rows(points, parameters.max_clusters + 1, apart=2.01 * highest_bar)
-    common.check_limit(len(needed), parameters.max_clusters, "mu", "Raise")
+    common.check_limit(len(needed), parameters.max_clusters, "mu")
 
 
 def _first_center(
@@ -134,8 +142,12 @@ def _first_center(
     """The row, and the mean of all rows if that chose it."""
     if isinstance(parameters.start, int):
         if parameters.start >= len(points):
-            rows = count(len(points), "row")
-            raise ParameterError("start", f"start names a row past the end: there are {rows}.")
+            message = trn(
+                "start names a row past the end: there are {n:,} row.",
+                "start names a row past the end: there are {n:,} rows.",
+                len(points),
+            )
+            raise ParameterError("start", message)
         return parameters.start, None
     if parameters.start == "first":
         return int(row_order(len(points), parameters.order, parameters.seed)[0]), None
@@ -146,81 +158,127 @@ def _first_step(
     problem: Problem, row: int, mean: Floats | None, parameters: MaximinParameters
 ) -> Step:
     point, name = problem.points[row], problem.row_number(row)
-    shapes: list[Shape] = [Marker(point, f"row {name}", "accepted")]
-    reason = "comes first" if parameters.start == "first" else "is the one chosen"
+    shapes: list[Shape] = [Marker(point, tr("row {row}", row=name), "accepted")]
+    values = {"row": name, "point": problem.describe(point)}
     if mean is not None:
         distance = float(distances_to(mean[None], point)[0])
-        reason = f"is the farthest from the mean of all rows, at {number(distance)}"
-        shapes += [Segment(mean, point, narration.short(distance)), Marker(mean, "mean", "guide")]
+        caption = tr(
+            "Row {row} is the farthest from the mean of all rows, at {distance}: it is centre 1,"
+            " at {point}.",
+            distance=distance,
+            **values,
+        )
+        shapes += [
+            Segment(mean, point, narration.short(distance)),
+            Marker(mean, tr("mean"), "guide"),
+        ]
+    elif parameters.start == "first":
+        caption = tr("Row {row} comes first: it is centre 1, at {point}.", **values)
+    else:
+        caption = tr("Row {row} is the one chosen: it is centre 1, at {point}.", **values)
     return Step(
-        caption=f"Row {name} {reason}: it is centre 1, at {problem.describe(point)}.",
+        caption=caption,
         line=_FIRST,
         centers=problem.points[[row]],
         labels=np.zeros(len(problem.points), np.int32),
         shapes=tuple(shapes),
-        facts={"row": name},
+        facts={keys.ROW: name},
     )
 
 
-def _trial_step(
-    problem: Problem, cover: Cover, centers: Floats, trial: _Trial, parameters: MaximinParameters
+def _candidate_step(
+    problem: Problem,
+    cover: Cover,
+    centers: Floats,
+    candidate: _Candidate,
+    parameters: MaximinParameters,
 ) -> Step:
-    point, name = problem.points[trial.row], problem.row_number(trial.row)
-    earlier = centers[: len(centers) - trial.accepted]
+    point, name = problem.points[candidate.row], problem.row_number(candidate.row)
+    earlier = centers[: len(centers) - candidate.accepted]
     distances = distances_to(earlier, point)
     nearest = int(distances.argmin())
-    role: Role = "accepted" if trial.accepted else "refused"
+    role: Role = "accepted" if candidate.accepted else "refused"
     shapes: list[Shape] = [
-        Segment(centers[nearest], point, f"d = {narration.short(trial.distance)}", role),
-        Marker(point, f"row {name}", role),
+        Segment(centers[nearest], point, f"d = {narration.short(candidate.distance)}", role),
+        Marker(point, tr("row {row}", row=name), role),
     ]
-    caption = (
-        f"Row {name} is the farthest from the centres: {number(trial.distance)} from centre"
-        f" {nearest + 1}"
-    )
-    facts: narration.Facts = {"row": name, "nearest centre": nearest + 1, "d": trial.distance}
-    curve = {"d": trial.distance}
+    facts: narration.Facts = {
+        keys.ROW: name,
+        keys.NEAREST_CENTRE: nearest + 1,
+        "d": candidate.distance,
+    }
+    curve = {"d": candidate.distance}
+    values = {"row": name, "distance": candidate.distance, "center": nearest + 1}
     if len(earlier) == 1:
-        caption += ". The second centre is always accepted."
-    else:
-        signs = ("not above", "above") if parameters.rule == "pairwise" else ("below", "at least")
-        caption += (
-            f", {signs[trial.accepted]} the bar of {number(parameters.mu)} ×"
-            f" {number(trial.typical)} = {number(trial.bar)}."
-            f" {f'It becomes centre {len(centers)}' if trial.accepted else 'Stop'}."
+        caption = tr(
+            "Row {row} is the farthest from the centres: {distance} from centre {center}. The"
+            " second centre is always accepted.",
+            **values,
         )
-        shapes.insert(0, Circle(centers[nearest], trial.bar, f"bar {narration.short(trial.bar)}"))
-        facts |= {"typical distance": trial.typical, "bar": trial.bar}
-        curve["bar"] = trial.bar
+    else:
+        values |= {"mu": parameters.mu, "typical": candidate.typical, "bar": candidate.bar}
+        caption = _decision(candidate.accepted, parameters.rule, new=len(centers), **values)
+        text = tr("bar {bar}", bar=narration.short(candidate.bar))
+        shapes.insert(0, Circle(centers[nearest], candidate.bar, text))
+        facts |= {keys.TYPICAL_DISTANCE: candidate.typical, keys.BAR: candidate.bar}
+        curve[keys.BAR] = candidate.bar
     return Step(
         caption=caption,
-        line=_CANDIDATE if len(earlier) == 1 else _ACCEPT if trial.accepted else _STOP,
+        line=_CANDIDATE if len(earlier) == 1 else _ACCEPT if candidate.accepted else _STOP,
         centers=centers,
         labels=cover.row_labels(),
         shapes=tuple(shapes),
         facts=facts
-        | {"accepted": "yes" if trial.accepted else "no"}
-        | narration.by_center("distance to centre {}", distances)
+        | {keys.ACCEPTED: term("yes") if candidate.accepted else term("no")}
+        | narration.by_center(keys.center_distance, distances)
         | narration.distance_table(problem, earlier),
         curve=curve,
-        cells=not trial.accepted,
+        cells=not candidate.accepted,
+    )
+
+
+def _decision(accepted: bool, rule: str, **values: float) -> str:
+    if accepted and rule == "pairwise":
+        return tr(
+            "Row {row} is the farthest from the centres: {distance} from centre {center}, above"
+            " the bar of {mu} × {typical} = {bar}. It becomes centre {new}.",
+            **values,
+        )
+    if accepted:
+        return tr(
+            "Row {row} is the farthest from the centres: {distance} from centre {center}, at least"
+            " the bar of {mu} × {typical} = {bar}. It becomes centre {new}.",
+            **values,
+        )
+    if rule == "pairwise":
+        return tr(
+            "Row {row} is the farthest from the centres: {distance} from centre {center}, not"
+            " above the bar of {mu} × {typical} = {bar}. Stop.",
+            **values,
+        )
+    return tr(
+        "Row {row} is the farthest from the centres: {distance} from centre {center}, below the"
+        " bar of {mu} × {typical} = {bar}. Stop.",
+        **values,
     )
 
 
 ALGORITHM = Algorithm(
     name="maximin",
-    title="Maximin",
+    title=tr("Maximin"),
     russian_title="Алгоритм максиминного расстояния",
-    summary="Keeps making the farthest row a centre, while it is far enough from the others.",
+    summary=tr("Keeps making the farthest row a centre, while it is far enough from the others."),
     rule=(
-        "Choose a row as the first centre.",
-        "The candidate is the row farthest from its nearest centre, at distance d.",
-        "If d passes the bar, μ × the typical distance, it becomes a centre. Repeat.",
-        "Otherwise stop. Each row joins its nearest centre.",
+        tr("Choose a row as the first centre."),
+        tr("The candidate is the row farthest from its nearest centre, at distance d."),
+        tr("If d passes the bar, μ × the typical distance, it becomes a centre. Repeat."),
+        tr("Otherwise stop. Each row joins its nearest centre."),
     ),
-    advice="Finds how many well-separated groups there are, with no distance to guess. Its centres"
-    " are rows at the edges of their groups, so read the means instead. Every outlier tends to"
-    " become a cluster, and a small μ can give hundreds.",
+    advice=tr(
+        "Finds how many well-separated groups there are, with no distance to guess. Its centres"
+        " are rows at the edges of their groups, so read the means instead. Every outlier tends to"
+        " become a cluster, and a small μ can give hundreds."
+    ),
     source=common.TOU_GONZALEZ + ".",
     parameters=MaximinParameters,
     run=run,

@@ -1,13 +1,15 @@
 """Pieces of steps that several algorithms share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from clusterapp.arrays import Floats, Labels
+from clusterapp.algorithms import keys
+from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.shapes import Role, Segment, Shape
 from clusterapp.geometry.distance import distances_to
+from clusterapp.messages import Message, Reason, Term, template, term
 from clusterapp.wording import number, significant
 
 Facts = dict[str, float | int | str]
@@ -17,6 +19,14 @@ FEW_CENTERS = 12
 FEW_ROWS = 30
 """Up to this many rows, a step gives numbers for each."""
 MOST_SHAPES = 30
+_MOST_LISTED = 6
+
+
+class Listing(Reason):
+    """A `Reason`, because a result's notes hold such lists and are saved."""
+
+    WHOLE = template("{items} and {last}")
+    CUT = template("{items} and {more:,} more")
 
 
 def short(value: float) -> str:
@@ -24,28 +34,39 @@ def short(value: float) -> str:
     return number(significant(value, 3))
 
 
-def listed(items: Sequence[object], most: int = 6) -> str:
+def listed(items: Sequence[object]) -> str:
     """Such as "1, 2 and 3", or "1, 2 and 40 more"."""
-    words = [str(item) for item in items[:most]]
-    if len(items) > most:
-        words.append(f"{len(items) - most:,} more")
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    words = [str(item) for item in items[:_MOST_LISTED]]
+    if len(items) > _MOST_LISTED:
+        return Listing.CUT(items=", ".join(words), more=len(items) - _MOST_LISTED)
+    if len(items) > 1:
+        return Listing.WHOLE(items=", ".join(words[:-1]), last=words[-1])
+    return "".join(words)
 
 
-def named(noun: str, numbers: Sequence[int]) -> str:
-    """Such as "row 3" or "rows 3 and 5"."""
-    return f"{noun}{'s' * (len(numbers) > 1)} {listed(numbers)}"
+def listed_fact(items: Sequence[object]) -> str:
+    """`listed` for the value of a fact, which is exported in English."""
+    text = listed(items)
+    if not isinstance(text, Message):
+        return text
+    if text.reason is Listing.CUT:
+        return term("{items} and {more:,} more", **text.values)
+    return term("{items} and {last}", **text.values)
 
 
-def rows_named(problem: Problem, rows: Iterable[int]) -> str:
-    return named("row", [problem.row_number(row) for row in rows])
+def listed_rows(problem: Problem, rows: Iterable[int]) -> str:
+    return listed([problem.row_number(row) for row in rows])
 
 
-def by_center(title: str, values: np.ndarray) -> Facts:
-    """One fact for each centre, if they are few. `title` has a {} for the centre's number."""
+def listed_sizes(sizes: Indices) -> str:
+    return listed([f"{size:,}" for size in sizes])
+
+
+def by_center(key: Callable[[int], Term], values: np.ndarray) -> Facts:
+    """One fact for each centre, if they are few. `key` takes the centre's number."""
     if len(values) > FEW_CENTERS:
         return {}
-    return {title.format(center + 1): value for center, value in enumerate(values.tolist())}
+    return {key(center + 1): value for center, value in enumerate(values.tolist())}
 
 
 def distance_table(problem: Problem, centers: Floats) -> Facts:
@@ -53,7 +74,7 @@ def distance_table(problem: Problem, centers: Floats) -> Facts:
     if len(problem.points) > FEW_ROWS or len(centers) > FEW_CENTERS:
         return {}
     return {
-        f"row {problem.row_number(row)} to each centre": "; ".join(
+        keys.row_to_centers(problem.row_number(row)): "; ".join(
             map(number, distances_to(centers, point))
         )
         for row, point in enumerate(problem.points)
@@ -84,7 +105,7 @@ def moves(before: Floats, after: Floats) -> tuple[Floats, list[Shape]]:
     longest = np.argsort(-lengths, kind="stable")[:MOST_SHAPES]
     few = len(after) <= FEW_CENTERS
     return lengths, [
-        Segment(before[center], after[center], short(lengths[center]) * few, "focus")
+        Segment(before[center], after[center], short(lengths[center]) if few else "", "focus")
         for center in longest
         if lengths[center] > 0
     ]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from clusterapp.algorithms import common, narration
+from clusterapp.algorithms import common, keys, narration
 from clusterapp.algorithms.stages import Stages
 from clusterapp.engine.algorithm import Algorithm, Drafts
 from clusterapp.engine.models.centers import Balls
@@ -14,7 +14,7 @@ from clusterapp.engine.steps import Step
 from clusterapp.engine.suggestions import GroupMeasures, Values
 from clusterapp.errors import ParameterError
 from clusterapp.geometry.rolling import CENTER, Roller, Rule
-from clusterapp.wording import number
+from clusterapp.messages import tr
 
 _MAX_MOVES = 1000
 _GROW, _SHRINK, _REMOVE = 2, 3, 4
@@ -23,50 +23,54 @@ _GROW, _SHRINK, _REMOVE = 2, 3, 4
 @dataclass(frozen=True, kw_only=True)
 class PulsarParameters(Parameters):
     r_min: float = parameter(
-        label="Smallest radius",
+        label=tr("Smallest radius"),
         symbol="r min",
-        help="The ball never shrinks below this.",
+        help=tr("The ball never shrinks below this."),
         kind="number",
         unit=DISTANCE,
         minimum=0,
         radius=True,
     )
     r_max: float = parameter(
-        label="Largest radius",
+        label=tr("Largest radius"),
         symbol="r max",
-        help="The ball never grows past this. It starts halfway between the two radii.",
+        help=tr("The ball never grows past this. It starts halfway between the two radii."),
         kind="number",
         unit=DISTANCE,
         minimum=0,
         radius=True,
     )
     n_min: int = parameter(
-        label="Fewest rows",
+        label=tr("Fewest rows"),
         symbol="n min",
-        help="A ball with fewer rows grows. A group that ends with fewer belongs to no cluster.",
+        help=tr(
+            "A ball with fewer rows grows. A group that ends with fewer belongs to no cluster."
+        ),
         kind="integer",
         unit=ROWS,
         minimum=1,
     )
     n_max: int = parameter(
-        label="Most rows",
+        label=tr("Most rows"),
         symbol="n max",
-        help="A ball with more rows shrinks. A cluster that ends with more is kept.",
+        help=tr("A ball with more rows shrinks. A cluster that ends with more is kept."),
         kind="integer",
         unit=ROWS,
         minimum=1,
     )
     delta: float = parameter(
-        label="Radius step",
+        label=tr("Radius step"),
         symbol="δ",
-        help="How much the radius changes at once. The step gets smaller at each oscillation.",
+        help=tr("How much the radius changes at once. The step gets smaller at each oscillation."),
         kind="number",
         unit=DISTANCE,
         minimum=0,
     )
     max_oscillations: int = parameter(
-        label="Oscillations",
-        help="After the radius has turned back this often, a settled ball keeps its extra rows.",
+        label=tr("Oscillations"),
+        help=tr(
+            "After the radius has turned back this often, a settled ball keeps its extra rows."
+        ),
         kind="integer",
         minimum=0,
         advanced=True,
@@ -79,53 +83,95 @@ class PulsarParameters(Parameters):
         for low, high in (("r_min", "r_max"), ("n_min", "n_max")):
             least, most = getattr(self, low), getattr(self, high)
             if least is not None and most is not None and least > most:
-                raise ParameterError(
-                    low, f"{low} ({number(least)}) must not be above {high} ({number(most)})."
+                message = tr(
+                    "{low} ({least}) must not be above {high} ({most}).",
+                    low=low,
+                    least=float(least),
+                    high=high,
+                    most=float(most),
                 )
+                raise ParameterError(low, message)
 
 
 def run(problem: Problem, parameters: PulsarParameters, pace: Pace) -> Drafts:
     given = {name: getattr(parameters, name) for name in Rule._fields if name != "max_moves"}
     rule = Rule(**given, max_moves=_MAX_MOVES)
-    return Stages(problem, rule, "r_max", _REMOVE, "radius", _with_radius).run(parameters, pace)
+    return Stages(problem, rule, "r_max", _REMOVE, keys.RADIUS, _with_radius).run(parameters, pace)
 
 
 def _with_radius(step: Step, roller: Roller, rule: Rule) -> Step:
     """A move's step, with what it did to the radius and why."""
-    state = roller.state
-    rows, before, after = state["seen_rows"], float(state["seen_radius"]), float(state["radius"])
-    oscillations, line, shapes = int(state["oscillations"]), step.line, step.shapes
-    if rule.n_min <= rows <= rule.n_max:
-        reason = f"That is within {rule.n_min:,} to {rule.n_max:,}"
-    elif rows < rule.n_min:
-        reason, line = f"That is fewer than {rule.n_min:,}", _GROW
+    state, shapes = roller.state, step.shapes
+    before, after = float(state["seen_radius"]), float(state["radius"])
+    oscillations = int(state["oscillations"])
+    turned = oscillations > state["seen_oscillations"]
+    if state["seen_rows"] < rule.n_min:
+        line: int | None = _GROW
+        reason = _too_few(rule, before, after, oscillations, turned)
+    elif state["seen_rows"] > rule.n_max:
+        line, reason = _SHRINK, _too_many(rule, before, after, oscillations, turned)
     else:
-        reason, line = f"That is more than {rule.n_max:,}", _SHRINK
+        line = step.line
+        reason = tr(
+            "That is within {least:,} to {most:,}; the radius stays {radius}.",
+            least=rule.n_min,
+            most=rule.n_max,
+            radius=before,
+        )
     if after != before:
-        reason += (
-            f", so the radius {'grows' if after > before else 'shrinks'} from {number(before)}"
-            f" to {number(after)}"
-        )
-        if oscillations > state["seen_oscillations"]:
-            reason += f": oscillation {oscillations}"
-        shapes += (
-            Circle(roller.places[CENTER].copy(), after, f"next r = {narration.short(after)}"),
-        )
-    elif line == _GROW and before == rule.r_max:
-        reason += f", but the radius is at its largest, {number(before)}"
-    elif line == _SHRINK and before == rule.r_min:
-        reason += f", but the radius is at its smallest, {number(before)}"
-    elif line == _SHRINK and oscillations >= rule.max_oscillations:
-        reason += f", but the oscillations are used up, so the radius stays {number(before)}"
-    else:
-        reason += f"; the radius stays {number(before)}"
+        text = tr("next r = {radius}", radius=narration.short(after))
+        shapes += (Circle(roller.places[CENTER].copy(), after, text),)
     return replace(
         step,
-        caption=f"{step.caption} {reason}.",
+        caption=f"{step.caption} {reason}",
         line=line,
         shapes=shapes,
-        facts={"next radius": after, "oscillations": oscillations, **step.facts},
+        facts={keys.NEXT_RADIUS: after, keys.OSCILLATIONS: oscillations, **step.facts},
     )
+
+
+def _too_few(rule: Rule, before: float, after: float, oscillations: int, turned: bool) -> str:
+    values = {"least": rule.n_min, "radius": before, "next": after, "oscillation": oscillations}
+    if turned:
+        return tr(
+            "That is fewer than {least:,}, so the radius grows from {radius} to {next}:"
+            " oscillation {oscillation}.",
+            **values,
+        )
+    if after != before:
+        return tr(
+            "That is fewer than {least:,}, so the radius grows from {radius} to {next}.", **values
+        )
+    if before == rule.r_max:
+        return tr(
+            "That is fewer than {least:,}, but the radius is at its largest, {radius}.", **values
+        )
+    return tr("That is fewer than {least:,}; the radius stays {radius}.", **values)
+
+
+def _too_many(rule: Rule, before: float, after: float, oscillations: int, turned: bool) -> str:
+    values = {"most": rule.n_max, "radius": before, "next": after, "oscillation": oscillations}
+    if turned:
+        return tr(
+            "That is more than {most:,}, so the radius shrinks from {radius} to {next}:"
+            " oscillation {oscillation}.",
+            **values,
+        )
+    if after != before:
+        return tr(
+            "That is more than {most:,}, so the radius shrinks from {radius} to {next}.", **values
+        )
+    if before == rule.r_min:
+        return tr(
+            "That is more than {most:,}, but the radius is at its smallest, {radius}.", **values
+        )
+    if oscillations >= rule.max_oscillations:
+        return tr(
+            "That is more than {most:,}, but the oscillations are used up, so the radius stays"
+            " {radius}.",
+            **values,
+        )
+    return tr("That is more than {most:,}; the radius stays {radius}.", **values)
 
 
 def _recipe(known: Values, found: GroupMeasures) -> list[Values]:
@@ -140,20 +186,27 @@ def _recipe(known: Values, found: GroupMeasures) -> list[Values]:
 
 ALGORITHM = Algorithm(
     name="pulsar",
-    title="Pulsar",
+    title=tr("Pulsar"),
     russian_title="Пульсар",
-    summary="Rolls a ball that grows and shrinks until it holds a cluster of the size you want.",
-    rule=(
-        "Put a ball of middle radius on the first remaining row.",
-        "Move it to the mean of the rows inside.",
-        "Too few rows: grow by δ/(1+v), where v counts the oscillations.",
-        "Too many rows: shrink by δ/(1+v).",
-        "When nothing changes, remove the rows: a cluster if they are enough.",
+    summary=tr(
+        "Rolls a ball that grows and shrinks until it holds a cluster of the size you want."
     ),
-    advice="For groups of differing width whose sizes you can bound, with stray rows that should"
-    " stay in no cluster. It has many parameters, and the result depends on the row order.",
-    source=f"{common.AIVAZYAN}. The rule for the radius is a reconstruction that fits the book's"
-    " prose; the book's own formula may differ.",
+    rule=(
+        tr("Put a ball of middle radius on the first remaining row."),
+        tr("Move it to the mean of the rows inside."),
+        tr("Too few rows: grow by δ/(1+v), where v counts the oscillations."),
+        tr("Too many rows: shrink by δ/(1+v)."),
+        tr("When nothing changes, remove the rows: a cluster if they are enough."),
+    ),
+    advice=tr(
+        "For groups of differing width whose sizes you can bound, with stray rows that should"
+        " stay in no cluster. It has many parameters, and the result depends on the row order."
+    ),
+    source=tr(
+        "{book}. The rule for the radius is a reconstruction that fits the book's prose; the"
+        " book's own formula may differ.",
+        book=common.AIVAZYAN,
+    ),
     parameters=PulsarParameters,
     run=run,
     main_parameter="r_max",

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from clusterapp.algorithms import common, narration
+from clusterapp.algorithms import common, keys, narration
 from clusterapp.arrays import Labels
 from clusterapp.engine.algorithm import Algorithm, Drafts
 from clusterapp.engine.models.centers import NearestCenter
@@ -22,8 +22,8 @@ from clusterapp.geometry.macqueen import FOUNDED, MERGED, MacQueen
 from clusterapp.geometry.nearest import nearest_labels
 from clusterapp.geometry.ordering import row_order
 from clusterapp.geometry.pairs import ClosePairs
-from clusterapp.messages import Reason, templates
-from clusterapp.wording import count, number
+from clusterapp.messages import Reason, templates, term, tr, trn
+from clusterapp.wording import number
 
 _START, _FOUND, _JOIN, _MERGE, _ASSIGN = range(5)
 
@@ -41,26 +41,28 @@ class SequentialStop(Reason):
 @dataclass(frozen=True, kw_only=True)
 class SequentialParameters(Parameters):
     start_clusters: int = parameter(
-        label="Starting centres",
+        label=tr("Starting centres"),
         symbol="k₀",
-        help="This many of the first rows are the first centres.",
+        help=tr("This many of the first rows are the first centres."),
         kind="integer",
         minimum=1,
     )
     merge_distance: float = parameter(
-        label="Merge distance",
+        label=tr("Merge distance"),
         symbol="φ",
-        help="Two centres nearer than this become one.",
+        help=tr("Two centres nearer than this become one."),
         kind="number",
         unit=DISTANCE,
         minimum=0,
         adjustable=True,
     )
     max_distance: float = parameter(
-        label="New-centre distance",
+        label=tr("New-centre distance"),
         symbol="ψ",
-        help="A row farther than this from every centre becomes a centre. Smaller values give more"
-        " clusters.",
+        help=tr(
+            "A row farther than this from every centre becomes a centre. Smaller values give more"
+            " clusters."
+        ),
         kind="number",
         unit=DISTANCE,
         minimum=0,
@@ -68,21 +70,23 @@ class SequentialParameters(Parameters):
         adjustable=True,
     )
     cycles: int | None = parameter(
-        label="Rows to learn from",
-        help="How many rows after the starting ones may move the centres. All rows get a cluster.",
+        label=tr("Rows to learn from"),
+        help=tr(
+            "How many rows after the starting ones may move the centres. All rows get a cluster."
+        ),
         kind="integer",
         unit=ROWS,
         minimum=0,
-        blank="all rows",
+        blank=tr("all rows"),
         advanced=True,
     )
     order: str = common.order()
     seed: int = common.seed()
     max_clusters: int = common.max_clusters()
-    changes: tuple = common.changes("cycle")
+    changes: tuple = common.changes(term("cycle"))
 
     def check(self) -> None:
-        common.check_limit(self.start_clusters, self.max_clusters, "start_clusters", "Lower")
+        common.check_requested(self.start_clusters, self.max_clusters, "start_clusters")
 
 
 def run(problem: Problem, parameters: SequentialParameters, pace: Pace) -> Drafts:
@@ -92,9 +96,9 @@ def run(problem: Problem, parameters: SequentialParameters, pace: Pace) -> Draft
     cycles = len(points) - start
     cycles = cycles if parameters.cycles is None else min(cycles, parameters.cycles)
     learner = MacQueen(points, order, start, parameters.max_clusters)
-    story = _Story(problem, learner, order, start, cycles)
-    yield story.start
-    yield from _coarsen(learner, story, parameters)
+    steps = _StepBuilder(problem, learner, order, start, cycles)
+    yield steps.start
+    yield from _coarsen(learner, steps, parameters)
 
     # The parameters hold still between one change and the next.
     changes = sorted({change.at for change in parameters.recorded_changes if change.at <= cycles})
@@ -103,17 +107,15 @@ def run(problem: Problem, parameters: SequentialParameters, pace: Pace) -> Draft
         while learner.busy(start + position):
             learner.advance(pace.budget(), start + position, now.merge_distance, now.max_distance)
             if not learner.busy(0):
-                common.check_limit(
-                    learner.state["count"], now.max_clusters, "max_distance", "Raise"
-                )
-            yield partial(story.event, now)
+                common.check_limit(learner.state["count"], now.max_clusters, "max_distance")
+            yield partial(steps.event, now)
         if index < len(changes):
             now = parameters.at(position)
-            yield from _coarsen(learner, story, now)
+            yield from _coarsen(learner, steps, now)
 
     centers = learner.centers
     labels = nearest_labels(points, centers)
-    yield partial(story.assignment, labels)
+    yield partial(steps.assignment, labels)
     used = np.zeros(len(centers), bool)
     used[labels] = True
     learnt = SequentialStop.ALL if start + cycles == len(points) else SequentialStop.FIRST
@@ -126,7 +128,9 @@ def run(problem: Problem, parameters: SequentialParameters, pace: Pace) -> Draft
     )
 
 
-def _coarsen(learner: MacQueen, story: "_Story", now: SequentialParameters) -> Iterator[Draft]:
+def _coarsen(
+    learner: MacQueen, steps: "_StepBuilder", now: SequentialParameters
+) -> Iterator[Draft]:
     """Merge wherever centres are too close, and not only around the one that moved last."""
     pairs = ClosePairs(learner.centers)
     remaining = list(range(learner.state["count"]))
@@ -135,13 +139,11 @@ def _coarsen(learner: MacQueen, story: "_Story", now: SequentialParameters) -> I
         learner.merge(kept, gone)
         pairs.remove(remaining.pop(gone))
         pairs.move(closest[0], learner.centers[kept])
-        yield partial(story.event, now)
+        yield partial(steps.event, now)
 
 
 @dataclass(frozen=True, eq=False)
-class _Story:
-    """Builds the steps."""
-
+class _StepBuilder:
     problem: Problem
     learner: MacQueen
     order: Labels
@@ -149,8 +151,12 @@ class _Story:
     cycles: int
 
     def start(self) -> Step:
-        rows = narration.rows_named(self.problem, self.order[: self.first_rows])
-        return self._step(f"Start with a centre of weight 1 on {rows}.", _START, [], {})
+        rows = narration.listed_rows(self.problem, self.order[: self.first_rows])
+        if self.first_rows == 1:
+            caption = tr("Start with a centre of weight 1 on row {row}.", row=rows)
+        else:
+            caption = tr("Start with a centre of weight 1 on rows {rows}.", rows=rows)
+        return self._step(caption, _START, [], {})
 
     def event(self, now: SequentialParameters) -> Step:
         if self.learner.state["event"] == MERGED:
@@ -160,8 +166,11 @@ class _Story:
     def assignment(self, labels: Labels) -> Step:
         centers = self.learner.centers
         return Step(
-            caption=f"Learning is over: each row goes to the nearest of the"
-            f" {count(len(centers), 'final centre')}.",
+            caption=trn(
+                "Learning is over: each row goes to the nearest of the {n:,} final centre.",
+                "Learning is over: each row goes to the nearest of the {n:,} final centres.",
+                len(centers),
+            ),
             line=_ASSIGN,
             centers=centers,
             labels=labels,
@@ -181,26 +190,33 @@ class _Story:
             before[center] = learner.before[0]
         distances = distances_to(before, point)
         nearest, bar = int(distances.argmin()), f"ψ = {number(max_distance)}"
-        caption = (
-            f"Row {name} is {number(distances[nearest])} from centre {nearest + 1}, the nearest,"
-        )
+        values = {"row": name, "distance": distances[nearest], "center": nearest + 1}
+        values["psi"] = max_distance
         shapes: list[Shape] = [
             Circle(before[nearest], max_distance, bar, cluster=nearest),
             *narration.links_to_centers(point, before, distances, near=not founded),
-            Marker(point, f"row {name}"),
+            Marker(point, tr("row {row}", row=name)),
         ]
         if founded:
-            caption += f" beyond {bar}: it becomes centre {center + 1}, of weight 1."
+            caption = tr(
+                "Row {row} is {distance} from centre {center}, the nearest, beyond ψ = {psi}: it"
+                " becomes centre {new}, of weight 1.",
+                new=center + 1,
+                **values,
+            )
         else:
-            weight = learner.weights[center]
-            caption += (
-                f" within {bar}: the centre moves 1/{weight:,} of the way to it, to"
-                f" {problem.describe(moved_to)}, and now weighs {weight:,}."
+            caption = tr(
+                "Row {row} is {distance} from centre {center}, the nearest, within ψ = {psi}: the"
+                " centre moves 1/{weight:,} of the way to it, to {point}, and now weighs"
+                " {weight:,}.",
+                weight=learner.weights[center],
+                point=problem.describe(moved_to),
+                **values,
             )
             shapes.append(Segment(before[center], moved_to, role="focus"))
-        facts: narration.Facts = {"row": name, "nearest centre": nearest + 1}
-        facts["distance"] = float(distances[nearest])
-        facts |= narration.by_center("distance to centre {}", distances)
+        facts: narration.Facts = {keys.ROW: name, keys.NEAREST_CENTRE: nearest + 1}
+        facts[keys.DISTANCE] = float(distances[nearest])
+        facts |= narration.by_center(keys.center_distance, distances)
         return self._step(caption, _FOUND if founded else _JOIN, shapes, facts)
 
     def _merge(self, merge_distance: float) -> Step:
@@ -209,18 +225,29 @@ class _Story:
         first, second = learner.before[:2].copy()
         distance, bar = float(distances_to(first[None], second)[0]), number(merge_distance)
         weight, added = learner.weights[kept], state["absorbed_weight"]
-        caption = (
-            f"Centres {kept + 1} and {gone + 1}, of weights {weight - added:,} and {added:,}, are"
-            f" {number(distance)} apart, nearer than φ = {bar}: they merge at"
-            f" {self.problem.describe(learner.centers[kept])}, with weight {weight:,}."
+        caption = tr(
+            "Centres {first} and {second}, of weights {first_weight:,} and {second_weight:,}, are"
+            " {distance} apart, nearer than φ = {phi}: they merge at {point}, with weight"
+            " {weight:,}.",
+            first=kept + 1,
+            second=gone + 1,
+            first_weight=weight - added,
+            second_weight=added,
+            distance=distance,
+            phi=bar,
+            point=self.problem.describe(learner.centers[kept]),
+            weight=weight,
         )
         shapes: list[Shape] = [
             Circle(first, merge_distance, f"φ = {bar}"),
             Segment(first, second, narration.short(distance), "accepted"),
-            Marker(first, f"was {kept + 1}"),
-            Marker(second, f"was {gone + 1}"),
+            Marker(first, tr("was {center}", center=kept + 1)),
+            Marker(second, tr("was {center}", center=gone + 1)),
         ]
-        facts: narration.Facts = {"merged": f"{kept + 1} and {gone + 1}", "distance": distance}
+        facts: narration.Facts = {
+            keys.MERGED: narration.listed_fact([kept + 1, gone + 1]),
+            keys.DISTANCE: distance,
+        }
         return self._step(caption, _MERGE, shapes, facts)
 
     def _step(self, caption: str, line: int, shapes: list[Shape], facts: narration.Facts) -> Step:
@@ -234,8 +261,8 @@ class _Story:
             centers=centers,
             labels=self.learner.row_labels(),
             shapes=(*marks, *shapes),
-            facts=facts | narration.by_center("weight of centre {}", weights),
-            curve={"centres": len(centers)},
+            facts=facts | narration.by_center(keys.center_weight, weights),
+            curve={keys.CENTRES: len(centers)},
             trails=line == _JOIN,
             progress=learnt / max(self.cycles, 1),
             position=learnt,
@@ -249,20 +276,24 @@ def _recipe(known: Values, found: GroupMeasures) -> list[Values]:
 
 ALGORITHM = Algorithm(
     name="sequential",
-    title="Sequential k-means",
+    title=tr("Sequential k-means"),
     russian_title="Последовательный алгоритм k-средних",
-    summary="One pass: each row pulls its nearest centre or starts a new one; close centres merge.",
-    rule=(
-        "The first k₀ rows are centres of weight 1.",
-        "A row farther than ψ from every centre becomes a new centre.",
-        "Any other row pulls its nearest centre, which gains weight 1.",
-        "While two centres are nearer than φ, merge them by weight.",
-        "At the end, give each row to its nearest centre.",
+    summary=tr(
+        "One pass: each row pulls its nearest centre or starts a new one; close centres merge."
     ),
-    advice="For long tables and an unknown number of round groups. Its centres end near the means"
-    " after a single pass. The result depends on the row order, so shuffle a sorted table; outliers"
-    " become clusters of their own.",
-    source=f"MacQueen's procedure, as in {common.AIVAZYAN}.",
+    rule=(
+        tr("The first k₀ rows are centres of weight 1."),
+        tr("A row farther than ψ from every centre becomes a new centre."),
+        tr("Any other row pulls its nearest centre, which gains weight 1."),
+        tr("While two centres are nearer than φ, merge them by weight."),
+        tr("At the end, give each row to its nearest centre."),
+    ),
+    advice=tr(
+        "For long tables and an unknown number of round groups. Its centres end near the means"
+        " after a single pass. The result depends on the row order, so shuffle a sorted table;"
+        " outliers become clusters of their own."
+    ),
+    source=tr("MacQueen's procedure, as in {book}.", book=common.AIVAZYAN),
     parameters=SequentialParameters,
     run=run,
     main_parameter="max_distance",

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from clusterapp.algorithms import common, narration
+from clusterapp.algorithms import common, keys, narration
 from clusterapp.arrays import Floats, Labels
 from clusterapp.engine.algorithm import Drafts
 from clusterapp.engine.models.centers import Balls
@@ -19,8 +19,7 @@ from clusterapp.engine.steps import Step
 from clusterapp.geometry.distance import distances_to
 from clusterapp.geometry.ordering import row_order
 from clusterapp.geometry.rolling import CENTER, HELD, RADIUS, ROWS, SEEN, UNSETTLED, Roller, Rule
-from clusterapp.messages import Reason, templates
-from clusterapp.wording import count, number
+from clusterapp.messages import Reason, Term, templates, tr, trn
 
 _START, _MOVE = 0, 1
 
@@ -54,7 +53,7 @@ class Stages:
     radius_name: str
     """The parameter to raise when there are too many clusters."""
     removal_line: int
-    curve: str
+    curve: Term
     """The fact to plot."""
     amend: Callable[[Step, Roller, Rule], Step] = lambda step, roller, rule: step
     """Adds to the step of a move what is particular to the algorithm."""
@@ -66,7 +65,7 @@ class Stages:
         )
         while not roller.finished:
             roller.advance(pace.budget())
-            common.check_limit(roller.state["clusters"], limit, self.radius_name, "Raise")
+            common.check_limit(roller.state["clusters"], limit, self.radius_name)
             yield partial(self._step, roller)
         return self._outcome(roller)
 
@@ -109,7 +108,7 @@ class Stages:
             notes=tuple(notes),
         )
 
-    def _scene(self, roller: Roller) -> tuple[Floats, list[Shape]]:
+    def _finished_balls(self, roller: Roller) -> tuple[Floats, list[Shape]]:
         """The clusters so far, and the balls of the latest."""
         means, radii = self._clusters(roller)
         latest = range(len(means))[-narration.MOST_SHAPES :]
@@ -121,33 +120,28 @@ class Stages:
         rows, radius = int(state["seen_rows"]), float(state["seen_radius"])
         shift = float(distances_to(center[None], seen)[0])
         stage, first = int(state["stages"]) + 1, state["moves"] == 1
-        means, shapes = self._scene(roller)
+        means, shapes = self._finished_balls(roller)
         labels = roller.row_labels()
-        shapes.append(Circle(seen, radius, count(rows, "row"), "focus"))
-
-        caption = f"Stage {stage:,}: the ball at {problem.describe(seen)}"
+        shapes.append(Circle(seen, radius, trn("{n:,} row", "{n:,} rows", rows), "focus"))
+        ball, moving = problem.describe(seen), rows > 0 and not state["settled"]
+        values = {"stage": stage, "radius": radius, "ball": ball, "shift": shift}
         if first:
             seed = problem.row_number(state["seed"])
-            caption = f"Stage {stage:,}: a ball of radius {number(radius)} on row {seed}"
-            shapes.append(Marker(seen, f"row {seed}"))
-        if rows == 0:
-            caption += " is empty."
-        elif not state["settled"]:
-            caption += f" holds {count(rows, 'row')}, and moves {number(shift)} to their mean."
-            shapes.append(Segment(seen, center, narration.short(shift), "focus"))
-        elif rows == 1:
-            caption += " holds only that row." if first else " holds the same row."
+            caption = _first_move_caption(rows, moving, row=seed, **values)
+            shapes.append(Marker(seen, tr("row {row}", row=seed)))
         else:
-            caption += f" holds the same {rows:,} rows."
+            caption = _later_move_caption(rows, moving, **values)
+        if moving:
+            shapes.append(Segment(seen, center, narration.short(shift), "focus"))
+        facts: narration.Facts = {keys.STAGE: stage, keys.MOVE: int(state["moves"])}
+        facts |= {keys.RADIUS: radius, keys.ROWS: rows, keys.BALL: ball, keys.SHIFT: shift}
         step = Step(
             caption=caption,
             line=_START if first else _MOVE,
             centers=np.vstack([means, center]),
             labels=labels,
             shapes=tuple(shapes),
-            facts=narration.Facts(stage=stage, move=int(state["moves"]), radius=radius, rows=rows)
-            | narration.Facts(ball=problem.describe(seen), shift=shift)
-            | self._distances(seen, labels, len(means)),
+            facts=facts | self._distances(seen, labels, len(means)),
             trails=not first,
             progress=state["removed"] / len(problem.points),
         )
@@ -159,35 +153,102 @@ class Stages:
             return {}
         distances = distances_to(self.problem.points, center)
         return {
-            f"distance to row {self.problem.row_number(row)}": float(distances[row])
+            keys.row_distance(self.problem.row_number(row)): float(distances[row])
             for row in np.flatnonzero((labels < 0) | (labels == held)).tolist()
         }
 
     def _removal(self, roller: Roller) -> Step:
         state, total = roller.state, len(self.problem.points)
         rows, radius = int(roller.records[-1, ROWS]), float(roller.records[-1, RADIUS])
-        means, shapes = self._scene(roller)
+        means, shapes = self._finished_balls(roller)
         ball, remaining = roller.places[HELD].copy(), total - int(state["removed"])
-        caption = f"Stage {state['stages']:,} ends"
-        if roller.records[-1, UNSETTLED]:
-            caption += f" at the limit of {self.rule.max_moves:,} moves"
+        stage, at_limit = int(state["stages"]), bool(roller.records[-1, UNSETTLED])
+        values = {"stage": stage, "moves": trn("{n:,} move", "{n:,} moves", self.rule.max_moves)}
         if rows >= self.rule.n_min:
-            caption += (
-                f": cluster {len(means):,} has {count(rows, 'row')}, around"
-                f" {self.problem.describe(means[-1])}."
-            )
-            shapes[-1] = Circle(ball, radius, f"cluster {len(means)}", "accepted")
+            point = self.problem.describe(means[-1])
+            ending = _cluster_caption(rows, at_limit, cluster=len(means), point=point, **values)
+            text = tr("cluster {cluster}", cluster=len(means))
+            shapes[-1] = Circle(ball, radius, text, "accepted")
         else:
-            caption += (
-                f" with {count(rows, 'row')}, fewer than {self.rule.n_min:,}: no cluster is made."
-            )
-            shapes.append(Circle(ball, radius, "too few rows", "refused"))
+            ending = _no_cluster_caption(rows, at_limit, least=self.rule.n_min, **values)
+            shapes.append(Circle(ball, radius, tr("too few rows"), "refused"))
+        rest = trn("{n:,} row remains.", "{n:,} rows remain.", remaining)
         return Step(
-            caption=f"{caption} {count(remaining, 'row remains', 'rows remain')}.",
+            caption=f"{ending} {rest}",
             line=self.removal_line,
             centers=means,
             labels=roller.row_labels(),
             shapes=tuple(shapes),
-            facts={"stage": int(state["stages"]), "radius": radius, "rows": rows},
+            facts={keys.STAGE: stage, keys.RADIUS: radius, keys.ROWS: rows},
             progress=1 - remaining / total,
         )
+
+
+def _first_move_caption(rows: int, moving: bool, **values: object) -> str:
+    if moving:
+        return trn(
+            "Stage {stage:,}: a ball of radius {radius} on row {row} holds {n:,} row, and moves"
+            " {shift} to their mean.",
+            "Stage {stage:,}: a ball of radius {radius} on row {row} holds {n:,} rows, and moves"
+            " {shift} to their mean.",
+            rows,
+            **values,
+        )
+    return tr(
+        "Stage {stage:,}: a ball of radius {radius} on row {row} holds only that row.", **values
+    )
+
+
+def _later_move_caption(rows: int, moving: bool, **values: object) -> str:
+    if moving:
+        return trn(
+            "Stage {stage:,}: the ball at {ball} holds {n:,} row, and moves {shift} to their mean.",
+            "Stage {stage:,}: the ball at {ball} holds {n:,} rows, and moves {shift} to their"
+            " mean.",
+            rows,
+            **values,
+        )
+    if rows == 0:
+        return tr("Stage {stage:,}: the ball at {ball} is empty.", **values)
+    return trn(
+        "Stage {stage:,}: the ball at {ball} holds the same row.",
+        "Stage {stage:,}: the ball at {ball} holds the same {n:,} rows.",
+        rows,
+        **values,
+    )
+
+
+def _cluster_caption(rows: int, at_limit: bool, **values: object) -> str:
+    if at_limit:
+        return trn(
+            "Stage {stage:,} ends at the limit of {moves}: cluster {cluster:,} has {n:,} row,"
+            " around {point}.",
+            "Stage {stage:,} ends at the limit of {moves}: cluster {cluster:,} has {n:,} rows,"
+            " around {point}.",
+            rows,
+            **values,
+        )
+    return trn(
+        "Stage {stage:,} ends: cluster {cluster:,} has {n:,} row, around {point}.",
+        "Stage {stage:,} ends: cluster {cluster:,} has {n:,} rows, around {point}.",
+        rows,
+        **values,
+    )
+
+
+def _no_cluster_caption(rows: int, at_limit: bool, **values: object) -> str:
+    if at_limit:
+        return trn(
+            "Stage {stage:,} ends at the limit of {moves} with {n:,} row, fewer than {least:,}: no"
+            " cluster is made.",
+            "Stage {stage:,} ends at the limit of {moves} with {n:,} rows, fewer than {least:,}:"
+            " no cluster is made.",
+            rows,
+            **values,
+        )
+    return trn(
+        "Stage {stage:,} ends with {n:,} row, fewer than {least:,}: no cluster is made.",
+        "Stage {stage:,} ends with {n:,} rows, fewer than {least:,}: no cluster is made.",
+        rows,
+        **values,
+    )

@@ -1,11 +1,11 @@
-"""Where k-means and ISODATA put their first centres."""
+"""Initial centres for k-means and ISODATA: first or random rows, farthest-first, k-means++."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from clusterapp.algorithms.narration import FEW_CENTERS, rows_named
+from clusterapp.algorithms.narration import FEW_CENTERS, listed_rows
 from clusterapp.arrays import Floats
 from clusterapp.engine.parameters import parameter
 from clusterapp.engine.problem import Problem
@@ -18,28 +18,24 @@ from clusterapp.geometry.ordering import row_order
 from clusterapp.geometry.search import blocks_of
 from clusterapp.geometry.totals import cluster_totals, means_of
 from clusterapp.geometry.tree import flat_tree
-from clusterapp.wording import count
+from clusterapp.messages import tr, trn
 
 CHOICES = {
-    "first": "The first rows",
-    "random": "Random rows",
-    "maximin": "Rows far apart (maximin)",
-    "kmeans++": "Random rows, spread out (k-means++)",
-}
-_REASONS = {
-    "first": "taking distinct rows in order",
-    "random": "chosen at random",
-    "maximin": "each as far as can be from those before it",
-    "kmeans++": "drawn at random, with better odds for rows far from those already drawn",
+    "first": tr("The first rows"),
+    "random": tr("Random rows"),
+    "maximin": tr("Rows far apart (maximin)"),
+    "kmeans++": tr("Random rows, spread out (k-means++)"),
 }
 
 
 def centers() -> Any:
     return parameter(
-        label="Starting centres",
-        help="Your own starting centres. They replace the start, and set the number of centres.",
+        label=tr("Starting centres"),
+        help=tr(
+            "Your own starting centres. They replace the start, and set the number of centres."
+        ),
         kind="centers",
-        blank="chosen by the start",
+        blank=tr("chosen by the start"),
         advanced=True,
     )
 
@@ -52,20 +48,59 @@ class Start:
     method: str = ""
 
     def step(self, problem: Problem, position: int | None = None) -> Step:
-        where = "where you put them" if len(self.centers) > 1 else "where you put it"
-        if self.rows:
-            where = f"on {rows_named(problem, self.rows)}"
-            where += f", {_REASONS[self.method]}" * (len(self.rows) > 1)
-        shown = self.rows if len(self.rows) <= FEW_CENTERS else ()
+        marked = self.rows if len(self.rows) <= FEW_CENTERS else ()
         return Step(
-            caption=f"Start with {count(len(self.centers), 'centre')} {where}.",
+            caption=self._caption(problem),
             line=0,
             centers=self.centers,
             labels=np.full(len(problem.points), -1, np.int32),
             shapes=tuple(
-                Marker(problem.points[row], f"row {problem.row_number(row)}") for row in shown
+                Marker(problem.points[row], tr("row {row}", row=problem.row_number(row)))
+                for row in marked
             ),
             position=position,
+        )
+
+    def _caption(self, problem: Problem) -> str:
+        amount, rows = len(self.centers), listed_rows(problem, self.rows)
+        if not self.rows:
+            return trn(
+                "Start with {n:,} centre where you put it.",
+                "Start with {n:,} centres where you put them.",
+                amount,
+            )
+        if amount == 1:
+            return tr("Start with 1 centre on row {row}.", row=rows)
+        if self.method == "first":
+            return trn(
+                "Start with {n:,} centre on row {rows}, taking distinct rows in order.",
+                "Start with {n:,} centres on rows {rows}, taking distinct rows in order.",
+                amount,
+                rows=rows,
+            )
+        if self.method == "random":
+            return trn(
+                "Start with {n:,} centre on row {rows}, chosen at random.",
+                "Start with {n:,} centres on rows {rows}, chosen at random.",
+                amount,
+                rows=rows,
+            )
+        if self.method == "maximin":
+            return trn(
+                "Start with {n:,} centre on row {rows}, each as far as can be from those before"
+                " it.",
+                "Start with {n:,} centres on rows {rows}, each as far as can be from those before"
+                " it.",
+                amount,
+                rows=rows,
+            )
+        return trn(
+            "Start with {n:,} centre on row {rows}, drawn at random, with better odds for rows far"
+            " from those already drawn.",
+            "Start with {n:,} centres on rows {rows}, drawn at random, with better odds for rows"
+            " far from those already drawn.",
+            amount,
+            rows=rows,
         )
 
 
@@ -74,13 +109,17 @@ def choose_start(points: Floats, method: str, amount: int, parameters: Any) -> S
     if parameters.centers is not None:
         given = np.array(parameters.centers)
         if given.shape[1] != points.shape[1]:
-            needed = count(points.shape[1], "coordinate")
-            raise ParameterError("centers", f"Each centre needs {needed}, one for each column.")
+            message = trn(
+                "Each centre needs {n:,} coordinate, one for each column.",
+                "Each centre needs {n:,} coordinates, one for each column.",
+                points.shape[1],
+            )
+            raise ParameterError("centers", message)
         return Start(given)
     if method == "maximin":
-        rows = _far_apart(points, amount)
+        rows = _farthest_first(points, amount)
     elif method == "kmeans++":
-        rows = _spread_at_random(points, amount, np.random.default_rng(parameters.seed))
+        rows = _kmeans_plus_plus(points, amount, np.random.default_rng(parameters.seed))
     else:
         order = "shuffle" if method == "random" else parameters.order
         rows = distinct_rows(
@@ -98,7 +137,7 @@ def farthest_from_mean(points: Floats, cover: Cover) -> tuple[int, Floats]:
     return row, mean
 
 
-def _far_apart(points: Floats, amount: int) -> list[int]:
+def _farthest_first(points: Floats, amount: int) -> list[int]:
     cover = Cover(blocks_of(points))
     rows = [farthest_from_mean(points, cover)[0]]
     while len(rows) < amount:
@@ -110,8 +149,8 @@ def _far_apart(points: Floats, amount: int) -> list[int]:
     return rows
 
 
-def _spread_at_random(points: Floats, amount: int, rng: np.random.Generator) -> list[int]:
-    # Unsorted, so that dragging one point does not change what the others' numbers draw.
+def _kmeans_plus_plus(points: Floats, amount: int, rng: np.random.Generator) -> list[int]:
+    # Rows stay in file order, so that after a point is dragged the seed draws much the same rows.
     cover = Cover(flat_tree(points))
     rows = [int(rng.integers(len(points)))]
     while len(rows) < amount:

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from clusterapp.algorithms import common, narration
+from clusterapp.algorithms import common, keys, narration
 from clusterapp.engine.algorithm import Algorithm, Drafts
 from clusterapp.engine.models.centers import NearestCenter
 from clusterapp.engine.pace import Pace
@@ -17,7 +17,7 @@ from clusterapp.engine.steps import Step
 from clusterapp.geometry.distance import distances_to
 from clusterapp.geometry.leaders import Leaders
 from clusterapp.geometry.ordering import row_order
-from clusterapp.messages import Reason, template
+from clusterapp.messages import Reason, template, tr
 from clusterapp.wording import number
 
 _FIRST, _FOUND, _JOIN = range(3)
@@ -30,10 +30,12 @@ class ThresholdStop(Reason):
 @dataclass(frozen=True, kw_only=True)
 class ThresholdParameters(Parameters):
     threshold: float = parameter(
-        label="Threshold",
+        label=tr("Threshold"),
         symbol="T",
-        help="A row farther than this from every centre starts a new cluster. Smaller values give"
-        " more clusters.",
+        help=tr(
+            "A row farther than this from every centre starts a new cluster. Smaller values give"
+            " more clusters."
+        ),
         kind="number",
         unit=DISTANCE,
         minimum=0,
@@ -50,7 +52,7 @@ def run(problem: Problem, parameters: ThresholdParameters, pace: Pace) -> Drafts
     leaders = Leaders(points, order, threshold, parameters.max_clusters + 1)
     while not leaders.finished:
         leaders.advance(pace.budget())
-        common.check_limit(len(leaders.rows), parameters.max_clusters, "threshold", "Raise")
+        common.check_limit(len(leaders.rows), parameters.max_clusters, "threshold")
         yield partial(_step, problem, leaders, int(order[leaders.seen - 1]), threshold)
     return Outcome(
         labels=leaders.labels,
@@ -67,51 +69,69 @@ def _step(problem: Problem, leaders: Leaders, row: int, threshold: float) -> Ste
     point, centers = problem.points[row], problem.points[leaders.rows]
     cluster, founded = int(leaders.labels[row]), bool(leaders.rows[-1] == row)
     distances = distances_to(centers, point)
-    name, bar = f"Row {problem.row_number(row)}", f"T = {number(threshold)}"
-    facts: narration.Facts = {"row": problem.row_number(row), "cluster": cluster + 1}
+    name, bar = problem.row_number(row), f"T = {number(threshold)}"
+    facts: narration.Facts = {keys.ROW: name, keys.CLUSTER: cluster + 1}
     closest = np.argsort(distances, kind="stable")[: narration.MOST_SHAPES].tolist()
     shapes: list[Shape] = [
-        Circle(centers[each], threshold, bar * (each == cluster), cluster=each) for each in closest
+        Circle(centers[each], threshold, bar if each == cluster else "", cluster=each)
+        for each in closest
     ]
     if leaders.seen == 1:
         line = _FIRST
-        caption = f"{name} comes first, so it is centre 1, at {problem.describe(point)}."
+        caption = tr(
+            "Row {row} comes first, so it is centre 1, at {point}.",
+            row=name,
+            point=problem.describe(point),
+        )
     else:
         distances = distances[: len(distances) - founded]
         nearest = int(distances.argmin())
         line = _FOUND if founded else _JOIN
-        caption = f"{name} is {number(distances[nearest])} from centre {nearest + 1}, the nearest, "
-        caption += f"beyond {bar}: it founds" if founded else f"within {bar}: it joins"
-        caption += f" cluster {cluster + 1}."
+        values = {"row": name, "distance": distances[nearest], "center": nearest + 1}
+        values |= {"threshold": threshold, "cluster": cluster + 1}
+        if founded:
+            caption = tr(
+                "Row {row} is {distance} from centre {center}, the nearest, beyond T ="
+                " {threshold}: it founds cluster {cluster}.",
+                **values,
+            )
+        else:
+            caption = tr(
+                "Row {row} is {distance} from centre {center}, the nearest, within T ="
+                " {threshold}: it joins cluster {cluster}.",
+                **values,
+            )
         shapes += narration.links_to_centers(point, centers, distances, near=not founded)
-        facts |= {"nearest centre": nearest + 1, "distance": float(distances[nearest])}
-        facts |= narration.by_center("distance to centre {}", distances)
+        facts |= {keys.NEAREST_CENTRE: nearest + 1, keys.DISTANCE: float(distances[nearest])}
+        facts |= narration.by_center(keys.center_distance, distances)
     return Step(
         caption=caption,
         line=line,
         centers=centers,
         labels=leaders.labels.copy(),
-        shapes=(*shapes, Marker(point, name.lower())),
+        shapes=(*shapes, Marker(point, tr("row {row}", row=name))),
         facts=facts,
-        curve={"clusters": len(centers)},
+        curve={keys.CLUSTERS: len(centers)},
         progress=leaders.seen / len(problem.points),
     )
 
 
 ALGORITHM = Algorithm(
     name="threshold",
-    title="Threshold",
+    title=tr("Threshold"),
     russian_title="Простой алгоритм выделения кластеров",
-    summary="One pass: a row farther than T from every centre starts a new cluster.",
+    summary=tr("One pass: a row farther than T from every centre starts a new cluster."),
     rule=(
-        "The first row is the first centre.",
-        "A row farther than T from every centre becomes a new centre.",
-        "Any other row joins its nearest centre. Centres never move.",
+        tr("The first row is the first centre."),
+        tr("A row farther than T from every centre becomes a new centre."),
+        tr("Any other row joins its nearest centre. Centres never move."),
     ),
-    advice="A quick look at groups that lie much farther apart than they are wide, or a way to thin"
-    " a large table. The result depends on the row order. A row keeps the cluster it got on"
-    " arrival, even if a later centre is nearer; new rows go to the nearest centre, so applying the"
-    " result to the same rows can change some labels.",
+    advice=tr(
+        "A quick look at groups that lie much farther apart than they are wide, or a way to thin a"
+        " large table. The result depends on the row order. A row keeps the cluster it got on"
+        " arrival, even if a later centre is nearer; new rows go to the nearest centre, so"
+        " applying the result to the same rows can change some labels."
+    ),
     source=common.TOU_GONZALEZ + ".",
     parameters=ThresholdParameters,
     run=run,

@@ -1,4 +1,4 @@
-"""Rows that lie far from every large cluster."""
+"""Rows that lie far from every large cluster: Tukey's fence on the distances to its mean."""
 
 import math
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from clusterapp.engine.result import Result
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.geometry.compiler import kernel
 from clusterapp.geometry.pool import chunk_size, map_chunks
-from clusterapp.wording import count
+from clusterapp.messages import tr, trn
 
 FENCE = 3.0
 
@@ -28,19 +28,19 @@ _TILE = 256
 
 @dataclass(frozen=True, eq=False)
 class Spreads:
-    """Each cluster's mean, size and quartiles of distance: all that no fence changes."""
+    """Each cluster's mean, size and quartiles of distance, which serve for any fence."""
 
     means: Floats
     sizes: Indices
     quartiles: Floats
     """(clusters, 2) Q1 and Q3 of the rows' distances to the mean."""
     model: Model
-    """It may have a measure of its own, which then takes the place of these."""
+    """If it offers `misfits`, those are the scores, and the quartiles are not used."""
 
     @classmethod
     def of(cls, points: Floats, result: Result) -> "Spreads":
         if points.shape != (len(result.labels), result.means.shape[1]):
-            raise InputError("The points must be those that the result was made from.")
+            raise InputError(tr("The points must be those that the result was made from."))
         ends = np.cumsum(result.sizes)
         distances = _grouped_distances(points, result.labels, result.means, ends - result.sizes)
         quartiles = np.zeros((len(ends), 2))
@@ -51,7 +51,7 @@ class Spreads:
         return cls(result.means, result.sizes, quartiles, result.model)
 
     def reaches(self, fence: float) -> Floats:
-        """(clusters,) NaN for a cluster that is not large."""
+        """(clusters,) Q3 + fence × IQR; NaN for a cluster too small or scattered to be large."""
         first, third = self.quartiles.T
         reach = third + fence * (third - first)
         typical = _median_over_rows(self.sizes, self.sizes)
@@ -63,7 +63,9 @@ class Spreads:
     def score(self, points: Floats, fence: float = FENCE) -> "Anomalies":
         """Score any points of the clustered space: the rows clustered, or new ones."""
         if not (isinstance(fence, Real) and math.isfinite(fence) and fence >= 0):
-            raise ParameterError("fence", f"The fence must be a number from 0, not {fence!r}.")
+            raise ParameterError(
+                "fence", tr("The fence must be a number from 0, not {fence}.", fence=repr(fence))
+            )
         if (own := self.model.misfits(points)) is not None:
             scores, reaches = (
                 np.minimum(own.scores, _HIGHEST_SCORE),
@@ -102,7 +104,7 @@ class Anomalies:
     """(rows,) where the model scores by its own measure, the point that each was measured from."""
 
     def __repr__(self) -> str:
-        return f"<Anomalies: {self.summary}>"
+        return f"<Anomalies: {self.summary}>"  # untranslated
 
     @cached_property
     def flagged(self) -> Mask:
@@ -129,11 +131,22 @@ class Anomalies:
     @property
     def summary(self) -> str:
         if not self.scored:
-            return "No cluster is large enough to measure rows against, so none is scored."
-        found = count(int(self.flagged.sum()), "anomaly", "anomalies")
+            return tr("No cluster is large enough to measure rows against, so none is scored.")
+        found, rows = int(self.flagged.sum()), trn("{n:,} row", "{n:,} rows", len(self.scores))
         if self.anchors is not None:
-            return f"{found} among {count(len(self.scores), 'row')}, by the model's own measure."
-        return f"{found} among {count(len(self.scores), 'row')}, with the fence at {self.fence:g}."
+            return trn(
+                "{n:,} anomaly among {rows}, by the model's own measure.",
+                "{n:,} anomalies among {rows}, by the model's own measure.",
+                found,
+                rows=rows,
+            )
+        return trn(
+            "{n:,} anomaly among {rows}, with the fence at {fence:g}.",
+            "{n:,} anomalies among {rows}, with the fence at {fence:g}.",
+            found,
+            rows=rows,
+            fence=self.fence,
+        )
 
     def with_fence(self, fence: float) -> "Anomalies":
         return self.spreads.score(self.points, fence)

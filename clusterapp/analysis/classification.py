@@ -15,7 +15,7 @@ from clusterapp.engine.result import Result
 from clusterapp.engine.runner import solve
 from clusterapp.errors import InputError
 from clusterapp.geometry.voting import Neighbourhood
-from clusterapp.wording import count
+from clusterapp.messages import tr, trn
 
 _COARSE_STEP = 4
 
@@ -31,7 +31,7 @@ class Classifier:
 
     @classmethod
     def of(cls, result: Result, classes: np.ndarray | None = None) -> "Classifier":
-        """Nothing is computed again."""
+        """Wrap a finished run, without computing anything again."""
         model = result.model
         assert isinstance(model, Neighbours)
         return cls(np.array(model.names) if classes is None else classes, result, model)
@@ -46,8 +46,8 @@ class Classifier:
         return self.model.codes
 
     def __repr__(self) -> str:
-        classes = count(len(self.classes), "class", "classes")
-        return f"<Classifier: {classes}, k={self.k}, accuracy={self.accuracy:.4g}>"
+        classes = self.model.count(len(self.classes))
+        return f"<Classifier: {classes}, k={self.k}, accuracy={self.accuracy:.4g}>"  # untranslated
 
     @property
     def k(self) -> int:
@@ -171,12 +171,18 @@ def encode_classes(classes: Any, rows: int) -> tuple[Labels, np.ndarray]:
         if isinstance(classes, np.ma.MaskedArray):
             known &= ~np.ma.getmaskarray(classes).ravel()
     if values.shape != (rows,):
-        raise InputError(f"The classes must be one value for each of the {count(rows, 'row')}.")
+        raise InputError(
+            trn(
+                "The classes must be one value for each of the {n:,} row.",
+                "The classes must be one value for each of the {n:,} rows.",
+                rows,
+            )
+        )
     present = np.array(values[known].tolist()) if values.dtype == object else values[known]
     try:
         distinct, places = np.unique(present, return_inverse=True)
     except TypeError:
-        raise InputError("The classes must be words or numbers.") from None
+        raise InputError(tr("The classes must be words or numbers.")) from None
     codes = np.full(rows, -1, np.int32)
     codes[known] = places
     return codes, distinct

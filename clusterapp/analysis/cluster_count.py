@@ -16,7 +16,7 @@ from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Result
 from clusterapp.engine.runner import solve
 from clusterapp.errors import InputError
-from clusterapp.wording import count
+from clusterapp.messages import tr, trn
 
 _RUNS = (24, 250)
 _RUN_CELLS = 10_000_000
@@ -28,7 +28,7 @@ Counts = dict[float, float]
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class CountSearch:
     parameters: Parameters | None
     """Complete; None if the search found nothing."""
     result: Result | None
@@ -36,18 +36,26 @@ class Found:
     message: str
 
 
-def find_clusters(algorithm: Algorithm, problem: Problem, given: Parameters, k: int) -> Found:
+def find_clusters(algorithm: Algorithm, problem: Problem, given: Parameters, k: int) -> CountSearch:
     """Vary the main parameter, whatever `given` says of it, until there are exactly `k` clusters.
 
     The other given parameters are held, and those left out follow the main one.
     """
     if algorithm.supervised:
-        raise InputError(f"{algorithm.title} takes its groups from a class column.")
+        raise InputError(tr("{title} takes its groups from a class column.", title=algorithm.title))
     if k != int(k) or k < 1:
-        raise InputError(f"The number of clusters must be a whole number from 1, not {k}.")
+        raise InputError(
+            tr("The number of clusters must be a whole number from 1, not {k}.", k=str(k))
+        )
     k, rows, name = int(k), len(problem.points), algorithm.main_parameter
     if k > rows:
-        return Found(None, None, f"{count(rows, 'row')} cannot make {count(k, 'cluster')}.")
+        message = trn(
+            "{n:,} row cannot make {clusters}.",
+            "{n:,} rows cannot make {clusters}.",
+            rows,
+            clusters=trn("{n:,} cluster", "{n:,} clusters", k),
+        )
+        return CountSearch(None, None, message)
     spec, survey = given.specs()[name], Survey(problem.points)
     given = replace(given, **{name: None}) if spec.suggested else given
     trials = Trials(algorithm, problem, given, survey, survey.rows, k)
@@ -57,9 +65,11 @@ def find_clusters(algorithm: Algorithm, problem: Problem, given: Parameters, k: 
     if spec.kind == "integer":
         values = _counts_around(spec, k)
     else:
-        values = _hunt(spec, k, counts, _likely_values(trials, k))
+        values = _candidate_values(spec, k, counts, _likely_values(trials, k))
     for value in values:
-        report(len(counts) / budget, f"Trying {symbol} = {value}")
+        report(
+            len(counts) / budget, tr("Trying {symbol} = {value}", symbol=symbol, value=str(value))
+        )
         counts[value] = math.nan
         for parameters in completions(algorithm, survey, given, value, k):
             try:
@@ -68,12 +78,17 @@ def find_clusters(algorithm: Algorithm, problem: Problem, given: Parameters, k: 
                 counts[value] = math.inf
                 continue
             if result.n_clusters == k:
-                message = f"{symbol} = {value:.{_DIGITS}g} gives {count(k, 'cluster')}."
-                return Found(parameters, replace(result, parameters=parameters), message)
+                message = trn(
+                    "{setting} gives {n:,} cluster.",
+                    "{setting} gives {n:,} clusters.",
+                    k,
+                    setting=_setting(symbol, value),
+                )
+                return CountSearch(parameters, replace(result, parameters=parameters), message)
             counts[value] = result.n_clusters
         if len(counts) >= budget:
             break
-    return Found(None, None, _nearest_misses(symbol, k, counts))
+    return CountSearch(None, None, _nearest_misses(symbol, k, counts))
 
 
 def _counts_around(spec: Spec, k: int) -> Iterator[float]:
@@ -86,14 +101,14 @@ def _likely_values(trials: Trials, k: int) -> list[float]:
     best_size(trials)
     tried = trials.tried
     counts: Counts = {value: trial.clusters for value, trial in tried.items()}
-    for _, value in zip(range(12), _hunt(trials.spec, k, counts, []), strict=False):
+    for _, value in zip(range(12), _candidate_values(trials.spec, k, counts, []), strict=False):
         trial = trials.at(value)
         counts[value] = math.nan if trial is None else trial.clusters
     ranked = sorted(tried, key=lambda value: (abs(tried[value].clusters - k), -tried[value].score))
     return [value for value in ranked[:3] if tried[value].clusters == k] or ranked[:1]
 
 
-def _hunt(spec: Spec, k: int, counts: Counts, first: list[float]) -> Iterator[float]:
+def _candidate_values(spec: Spec, k: int, counts: Counts, first: list[float]) -> Iterator[float]:
     """Values to try. The caller enters each one's count in `counts` before asking for another."""
     yield from first
     yield from _outward(spec, counts, min, 1 / 1.1, lambda: any(c >= k for c in counts.values()))
@@ -101,16 +116,16 @@ def _hunt(spec: Spec, k: int, counts: Counts, first: list[float]) -> Iterator[fl
     # The count is not monotone, so gaps between near misses are worth a look too, as are both ends.
     for widened in range(1000):
         offers = [
-            (math.log(high / low) * _promise(counts[low] - k, counts[high] - k), middle)
+            (math.log(high / low) * _priority(counts[low] - k, counts[high] - k), middle)
             for low, high in pairwise(sorted(counts))
             if low > 0 and (middle := between(spec, low, high, _DIGITS)) is not None
         ]
         for end, step in ((min(counts), 1 / 1.1), (max(counts), 1.1)):
             if (beyond := tidy(spec, end * step, 3)) not in counts:
                 miss = counts[end] - k
-                offers.append((0.1 * _promise(miss, miss) / (1 + widened / 10), beyond))
-        promise, value = max(offers, default=(0.0, 0.0))
-        if promise <= 0:
+                offers.append((0.1 * _priority(miss, miss) / (1 + widened / 10), beyond))
+        priority, value = max(offers, default=(0.0, 0.0))
+        if priority <= 0:
             return
         yield value
 
@@ -129,7 +144,7 @@ def _outward(
         step *= step
 
 
-def _promise(one: float, other: float) -> float:
+def _priority(one: float, other: float) -> float:
     """How likely a hit is between two values that miss by these numbers of clusters."""
     if one * other < 0:
         return 30.0
@@ -143,6 +158,25 @@ def _nearest_misses(symbol: str, k: int, counts: Counts) -> str:
         max((c for c in by_count if c < k), default=None),
         min((c for c in by_count if c > k), default=None),
     )
-    misses = [f"{c:,} at {symbol} = {by_count[c]:.{_DIGITS}g}" for c in nearest if c is not None]
-    message = f"No value of {symbol} was found that gives {count(k, 'cluster')}."
-    return message + (f" Nearest: {' and '.join(misses)}." if misses else "")
+    misses = [
+        tr("{clusters:,} at {setting}", clusters=c, setting=_setting(symbol, by_count[c]))
+        for c in nearest
+        if c is not None
+    ]
+    sentences = [
+        trn(
+            "No value of {symbol} was found that gives {n:,} cluster.",
+            "No value of {symbol} was found that gives {n:,} clusters.",
+            k,
+            symbol=symbol,
+        )
+    ]
+    if len(misses) == 2:
+        sentences.append(tr("Nearest: {fewer} and {more}.", fewer=misses[0], more=misses[1]))
+    elif misses:
+        sentences.append(tr("Nearest: {miss}.", miss=misses[0]))
+    return " ".join(sentences)
+
+
+def _setting(symbol: str, value: float) -> str:
+    return f"{symbol} = {value:.{_DIGITS}g}"

@@ -79,7 +79,7 @@ def match_clusters(first: Labels, second: Labels) -> Labels:
     """For each cluster of `second`, a different one of `first` or -1, largest overlaps first."""
     a, b, shared = overlaps(first, second)
     real = (a >= 0) & (b >= 0)
-    return _pair_off(b[real], a[real], -shared[real], cluster_count(second))
+    return _match_greedily(b[real], a[real], -shared[real], cluster_count(second))
 
 
 def changed_rows(first: Labels, second: Labels, matches: Labels | None = None) -> Indices:
@@ -89,8 +89,8 @@ def changed_rows(first: Labels, second: Labels, matches: Labels | None = None) -
     return np.flatnonzero(counterparts[second] != first)
 
 
-def _pair_off(new: Indices, old: Indices, costs: np.ndarray, total: int) -> Labels:
-    """Take the offered pairs cheapest first, using nothing twice. Gives each new one's old."""
+def _match_greedily(new: Indices, old: Indices, costs: np.ndarray, total: int) -> Labels:
+    """For each of `total` new items, its old match or -1. Pairs are taken cheapest first."""
     order = np.argsort(costs, kind="stable")
     matches, taken = [-1] * total, set()
     possible = min(total, int(old.max(initial=-1)) + 1)
@@ -116,7 +116,7 @@ def match_centers(previous: Floats, centers: Floats) -> Labels:
     if len(new) and len(old):
         near, distances = _nearest_few(centers[new], previous[old])
         asking = np.repeat(np.arange(len(new)), near.shape[1])
-        found = _pair_off(asking, near.ravel(), distances.ravel(), len(new))
+        found = _match_greedily(asking, near.ravel(), distances.ravel(), len(new))
         matches[new[found >= 0]] = old[found[found >= 0]]
     return matches
 

@@ -16,7 +16,7 @@ from clusterapp.arrays import Floats, Indices, Labels
 
 CLEAR_GAP = 2.1
 LOPSIDED = 0.86
-"""A larger share of the rows in one cluster is no segmentation. It allows for sampling error."""
+"""With more than this share of a sample in one cluster, a result hardly divides the rows."""
 
 _LEFT_OUT_VALUE = -0.5
 _SCORED_ROWS = 500
@@ -84,7 +84,7 @@ def chance_gap(sizes: Indices, columns: int) -> Floats:
 
 
 def narrowed(points: Floats) -> Floats:
-    """Points with about the same distances in few enough columns to score quickly."""
+    """A random projection (Johnson-Lindenstrauss): about the same distances, in fewer columns."""
     if (width := points.shape[1]) <= 2 * _NARROW_COLUMNS:
         return points
     mixing = np.random.default_rng(0).standard_normal((width, _NARROW_COLUMNS))

@@ -16,6 +16,7 @@ from clusterapp.analysis.groups import (
 from clusterapp.analysis.scores import overlaps, quick_silhouette
 from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.geometry.pool import chunk_size, map_chunks
+from clusterapp.messages import tr
 
 _NOTABLE, _STRIKING = 0.5, 1.5
 """How many SDs from the other rows make a column "higher", and "much higher"."""
@@ -57,24 +58,42 @@ class Profiles:
         """Such as "Much higher income (87 against 54 in the other rows) and lower age (…)."."""
         others = self.sizes.sum() - self.sizes[cluster]
         if others == 0:
-            return "The only cluster, so nothing sets it apart."
+            return tr("The only cluster, so nothing sets it apart.")
         offsets = self.means[cluster] - self.overall_mean
         rest = self.overall_mean - offsets * self.sizes[cluster] / others
         parts: list[str] = []
         for column, gap in self.distinctive(cluster):
-            degree = "much " if abs(gap) >= _STRIKING else ""
-            own, other = _told_apart(self.means[cluster, column], rest[column])
-            parts.append(
-                f"{degree}{'higher' if gap > 0 else 'lower'} {self.columns[column]}"
-                f" ({own} against {other}{'' if parts else ' in the other rows'})"
-            )
+            own, other = _distinguishable(self.means[cluster, column], rest[column])
+            trait = _later_trait if parts else _first_trait
+            parts.append(trait(gap, column=self.columns[column], own=own, other=other))
         if not parts:
-            return "Close to the other rows' average in every column."
-        text = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-        return f"{text[0].upper()}{text[1:]}."
+            return tr("Close to the other rows' average in every column.")
+        if len(parts) == 1:
+            return f"{parts[0]}."
+        return tr("{traits} and {last}.", traits=", ".join(parts[:-1]), last=parts[-1])
 
 
-def _told_apart(*values: float) -> list[str]:
+def _first_trait(gap: float, **values: str) -> str:
+    if gap >= _STRIKING:
+        return tr("Much higher {column} ({own} against {other} in the other rows)", **values)
+    if gap <= -_STRIKING:
+        return tr("Much lower {column} ({own} against {other} in the other rows)", **values)
+    if gap > 0:
+        return tr("Higher {column} ({own} against {other} in the other rows)", **values)
+    return tr("Lower {column} ({own} against {other} in the other rows)", **values)
+
+
+def _later_trait(gap: float, **values: str) -> str:
+    if gap >= _STRIKING:
+        return tr("much higher {column} ({own} against {other})", **values)
+    if gap <= -_STRIKING:
+        return tr("much lower {column} ({own} against {other})", **values)
+    if gap > 0:
+        return tr("higher {column} ({own} against {other})", **values)
+    return tr("lower {column} ({own} against {other})", **values)
+
+
+def _distinguishable(*values: float) -> list[str]:
     """Two numbers with three significant digits, or as many more as show their difference."""
     largest = max(map(abs, values))
     scale = min(largest, 10 * abs(values[0] - values[1])) or largest or 1.0
@@ -99,7 +118,9 @@ def profiles(
     original: Callable[[str], Floats] | None = None,
 ) -> Profiles:
     """`original(name)` gives a column of `points` in the user's units, where they were scaled."""
-    names = tuple(columns) or tuple(f"column {c + 1}" for c in range(points.shape[1]))
+    names = tuple(columns) or tuple(
+        tr("column {number}", number=c + 1) for c in range(points.shape[1])
+    )
     shown = scaled = moments(points, labels)
     if original is not None:
         parts = [moments(original(name)[:, None], labels) for name in names]
@@ -183,7 +204,7 @@ def makeup(
     return [
         tuple(
             Share(
-                names[values[cell]] if values[cell] >= 0 else "(empty)",
+                names[values[cell]] if values[cell] >= 0 else tr("(empty)"),
                 int(shared[cell]),
                 float(shared[cell] / sizes[cluster]),
                 float(overall[values[cell] + 1]),

@@ -1,4 +1,4 @@
-"""Principal components, for drawing many columns in a plane."""
+"""Principal component analysis (PCA), for drawing many columns in a plane."""
 
 from dataclasses import dataclass
 
@@ -56,6 +56,7 @@ def principal_components(points: Floats, count: int = 2) -> Components:
         spreads, axes = np.linalg.eigh(scatter)
         total = np.trace(scatter)
     else:
+        # Randomised subspace iteration finds the leading components alone.
         total = sum(np.vdot(centred := block - mean, centred) for block in blocks)
         product = np.random.default_rng(0).standard_normal((width, count + _SPARE_AXES))
         held = 0.0

@@ -20,7 +20,7 @@ def completions(
 ) -> list[Parameters]:
     """Complete parameters with the main one at `value`; none if that contradicts `given`.
 
-    They are cut to fit `count` groups: by default the main parameter, where that is a count.
+    They are chosen for `count` groups: by default the main parameter, where that is a count.
     """
     main, specs = algorithm.main_parameter, given.specs()
     if algorithm.suggest is not None:

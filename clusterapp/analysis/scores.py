@@ -1,4 +1,7 @@
-"""Numbers that judge a clustering. Rows labelled -1 are in no cluster."""
+"""Validity indices: silhouette, Calinski-Harabasz, Davies-Bouldin and the adjusted Rand index.
+
+Rows labelled -1 are in no cluster.
+"""
 
 import math
 from dataclasses import dataclass
@@ -20,7 +23,7 @@ from clusterapp.engine.result import renumber
 from clusterapp.errors import InputError
 from clusterapp.geometry.pool import chunk_size, map_chunks
 from clusterapp.geometry.silhouette import mean_distances
-from clusterapp.wording import count
+from clusterapp.messages import tr, trn
 
 EXACT_ROWS = 50_000
 """Up to this many clustered rows, `silhouette_summary` is exact."""
@@ -30,7 +33,7 @@ _QUICK_ROWS, _QUICK_MEMBERS = 1_000, 250
 GLANCE_ROWS = 2_000
 """Up to this many rows, the silhouette shown beside a run is exact."""
 _MEMBER_CLUSTERS, _LEAST_MEMBERS = 40, 20
-"""Past this many clusters, each stands in by fewer rows, so that the work stays bounded."""
+"""Past this many clusters, fewer rows are sampled from each, so that the work stays bounded."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,16 +52,29 @@ class Silhouette:
     @property
     def basis(self) -> str:
         """What the figures rest on, in words."""
-        rows = count(len(self.rows), "row")
-        return f"estimated from a sample of {rows}" if self.sampled else f"exact, over {rows}"
+        rows = len(self.rows)
+        if self.sampled:
+            return trn(
+                "estimated from a sample of {n:,} row",
+                "estimated from a sample of {n:,} rows",
+                rows,
+            )
+        return trn("exact, over {n:,} row", "exact, over {n:,} rows", rows)
 
 
 def as_labels(values: Any, rows: int | None = None) -> Labels:
     """Cluster numbers from whole numbers (a negative one, or NaN, is none) or from names."""
     array = np.asarray(values)
-    if array.ndim != 1 or (rows is not None and len(array) != rows):
-        wanted = "" if rows is None else f" of the {count(rows, 'row')}"
-        raise InputError(f"Give one label for each{wanted or ' row'}, in a flat list.")
+    if rows is not None and array.shape != (rows,):
+        raise InputError(
+            trn(
+                "Give one label for each of the {n:,} row, in a flat list.",
+                "Give one label for each of the {n:,} rows, in a flat list.",
+                rows,
+            )
+        )
+    if array.ndim != 1:
+        raise InputError(tr("Give one label for each row, in a flat list."))
     if array.dtype.kind in "iub" and array.max(initial=0) <= max(len(array), 1 << 16):
         return np.maximum(array.astype(np.int64, copy=False), -1).astype(np.int32)
     known = array >= 0 if array.dtype.kind in "iuf" else np.ones(len(array), bool)
@@ -66,7 +82,9 @@ def as_labels(values: Any, rows: int | None = None) -> Labels:
     try:
         labels[known] = np.unique(array[known], return_inverse=True)[1]
     except TypeError:
-        raise InputError("The labels must be all numbers or all text, with none missing.") from None
+        raise InputError(
+            tr("The labels must be all numbers or all text, with none missing.")
+        ) from None
     return labels
 
 
@@ -75,7 +93,7 @@ def silhouette(points: Any, labels: Any) -> Floats:
     points = as_points(points)
     labels = as_labels(labels, len(points))
     values = np.full(len(points), np.nan)
-    rows, measured = _measure(points, labels, len(points), len(points))
+    rows, measured = _silhouettes(points, labels, len(points), len(points))
     values[rows] = measured
     return values
 
@@ -84,7 +102,7 @@ def silhouette_summary(points: Floats, labels: Labels) -> Silhouette:
     """The means and the plot's data: exact up to `EXACT_ROWS` rows, and sampled beyond."""
     sampled = bool(np.count_nonzero(labels >= 0) > EXACT_ROWS)
     limits = (_SAMPLED_ROWS, _SAMPLED_MEMBERS) if sampled else (EXACT_ROWS, EXACT_ROWS)
-    rows, values = _measure(points, labels, *limits)
+    rows, values = _silhouettes(points, labels, *limits)
     order = np.lexsort((-values, labels[rows]))
     rows, values, clusters = rows[order], values[order], cluster_count(labels)
     owners = labels[rows]
@@ -95,18 +113,20 @@ def silhouette_summary(points: Floats, labels: Labels) -> Silhouette:
 
 def quick_silhouette(points: Floats, labels: Labels, rows: int = _QUICK_ROWS) -> float:
     """The mean in milliseconds: exact up to `rows` rows, and beyond that within about 0.02."""
-    return _mean(_measure(points, labels, rows, _QUICK_MEMBERS)[1])
+    return _mean(_silhouettes(points, labels, rows, _QUICK_MEMBERS)[1])
 
 
 def _mean(values: Floats) -> float:
     return float(values.mean()) if len(values) else math.nan
 
 
-def _measure(points: Floats, labels: Labels, limit: int, members: int) -> tuple[Indices, Floats]:
+def _silhouettes(
+    points: Floats, labels: Labels, limit: int, members: int
+) -> tuple[Indices, Floats]:
     """At most `limit` clustered rows, and their silhouettes.
 
-    Where that is a sample, a large cluster stands in by about `members` further rows, and a small
-    one whole. Thinning all alike would leave small clusters with too few rows to measure.
+    Where that is a sample, distances are measured to about `members` rows of a large cluster, and
+    to all of a small one. Thinning all alike would leave small clusters with too few rows.
     """
     sizes = cluster_sizes(labels)
     if np.count_nonzero(sizes) < 2:

@@ -15,7 +15,7 @@ def relative_distances(points: Floats, centers: Floats) -> Floats:
 
 
 def polish(points: Floats, centers: Floats, rounds: int) -> Labels:
-    """The groups after some rounds of k-means, on centred points."""
+    """The groups after some rounds of Lloyd's iteration, on centred points."""
     labels = relative_distances(points, centers).argmin(axis=1).astype(np.int32)
     for _ in range(rounds):
         shape = moments(points, labels)
@@ -27,14 +27,14 @@ def polish(points: Floats, centers: Floats, rounds: int) -> Labels:
 
 
 class Sketch:
-    """Many small cells, joined by Ward's rule, so that every count starts near a good optimum."""
+    """Many small k-means clusters, merged by Ward's linkage: a good start for every count."""
 
     def __init__(self, points: Floats, cells: int) -> None:
         self._points = points - np.median(points, axis=0)
-        labels = polish(self._points, _spread_seeds(self._points, cells), rounds=1)
+        labels = polish(self._points, _kmeans_plus_plus(self._points, cells), rounds=1)
         shape = moments(self._points, labels)
         held = shape.sizes > 0
-        self._levels = _join(shape.means[held], shape.sizes[held].astype(np.float64))
+        self._levels = _ward_levels(shape.means[held], shape.sizes[held].astype(np.float64))
 
     @property
     def most(self) -> int:
@@ -46,7 +46,7 @@ class Sketch:
         return (np.cumsum(cluster_sizes(labels) > 0) - 1).astype(np.int32)[labels]
 
 
-def _spread_seeds(points: Floats, wanted: int) -> Floats:
+def _kmeans_plus_plus(points: Floats, wanted: int) -> Floats:
     """Distinct rows, each drawn with a chance that grows with its distance from those before."""
     columns = np.ascontiguousarray(points.T)
     seeds, nearest = [0], np.full(len(points), np.inf)
@@ -60,7 +60,7 @@ def _spread_seeds(points: Floats, wanted: int) -> Floats:
     return points[seeds]
 
 
-def _join(means: Floats, weights: Floats) -> list[Floats]:
+def _ward_levels(means: Floats, weights: Floats) -> list[Floats]:
     """The means left after each join of the two groups whose union adds least to J."""
     alive = np.ones(len(means), bool)
 

@@ -1,4 +1,4 @@
-"""Whether each cluster comes back when the same run is made on resamples of the rows."""
+"""Whether each cluster comes back on resamples of the rows, by its Jaccard index."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from clusterapp.engine.algorithm import Algorithm
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Result
 from clusterapp.errors import InputError
-from clusterapp.wording import count
+from clusterapp.messages import tr, trn
 
 STABLE, DOUBTFUL = 0.75, 0.5
 """The least mean overlap of a stable cluster, and of one that does not dissolve."""
@@ -35,16 +35,25 @@ class Stability:
     def word(self, cluster: int) -> str:
         overlap = self.jaccard[cluster]
         if np.isnan(overlap):
-            return "not sampled"
-        return "stable" if overlap >= STABLE else "doubtful" if overlap > DOUBTFUL else "dissolves"
+            return tr("not sampled")
+        if overlap >= STABLE:
+            return tr("stable")
+        return tr("doubtful") if overlap > DOUBTFUL else tr("dissolves")
 
     @property
     def text(self) -> str:
-        stable = np.count_nonzero(self.jaccard >= STABLE)
-        return (
-            f"{stable:,} of {count(len(self.jaccard), 'cluster')} came back with a mean overlap of"
-            f" at least {STABLE} in {count(self.resamples, 'resample')}"
-            f" of {count(self.rows, 'row')}."
+        resamples = trn("{n:,} resample", "{n:,} resamples", self.resamples)
+        rows = trn("{n:,} row", "{n:,} rows", self.rows)
+        return trn(
+            "{stable:,} of {n:,} cluster came back with a mean overlap of at least {least} in"
+            " {resamples} of {rows}.",
+            "{stable:,} of {n:,} clusters came back with a mean overlap of at least {least} in"
+            " {resamples} of {rows}.",
+            len(self.jaccard),
+            stable=np.count_nonzero(self.jaccard >= STABLE),
+            least=STABLE,
+            resamples=resamples,
+            rows=rows,
         )
 
 
@@ -53,13 +62,15 @@ def stability(
 ) -> Stability:
     """Run again, with the result's parameters, on random subsets of the rows."""
     if not isinstance(resamples, int | np.integer) or resamples < 1:
-        raise InputError("Stability needs a whole number of resamples, at least one.")
+        raise InputError(tr("Stability needs a whole number of resamples, at least one."))
     total = len(problem.points)
     size = min(max(1, round(_SHARE * total)), _MOST_ROWS)
     sums, seen = np.zeros((2, result.n_clusters))
     failures = []
     for done, each in enumerate(np.random.default_rng(seed).integers(1 << 62, size=resamples)):
-        report(done / resamples, f"Resample {done + 1} of {resamples}")
+        report(
+            done / resamples, tr("Resample {number} of {total}", number=done + 1, total=resamples)
+        )
         rows = sample_rows(total, size, each)
         try:
             again = solve_on_rows(algorithm, problem, result.parameters, rows)
@@ -70,7 +81,14 @@ def stability(
         sums += overlap
         seen[np.flatnonzero(cluster_sizes(result.labels[rows]))] += 1
     if len(failures) == resamples:
-        raise InputError(f"The run fails on resamples of {count(size, 'row')}: {failures[0]}")
+        raise InputError(
+            trn(
+                "The run fails on resamples of {n:,} row: {error}",
+                "The run fails on resamples of {n:,} rows: {error}",
+                size,
+                error=failures[0],
+            )
+        )
     with np.errstate(invalid="ignore"):
         return Stability(sums / seen, resamples - len(failures), size)
 

@@ -128,7 +128,7 @@ def _plateau(trials: Trials) -> list[float]:
 
 
 def _middle_of_best(trials: Trials) -> float:
-    """The value that best survives other rows, another order and a dragged point."""
+    """The middle of the plateau, which is least sensitive to small changes in the data."""
     values = _plateau(trials)
     middle = np.sqrt(values[0]) * np.sqrt(values[-1])
     return min(values, key=lambda value: abs(value - middle))

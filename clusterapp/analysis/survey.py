@@ -34,16 +34,18 @@ class Survey:
     def __init__(self, points: Floats) -> None:
         self.points = points
         fitting = _SAMPLE_CELLS // points.shape[1]
-        self._look(sample_rows(len(points), min(max(fitting, _SAMPLE_ROWS[0]), _SAMPLE_ROWS[1])))
+        self._use_sample(
+            sample_rows(len(points), min(max(fitting, _SAMPLE_ROWS[0]), _SAMPLE_ROWS[1]))
+        )
         if len(self.rows) < len(points):
-            # A row so far out that it outweighs the rest takes a centre, in the sample or not.
+            # An extreme outlier gets its own centre in the full run, so the sample needs it.
             rows, squared = self.outermost
             far = squared > 0.2 * len(points) * self.measures().radius ** 2
             strays = np.setdiff1d(rows[far][:_MOST_STRAYS], self.rows)
             if len(strays):
-                self._look(np.union1d(self.rows, strays))
+                self._use_sample(np.union1d(self.rows, strays))
 
-    def _look(self, rows: Indices) -> None:
+    def _use_sample(self, rows: Indices) -> None:
         self.rows, self.sample = rows, self.points[rows]
         self.distinct = len({row.tobytes() for row in self.sample + 0.0})
         self._narrow = narrowed(self.sample)
@@ -63,7 +65,7 @@ class Survey:
             return merits[count].score(count, self.distinct)
 
         @cache
-        def distinctly(count: int) -> bool:
+        def well_separated(count: int) -> bool:
             found = merits[count]
             return (
                 2 <= found.groups <= max(12, self.distinct // 4)
@@ -73,17 +75,17 @@ class Survey:
             )
 
         counts = [count for count in _COUNTS if count < most] + [most]
-        # Past a dozen the counts thin out, so the best of those gets a closer look of its own.
+        # Above 12 only some counts are tried, so also search around the best of those.
         for start in {max(counts, key=score), max(counts[10:] or counts, key=score)}:
-            _climb(score, start, most)
+            _hill_climb(score, start, most)
         self.ranking = sorted(merits, key=score, reverse=True)
         # The silhouette favours a coarse split where groups are unevenly far apart.
         finest = sorted(self.ranking, key=lambda count: -merits[count].groups)
         enough = merits[self.ranking[0]].groups
-        apart = next((c for c in finest if merits[c].groups >= enough and distinctly(c)), None)
+        apart = next((c for c in finest if merits[c].groups >= enough and well_separated(c)), None)
         if apart is None and enough > 2:
             lopsided = (c for c in finest if merits[c].largest > LOPSIDED)
-            apart = next((c for c in lopsided if distinctly(c)), None)
+            apart = next((c for c in lopsided if well_separated(c)), None)
         self.clear = apart is not None
         self.count = apart or self.ranking[0]
 
@@ -103,8 +105,8 @@ class Survey:
 
     @cached_property
     def means(self) -> Floats:
-        """Of the real groups."""
-        return moments(self.sample, _real(self.labels(self.count))).means
+        """The means of the groups that are not tiny."""
+        return moments(self.sample, _without_tiny(self.labels(self.count))).means
 
     @cached_property
     def outermost(self) -> tuple[Indices, Floats]:
@@ -127,7 +129,7 @@ class Survey:
         return rows * step, squared[rows]
 
 
-def _climb(score: Callable[[int], float], count: int, most: int) -> None:
+def _hill_climb(score: Callable[[int], float], count: int, most: int) -> None:
     """Score the counts around `count`, in shrinking strides, up to a local best."""
     stride = max(1, count // 10)
     while stride:
@@ -137,21 +139,21 @@ def _climb(score: Callable[[int], float], count: int, most: int) -> None:
         count = best
 
 
-def _real(labels: Labels) -> Labels:
+def _without_tiny(labels: Labels) -> Labels:
     """Without the tiny clusters, unless there is nothing else."""
     real = without_tiny_clusters(labels)
     return real if cluster_count(real) else labels
 
 
 def _measure(points: Floats, labels: Labels, rows: int, room: int) -> GroupMeasures:
-    real = _real(labels)
+    real = _without_tiny(labels)
     shape = moments(points, real)
     radius = float(np.sqrt(np.median(shape.variances.sum(axis=1))))
     means = shape.means if len(shape.means) > 1 else moments(points, labels).means
     apart = np.sqrt(square_distances(means, means))
     np.fill_diagonal(apart, np.inf)
     nearest = apart.min(axis=1) if len(means) > 1 else np.zeros(1)
-    # Repeated rows have no width, and identical rows no lengths at all.
+    # Duplicate rows can make the radius, or every distance, zero; lengths must be positive.
     least = float(nearest.min()) or 4 * radius or 1.0
     radius = radius or least / 4
     sizes = cluster_sizes(real) / len(labels)

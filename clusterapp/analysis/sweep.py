@@ -19,6 +19,7 @@ from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, Spec
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.runner import solve
 from clusterapp.errors import InputError, ParameterError
+from clusterapp.messages import tr, trn
 from clusterapp.wording import significant
 
 MOST_VALUES = 500
@@ -64,7 +65,9 @@ def sweepable(algorithm: Algorithm) -> list[str]:
 
 def _spec(algorithm: Algorithm, name: str) -> Spec:
     if name not in (names := sweepable(algorithm)):
-        raise ParameterError(name, f"{name!r} cannot be swept. Use: {', '.join(names)}.")
+        raise ParameterError(
+            name, tr("{name!r} cannot be swept. Use: {names}.", name=name, names=", ".join(names))
+        )
     return algorithm.parameters.specs()[name]
 
 
@@ -86,7 +89,14 @@ def sweep(
     if values is None:
         values = default_values(algorithm, problem, given, name)
     if not 0 < len(values) <= MOST_VALUES:
-        raise ParameterError(name, f"A sweep takes from 1 to {MOST_VALUES} values.")
+        raise ParameterError(
+            name,
+            trn(
+                "A sweep takes from 1 to {n} value.",
+                "A sweep takes from 1 to {n} values.",
+                MOST_VALUES,
+            ),
+        )
     if name != algorithm.main_parameter:
         given = suggest(algorithm, problem, given)
     rows = []
@@ -183,20 +193,35 @@ def parse_values(name: str, spec: Spec, text: str) -> list[float]:
             raise ValueError
     except ValueError:
         raise ParameterError(
-            name, f"Give the values of {name} as 2:12, 0.5:3:0.25 or 2,3,5, not {text!r}."
+            name,
+            tr(
+                "Give the values of {name} as 2:12, 0.5:3:0.25 or 2,3,5, not {text!r}.",
+                name=name,
+                text=text,
+            ),
         ) from None
     whole = spec.kind == "integer"
     if whole and not all(number.is_integer() for number in numbers):
-        raise ParameterError(name, f"{name} takes whole numbers, not {text!r}.")
+        raise ParameterError(
+            name, tr("{name} takes whole numbers, not {text!r}.", name=name, text=text)
+        )
     if ":" in text:
         first, last = numbers[:2]
         step = numbers[2] if len(numbers) > 2 else 1 if whole else (last - first) / 10 or 1
         if last < first or step <= 0:
-            raise ParameterError(name, f"The range of {name} must go upward, not {text!r}.")
+            raise ParameterError(
+                name, tr("The range of {name} must go upward, not {text!r}.", name=name, text=text)
+            )
         steps = (last - first) / step + 1e-9
         if not steps < MOST_VALUES:
             raise ParameterError(
-                name, f"{text!r} is more than {MOST_VALUES} values. Give a larger step."
+                name,
+                trn(
+                    "{text!r} is more than {n} value. Give a larger step.",
+                    "{text!r} is more than {n} values. Give a larger step.",
+                    MOST_VALUES,
+                    text=text,
+                ),
             )
         numbers = [significant(first + step * place, 14) for place in range(int(steps) + 1)]
     return [int(number) if whole else number for number in dict.fromkeys(numbers)]

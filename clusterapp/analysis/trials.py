@@ -18,6 +18,7 @@ from clusterapp.engine.problem import Problem, as_points
 from clusterapp.engine.result import Result
 from clusterapp.engine.runner import solve
 from clusterapp.errors import InputError, ParameterError
+from clusterapp.messages import tr
 
 _EVEN_ENOUGH = 0.7
 
@@ -104,7 +105,9 @@ class Trials:
         """The value with the best score; among equals, the first tried."""
         if not self.tried:
             name = self.algorithm.main_parameter
-            raise ParameterError(name, f"No {name} suits the other parameters. Leave some out.")
+            raise ParameterError(
+                name, tr("No {name} suits the other parameters. Leave some out.", name=name)
+            )
         return max(self.tried, key=lambda value: self.tried[value].score)
 
     def _run(self, parameters: Parameters, value: float) -> Trial:
@@ -133,7 +136,7 @@ class Trials:
             groups = without_tiny_clusters(survey.labels(self.count or survey.count))
             score += adjusted_rand(groups, without_tiny_clusters(labels))
         else:
-            # Without gaps the silhouette is a poor guide, so favour even splits and few scraps.
+            # Without gaps the silhouette is a poor guide, so favour even splits and few clusters.
             score -= 0.6 * max(found.largest - _EVEN_ENOUGH, 0.0)
             score -= 0.03 * math.log(max(clusters / self.measures.clusters, 1))
         return score, found.groups < self.measures.groups or found.largest > lopsided

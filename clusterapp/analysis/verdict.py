@@ -20,17 +20,18 @@ from clusterapp.analysis.scores import quick_silhouette
 from clusterapp.analysis.sketch import Sketch
 from clusterapp.arrays import Floats, Labels
 from clusterapp.engine.models.base import renumber
-from clusterapp.wording import count
+from clusterapp.messages import tr, trn
 
 Level = Literal["clear", "weak", "none"]
 
-_HEADLINES = {"clear": "Clear groups", "weak": "Weak groups", "none": "No clear groups"}
+_HEADLINES = {"clear": tr("Clear groups"), "weak": tr("Weak groups"), "none": tr("No clear groups")}
 _ROWS = 1_500
 _MOST_GROUPS = 60
 _OUTLYING_SHARE = 0.03
 _LEAST_MARGIN = 0.035
 _BOX_GAP = 1.7
-_LUMP = 0.75
+"""The gap between the halves of a uniform box, as `clearances` measures it."""
+_DOMINANT_SHARE = 0.75
 _CHANCE_SDS = 3.5
 
 
@@ -54,18 +55,20 @@ class Verdict:
 def verdict(points: Floats, labels: Labels) -> Verdict:
     """Judge a clustering against uniform and Gaussian data of the same size and shape."""
     real = without_tiny_clusters(labels)
-    sample, groups = _judged(points, real) if cluster_count(real) > 1 else (points, real)
+    sample, groups = _sample_to_judge(points, real) if cluster_count(real) > 1 else (points, real)
     if (clusters := cluster_count(groups)) < 2:
         return Verdict(
             "none",
-            "This result has fewer than two clusters of any size, so there is nothing to tell"
-            " apart. Other parameters may find more.",
+            tr(
+                "This result has fewer than two clusters of any size, so there is nothing to tell"
+                " apart. Other parameters may find more."
+            ),
         )
     silhouette, gaps = _measures(sample, groups)
-    usual, spread = _references(sample, clusters)
+    usual, spread = _null_reference(sample, clusters)
     by_chance = usual + _CHANCE_SDS * spread
     sizes = cluster_sizes(groups)
-    # A gap has two sides, so the largest cluster's rests on no more rows than the runner-up has.
+    # A gap is only as certain as its smaller side, so sizes are capped at the second largest.
     lucky = _BOX_GAP + chance_gap(np.minimum(sizes, np.sort(sizes)[-2]), sample.shape[1])
     apart = gaps >= np.maximum(lucky, max(CLEAR_GAP, by_chance[1]))
     share_apart = sizes[apart].sum() / len(groups)
@@ -74,36 +77,50 @@ def verdict(points: Floats, labels: Labels) -> Verdict:
     margin = _LEAST_MARGIN + 0.5 / math.sqrt(len(sample))
     above_chance = thinning and silhouette > max(by_chance[0], usual[0] + margin)
     # A cloud with its fringes cut off beats the reference's even slices, and means nothing.
-    fringes = sizes.max() > _LUMP * len(groups) and not apart[sizes.argmax()]
+    fringes = sizes.max() > _DOMINANT_SHARE * len(groups) and not apart[sizes.argmax()]
     level: Level
     if share_apart >= 0.7 and silhouette > usual[0]:
-        level, reason = "clear", "There are gaps between the clusters"
+        level, reason = "clear", tr("There are gaps between the clusters.")
     elif fringes:
-        level, reason = "none", "Most rows are in one cluster, and the others are its fringes"
+        level = "none"
+        reason = tr("Most rows are in one cluster, and the others are its fringes.")
     elif above_chance or share_apart >= 0.25:
         level = "weak"
         reason = (
-            "Some clusters stand apart, but others run into each other"
+            tr("Some clusters stand apart, but others run into each other.")
             if apart.any()
-            else "The clusters are more distinct than slices of noise, but run into each other"
+            else tr("The clusters are more distinct than slices of noise, but run into each other.")
         )
     elif len(sample) < 10 * clusters and silhouette > usual[0] + _LEAST_MARGIN:
-        level, reason = "none", f"With only {count(len(sample), 'row')}, this could be chance"
+        level = "none"
+        reason = trn(
+            "With only {n:,} row, this could be chance.",
+            "With only {n:,} rows, this could be chance.",
+            len(sample),
+        )
     elif silhouette > usual[0] + _LEAST_MARGIN and not thinning:
-        level, reason = "none", "The clusters look like slices of one uneven cloud, with no gaps"
+        level = "none"
+        reason = tr("The clusters look like slices of one uneven cloud, with no gaps.")
     else:
-        level, reason = "none", "Slicing noise could give clusters as distinct as these"
-    reason += f". Data of the same shape without groups gives a silhouette near {usual[0]:z.2f}."
+        level, reason = "none", tr("Slicing noise could give clusters as distinct as these.")
+    reference = tr(
+        "Data of the same shape without groups gives a silhouette near {silhouette:z.2f}.",
+        silhouette=usual[0],
+    )
+    sentences = [reason, reference]
     if (left_out := np.count_nonzero(real < 0)) >= 0.05 * len(real):
-        reason += f" {left_out / len(real):.0%} of the rows are in tiny clusters or in none."
-    return Verdict(level, reason, silhouette, float(usual[0]))
+        share = left_out / len(real)
+        sentences.append(
+            tr("{share:.0%} of the rows are in tiny clusters or in none.", share=share)
+        )
+    return Verdict(level, " ".join(sentences), silhouette, float(usual[0]))
 
 
-def _judged(points: Floats, labels: Labels) -> tuple[Floats, Labels]:
+def _sample_to_judge(points: Floats, labels: Labels) -> tuple[Floats, Labels]:
     """A sample with every row in a cluster: dropping rows would cut gaps into any cloud."""
     rows = np.arange(len(points))
     if cluster_count(labels) > _MOST_GROUPS:
-        # A sample would hold too few rows of each, so one neighbourhood stands for all.
+        # A sample would hold too few rows of each, so judge only those near the largest.
         shape = moments(points, labels)
         middle = shape.means[[shape.sizes.argmax()]]
         apart = square_distances(shape.means, middle)[:, 0]
@@ -129,7 +146,7 @@ def _measures(points: Floats, labels: Labels) -> tuple[float, Floats]:
     return quick_silhouette(points, labels, _ROWS // 2), clearances(points, labels)
 
 
-def _references(points: Floats, clusters: int) -> tuple[Floats, Floats]:
+def _null_reference(points: Floats, clusters: int) -> tuple[Floats, Floats]:
     """The mean and SD of the silhouette and of the typical gap that k-means gets from noise.
 
     k-means scores about as well on noise as anything does, so it stands in for every algorithm.

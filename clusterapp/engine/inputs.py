@@ -40,7 +40,7 @@ class NewPoints:
 
 
 def is_prepared(points: Any) -> bool:
-    """Asks without importing the tables, which work on plain arrays never needs."""
+    """Checks without importing `tables`, so that work on plain arrays starts quickly."""
     module = sys.modules.get("clusterapp.tables.preparation")
     return module is not None and isinstance(points, module.Prepared)
 

@@ -10,14 +10,16 @@ from typing import Any, Literal, Self, cast
 import numpy as np
 
 from clusterapp.errors import ParameterError
+from clusterapp.messages import term, tr
 
-DISTANCE = "distance"
+DISTANCE = term("distance")
 """The unit of a length in the clustered space, whose meaning depends on the scaling."""
 
-ROWS = "rows"
+ROWS = term("rows")
 """The unit of a count of rows, which shrinks with a sample."""
 
 _LARGEST_INTEGER = 2**53
+_EXAMPLE_CHANGE = '{"at": 3, "values": {"merge_distance": 2}}'
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +32,7 @@ class Spec:
     default: Any = None
     symbol: str = ""
     unit: str = ""
+    """A `term`: code compares it, and a form shows it."""
     minimum: float = -math.inf
     maximum: float = math.inf
     exclusive: tuple[bool, bool] = (False, False)
@@ -63,25 +66,55 @@ class Spec:
         try:
             return self._convert(value)
         except (TypeError, ValueError, KeyError, OverflowError):
-            shown = f", not {value!r}" if isinstance(value, str | int | float) else ""
-            raise ParameterError(name, f"{name} must be {self.allowed}{shown}.") from None
+            if isinstance(value, str | int | float):
+                message = tr(
+                    "{name} must be {allowed}, not {value}.",
+                    name=name,
+                    allowed=self.allowed,
+                    value=repr(value),
+                )
+            else:
+                message = tr("{name} must be {allowed}.", name=name, allowed=self.allowed)
+            raise ParameterError(name, message) from None
 
     @property
     def allowed(self) -> str:
-        """The valid values, in words."""
+        """The valid values, as a noun phrase."""
+        choices, whole = ", ".join(self.choices), self.kind == "integer"
+        if self.kind == "choice" and self.or_row:
+            return tr("one of {choices}, or a row", choices=choices)
         if self.kind == "choice":
-            return "one of " + ", ".join(self.choices) + (", or a row" if self.or_row else "")
+            return tr("one of {choices}", choices=choices)
         if self.kind == "centers":
-            return "a list of points with finite coordinates"
+            return tr("a list of points with finite coordinates")
         if self.kind == "changes":
-            return 'a list of changes such as {"at": 3, "values": {"merge_distance": 2}}'
-        bounds = []
-        if self.minimum > -math.inf:
-            bounds.append(f"{'above' if self.exclusive[0] else 'at least'} {self.minimum:g}")
-        if self.maximum < math.inf:
-            bounds.append(f"{'below' if self.exclusive[1] else 'at most'} {self.maximum:g}")
-        noun = "a whole number" if self.kind == "integer" else "a number"
-        return f"{noun} {'that is ' + ' and '.join(bounds) if bounds else ''}".strip()
+            return tr("a list of changes such as {example}", example=_EXAMPLE_CHANGE)
+        match self._bounds():
+            case [low, high] if whole:
+                return tr("a whole number that is {low} and {high}", low=low, high=high)
+            case [low, high]:
+                return tr("a number that is {low} and {high}", low=low, high=high)
+            case [bound] if whole:
+                return tr("a whole number that is {bound}", bound=bound)
+            case [bound]:
+                return tr("a number that is {bound}", bound=bound)
+        return tr("a whole number") if whole else tr("a number")
+
+    def _bounds(self) -> list[str]:
+        low, high, bounds = self.minimum, self.maximum, []
+        if low > -math.inf:
+            bounds.append(
+                tr("above {low:g}", low=low)
+                if self.exclusive[0]
+                else tr("at least {low:g}", low=low)
+            )
+        if high < math.inf:
+            bounds.append(
+                tr("below {high:g}", high=high)
+                if self.exclusive[1]
+                else tr("at most {high:g}", high=high)
+            )
+        return bounds
 
     def _convert(self, value: Any) -> Any:
         if self.kind == "changes":
@@ -139,7 +172,9 @@ class Parameters:
         for change in self.recorded_changes:
             for name in change.values:
                 if name not in self.specs() or not self.specs()[name].adjustable:
-                    raise ParameterError("changes", f"{name} cannot change during a run.")
+                    raise ParameterError(
+                        "changes", tr("{name} cannot change during a run.", name=name)
+                    )
             self.at(change.at)
 
     def check(self) -> None:
@@ -154,12 +189,21 @@ class Parameters:
         for name in values:
             if name not in cls.specs():
                 known = ", ".join(cls.specs())
-                raise ParameterError(name, f"There is no parameter {name!r}. Use: {known}.")
+                raise ParameterError(
+                    name,
+                    tr("There is no parameter {name!r}. Use: {known}.", name=name, known=known),
+                )
         built = cls(**values)
         for name, value in values.items():
             if cls.specs()[name].numeric and value not in (None, used := getattr(built, name)):
                 raise ParameterError(
-                    name, f"{name} is {value}, but the centres make it {used}. Leave {name} out."
+                    name,
+                    tr(
+                        "{name} is {value}, but the centres make it {used}. Leave {name} out.",
+                        name=name,
+                        value=str(value),
+                        used=str(used),
+                    ),
                 )
         return built
 

@@ -112,7 +112,7 @@ class Problem:
         return int(index if self.table_rows is None else self.table_rows[index]) + 1
 
     def column_name(self, index: int) -> str:
-        return self.columns[index] if self.columns else f"column {index + 1}"
+        return self.columns[index] if self.columns else tr("column {number}", number=index + 1)
 
     def describe(self, point: Floats) -> str:
         """A point's coordinates in the user's units, for a caption."""

@@ -63,7 +63,7 @@ class Result(Outcome):
 
     def __repr__(self) -> str:
         quality = "" if self.sse is None else f", sse={self.sse:g}"
-        return f"<Result of {self.algorithm}: {self.n_clusters} clusters{quality}>"
+        return f"<Result of {self.algorithm}: {self.n_clusters} clusters{quality}>"  # untranslated
 
     def predict(self, points: Any) -> Labels:
         """The cluster of each new point; -1 for none. After `prepare`, give named columns."""

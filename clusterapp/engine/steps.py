@@ -24,7 +24,10 @@ class Step:
     """Needed only without centres."""
     shapes: tuple[Shape, ...] = ()
     facts: Mapping[str, float | int | str] = field(default_factory=dict)
-    """The numbers behind the caption, each a column of the exported steps table."""
+    """The numbers behind the caption, each a column of the exported steps table.
+
+    A key or a value that is words is a `term`, as is a key of `curve`.
+    """
     curve: Mapping[str, float] = field(default_factory=dict)
     """Values to plot against the step number, such as J."""
     cells: bool = False

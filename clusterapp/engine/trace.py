@@ -14,6 +14,7 @@ from clusterapp.engine.parameters import Parameters
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.runner import drafts, drain, last_step
 from clusterapp.engine.steps import Draft, Step
+from clusterapp.messages import tr
 
 MEMORY_CAP = 256 * 2**20
 ROW_BY_ROW_LIMIT = 5_000
@@ -21,7 +22,8 @@ ROW_BY_ROW_LIMIT = 5_000
 
 _MOST_STEPS = 12_000
 _COARSE_STEPS = 200
-_LONGEST_CHAIN = 64
+_KEYFRAME_INTERVAL = 64
+"""Labels are stored whole at least this often, which bounds the work of reading a step."""
 _BYTES_PER_ITEM = 400
 _NO_LABELS = np.empty(0, np.int32)
 
@@ -96,7 +98,7 @@ class Trace(Sequence[Step]):
     def append(self, step: Step) -> None:
         labels = step.labels.astype(np.min_scalar_type(-step.n_clusters - 1))
         rows = None
-        if len(self) % _LONGEST_CHAIN:
+        if len(self) % _KEYFRAME_INTERVAL:
             changed = step.labels != self._latest
             if np.count_nonzero(changed) * (4 + labels.itemsize) < labels.nbytes:
                 rows = np.flatnonzero(changed).astype(np.int32)
@@ -131,9 +133,9 @@ def record(
         nonlocal seen
         if seen % trace.stride == 0:
             step = draft()
-            report(step.progress, "Recording the steps")
+            report(step.progress, tr("Recording the steps"))
             trace.append(step)
-            # A tenth is left for the last step and for the one that crosses the line.
+            # A tenth of the cap is left for the last step, and for the one that overshoots.
             if len(trace) > 1 and (len(trace) > most_steps or trace.nbytes > 0.9 * memory_cap):
                 trace.thin()
         seen += 1
