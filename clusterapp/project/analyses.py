@@ -33,19 +33,58 @@ class Analysis(Generic[Value]):
         return self.compute(run)
 
 
-def _not_found(run: Run) -> str:
+@dataclass(frozen=True)
+class ScoreReading:
+    """How one of the `Scores` is named, read and written."""
+
+    key: str
+    """Its name in JSON."""
+    title: str
+    reading: str
+    value: Callable[[Scores], float]
+    form: str = "z.2f"
+    """Its number format in the window and the report."""
+    terminal_form: str = "z.3f"
+
+
+SCORE_READINGS = (
+    ScoreReading(
+        "silhouette",
+        tr("Silhouette"),
+        tr("up to 1; higher is better"),
+        lambda scores: scores.silhouette.mean,
+    ),
+    ScoreReading(
+        "calinski_harabasz",
+        tr("Calinski–Harabasz"),
+        tr("higher is better"),
+        lambda scores: scores.calinski_harabasz,
+        form=",.1f",
+        terminal_form=".1f",
+    ),
+    ScoreReading(
+        "davies_bouldin",
+        tr("Davies–Bouldin"),
+        tr("lower is better"),
+        lambda scores: scores.davies_bouldin,
+    ),
+)
+
+
+def _why_no_stability(run: Run) -> str:
+    # Resampling runs the algorithm again, so it decides, even where the run's model was lost.
     if run.settings.algorithm.supervised:
         return tr("Classes are given, not found, so they have no stability. See their accuracy.")
     return ""
 
 
-def _no_vote(run: Run) -> str:
+def _why_no_classification(run: Run) -> str:
     if isinstance(run.result.model, Neighbours):
         return ""
     return tr("This run has no rows of known class to vote.")
 
 
-def _no_pair(run: Run) -> str:
+def _why_no_distances(run: Run) -> str:
     if run.result.n_clusters < 2:
         return tr("Distances need at least two clusters.")
     return ""
@@ -70,7 +109,8 @@ PROFILES = Analysis(
     )
 )
 STABILITY = Analysis(
-    lambda run: stability(run.settings.algorithm, problem_of(run.prepared), run.result), _not_found
+    lambda run: stability(run.settings.algorithm, problem_of(run.prepared), run.result),
+    _why_no_stability,
 )
-DISTANCES = Analysis(_distances, _no_pair)
-CLASSIFICATION = Analysis(lambda run: Classifier.of(run.result), _no_vote)
+DISTANCES = Analysis(_distances, _why_no_distances)
+CLASSIFICATION = Analysis(lambda run: Classifier.of(run.result), _why_no_classification)

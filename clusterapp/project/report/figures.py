@@ -2,19 +2,21 @@
 
 import math
 from collections.abc import Callable, Sequence
-from html import escape
+from typing import NamedTuple
 
 import numpy as np
+from markupsafe import Markup, escape
 
 from clusterapp.analysis.groups import rows_by_cluster, sample_rows
 from clusterapp.analysis.profiles import best_axes
 from clusterapp.analysis.projection import principal_components
 from clusterapp.analysis.scores import Silhouette
 from clusterapp.arrays import Floats, Indices
+from clusterapp.messages import tr, trn
 from clusterapp.palette import UNCLUSTERED
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_name, original_means
-from clusterapp.wording import count, number
+from clusterapp.wording import number
 
 _WIDTH, _HEIGHT = 440, 340
 _TOP, _BOTTOM = 12, 296
@@ -24,6 +26,14 @@ _MOST_POINTS = 3000
 _LEAST_OF_A_CLUSTER = 5
 _NUMBERED_CLUSTERS = 40
 _PROFILE_POINTS = 120
+
+
+class Figure(NamedTuple):
+    caption: str
+    marks: Markup
+    """The content of an svg element. The user's text in it is escaped."""
+    width: int = _WIDTH
+    height: int = _HEIGHT
 
 
 class _Plot:
@@ -67,12 +77,8 @@ class _Plot:
         self.marks.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="9" stroke="{escape(color)}"/>')
         self.text(x, y + 4, words, 'class="mean"')
 
-    def figure(self, caption: str) -> str:
-        return (
-            f'<figure><svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img"'
-            f' aria-label="{escape(caption)}">{"".join(self.marks)}</svg>'
-            f"<figcaption>{escape(caption)}</figcaption></figure>"
-        )
+    def figure(self, *sentences: str) -> Figure:
+        return Figure(" ".join(sentences), Markup("".join(self.marks)))
 
 
 def _widest(labels: Sequence[str]) -> float:
@@ -96,27 +102,34 @@ def _axis(values: Floats, start: float, end: float) -> tuple[Callable, list[tupl
     return lambda value: start + (value - low) / (high - low) * (end - start), labels
 
 
-def scatter_figures(run: Run) -> list[str]:
+def scatter_figures(run: Run) -> list[Figure]:
     """The clusters on the most telling columns, and on principal components if there are more."""
     prepared, result = run.prepared, run.result
     names, rows = prepared.space.coordinates, _shown_rows(run)
-    sample = "" if len(rows) == len(result.labels) else f" A sample of {count(len(rows), 'row')}."
+    sample = []
+    if len(rows) < len(result.labels):
+        sample.append(trn("A sample of {n:,} row.", "A sample of {n:,} rows.", len(rows)))
     pair = list(best_axes(prepared.points, result.labels))
     values = np.column_stack([prepared.original(names[column])[rows] for column in pair])
     means, titles = original_means(run)[:, pair], [names[column] for column in pair]
     if len(names) == 1:
-        values[:, 1], means, titles[1] = prepared.rows[rows] + 1, means[:0], "row"
-    telling = "The two columns that best separate the rows." if len(names) > 2 else "The rows."
-    figures = [_scatter(run, rows, values, means, titles).figure(telling + sample)]
-    if len(names) > 2:
-        components = principal_components(prepared.points)
-        titles = [
-            f"component {place} ({share:.0%} of the variance)"
-            for place, share in enumerate(components.shares, 1)
-        ]
-        values, means = components.project(prepared.points[rows]), components.project(result.means)
-        plot = _scatter(run, rows, values, means, titles)
-        figures.append(plot.figure(f"All {len(names):,} columns, on principal components.{sample}"))
+        values[:, 1], means, titles[1] = prepared.rows[rows] + 1, means[:0], tr("row")
+    plot = _scatter(run, rows, values, means, titles)
+    if len(names) <= 2:
+        return [plot.figure(tr("The rows."), *sample)]
+    figures = [plot.figure(tr("The two columns that best separate the rows."), *sample)]
+    components = principal_components(prepared.points)
+    titles = [
+        tr("component {number} ({share:.0%} of the variance)", number=place, share=share)
+        for place, share in enumerate(components.shares, 1)
+    ]
+    values, means = components.project(prepared.points[rows]), components.project(result.means)
+    caption = trn(
+        "All {n:,} column, on principal components.",
+        "All {n:,} columns, on principal components.",
+        len(names),
+    )
+    figures.append(_scatter(run, rows, values, means, titles).figure(caption, *sample))
     return figures
 
 
@@ -139,32 +152,25 @@ def _scatter(run: Run, rows: Indices, values: Floats, means: Floats, titles: lis
         own = values[labels == cluster]
         color = UNCLUSTERED if cluster < 0 else cluster_color(run, cluster)
         plot.dots(own[:, 0], own[:, 1], color, size)
-    for cluster, (x, y) in enumerate(means if len(means) <= _NUMBERED_CLUSTERS else ()):
+    for cluster in numbered_clusters(len(means)):
+        x, y = means[cluster]
         plot.ring(x, y, cluster_color(run, cluster), str(cluster + 1))
     return plot
 
 
-def key(run: Run) -> str:
-    """What the numbered rings stand for. Names would hide the points, and each other."""
-    clusters = run.result.n_clusters
-    if not 0 < clusters <= _NUMBERED_CLUSTERS:
-        return ""
-    entries = (
-        f'<span><strong style="border-color:{escape(cluster_color(run, cluster))}">{cluster + 1}'
-        f"</strong>{escape(cluster_name(run, cluster))}</span>"
-        for cluster in range(clusters)
-    )
-    return f'<p class="key">{"".join(entries)}</p>'
+def numbered_clusters(n_clusters: int) -> range:
+    """Those whose means get a numbered ring: all, or none if there are many."""
+    return range(n_clusters if n_clusters <= _NUMBERED_CLUSTERS else 0)
 
 
-def silhouette_figure(run: Run, summary: Silhouette, clusters: Sequence[int]) -> str:
+def silhouette_figure(run: Run, summary: Silhouette, clusters: Sequence[int]) -> Figure:
     parts = {cluster: summary.values[summary.labels == cluster] for cluster in clusters}
     total = sum(map(len, parts.values()))
     gap = 0.12 * total / len(parts)
     bottom = -total - gap * (len(parts) - 1)
     names = {cluster: _shortened(cluster_name(run, cluster), 14) for cluster in clusters}
     reach = np.array([min(summary.values.min(), 0), 1])
-    plot = _Plot(reach, np.array([bottom, 0]), "silhouette", names=list(names.values()))
+    plot = _Plot(reach, np.array([bottom, 0]), tr("silhouette"), names=list(names.values()))
     top = 0.0
     for cluster, values in parts.items():
         if len(values):
@@ -177,16 +183,21 @@ def silhouette_figure(run: Run, summary: Silhouette, clusters: Sequence[int]) ->
         top -= len(values) + gap
     plot.path(np.full(2, summary.mean), np.array([0, bottom]), 'class="mark"')
     return plot.figure(
-        f"Each row's silhouette ({summary.basis}); the line is the mean. Near 1 a row is well"
-        " inside its cluster, and below 0 it is nearer to another."
+        tr(
+            "Each row's silhouette ({basis}); the line is the mean. Near 1 a row is well inside its"
+            " cluster, and below 0 it is nearer to another.",
+            basis=summary.basis,
+        )
     )
 
 
-def accuracy_figure(ks: Indices, accuracies: Floats, k: int) -> str:
+def accuracy_figure(ks: Indices, accuracies: Floats, k: int) -> Figure:
     xs, percents = ks.astype(float), 100 * accuracies
     reach = np.array([max(percents.min() - 1, 0), min(percents.max() + 1, 100)])
-    plot = _Plot(xs, reach, "k", "rows classified rightly, %")
+    plot = _Plot(xs, reach, "k", tr("rows classified rightly, %"))
     plot.path(xs, percents, 'class="curve"')
     plot.dots(xs[ks == k], percents[ks == k], "#d55e00", 10)
     chosen = number(round(percents[ks == k][0], 1))
-    return plot.figure(f"Leave-one-out accuracy for each k. At k = {k} it is {chosen}%.")
+    return plot.figure(
+        tr("Leave-one-out accuracy for each k. At k = {k} it is {percent}%.", k=k, percent=chosen)
+    )
