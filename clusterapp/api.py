@@ -31,6 +31,7 @@ from clusterapp.engine.runner import solve, walk
 from clusterapp.engine.steps import Step
 from clusterapp.errors import InputError
 from clusterapp.geometry.totals import cluster_totals, means_of
+from clusterapp.messages import tr
 from clusterapp.runtime import load_polars
 
 if TYPE_CHECKING:
@@ -70,7 +71,9 @@ def sweep(
     """One run for each of the `values` of parameter `vary`; both have sensible defaults."""
     found, problem, given = _task(points, algorithm, parameters)
     if values is not None and np.ndim(values) != 1:
-        raise InputError(f"The values must be a list or a range of numbers, not {values!r}.")
+        raise InputError(
+            tr("The values must be a list or a range of numbers, not {values!r}.", values=values)
+        )
     return _sweep.sweep(found, problem, given, vary or found.main_parameter, values)
 
 
@@ -131,7 +134,13 @@ def read_table(path: Path | str, **options: Any) -> "Table":
 
     known = [each.name for each in fields(opening.ReadOptions)]
     if unknown := [name for name in options if name not in known]:
-        raise InputError(f"There is no option {unknown[0]!r}. Use: {', '.join(known)}.")
+        raise InputError(
+            tr(
+                "There is no option {name!r}. Use: {options}.",
+                name=unknown[0],
+                options=", ".join(known),
+            )
+        )
     return opening.read_table(_path(path), opening.ReadOptions(**options))
 
 
@@ -147,12 +156,14 @@ def prepare(
     from clusterapp.tables import preparation
 
     if not isinstance(table, preparation.Table):
-        raise InputError("prepare takes a table from read_table. Arrays need no preparing.")
+        raise InputError(tr("prepare takes a table from read_table. Arrays need no preparing."))
     columns = [columns] if isinstance(columns, str) else columns
     log = [log] if isinstance(log, str) else [] if log is None else list(log)
     chosen = preparation.choose_preparation(table, columns, scale, missing, log, target)
     if unused := [name for name in log if name not in chosen.columns]:
-        raise InputError(f"log names {unused[0]!r}, which is not among the columns used.")
+        raise InputError(
+            tr("log names {name!r}, which is not among the columns used.", name=unused[0])
+        )
     return preparation.prepare(table, chosen)
 
 
@@ -166,7 +177,7 @@ def open_project(path: Path | str) -> "Project":
 
 def _path(path: Any) -> Path:
     if not isinstance(path, str | PathLike):
-        raise InputError(f"Give the path of a file, not a {type(path).__name__}.")
+        raise InputError(tr("Give the path of a file, not a {kind}.", kind=type(path).__name__))
     return Path(path)
 
 
@@ -176,17 +187,20 @@ def _problem(points: Any) -> Problem:
 
         return problem_of(points)
     if is_table(points):
-        raise InputError("Choose and scale a table's columns first: clusterapp.prepare(table).")
+        raise InputError(tr("Choose and scale a table's columns first: clusterapp.prepare(table)."))
     return Problem(as_points(points), columns=tuple(map(str, getattr(points, "columns", ()))))
 
 
 def _problem_behind(points: Any, result: Result) -> Problem:
     if not isinstance(result, Result):
-        raise InputError("Give the result that clusterapp.cluster returned, not its labels.")
+        raise InputError(tr("Give the result that clusterapp.cluster returned, not its labels."))
     problem = _problem(points)
     if not _made_from(problem.points, result):
         raise InputError(
-            "The points must be those that the result was made from, in the same order and scale."
+            tr(
+                "The points must be those that the result was made from, in the same order and"
+                " scale."
+            )
         )
     return problem
 
@@ -201,7 +215,9 @@ def _made_from(points: Floats, result: Result) -> bool:
 def _task(points: Any, name: str, values: dict[str, Any]) -> tuple[Algorithm, Problem, Parameters]:
     algorithm = algorithms.find(name)
     if algorithm.supervised:
-        raise InputError(f"{name} learns from known classes: call clusterapp.classify.")
+        raise InputError(
+            tr("{name} learns from known classes: call clusterapp.classify.", name=name)
+        )
     return algorithm, _problem(points), algorithm.parameters.build(values)
 
 

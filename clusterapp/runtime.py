@@ -45,7 +45,8 @@ def load_polars() -> None:
 def _import_polars() -> None:
     with warnings.catch_warnings():
         # It warns just before it would run an instruction that the processor lacks.
-        warnings.filterwarnings("error", "Missing required CPU features", RuntimeWarning)
+        warning = "Missing required CPU features"  # untranslated
+        warnings.filterwarnings("error", warning, RuntimeWarning)
         try:
             import_module("polars")
         except RuntimeWarning:

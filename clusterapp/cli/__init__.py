@@ -78,15 +78,24 @@ def _interruptible() -> Iterator[Activity]:
 
 def _open_window(path: Path | None) -> int:
     if path is not None and not os.path.exists(path):  # noqa: PTH110 (it never raises)
-        raise InputError(f"{path} is neither a file nor a command ({', '.join(COMMANDS)}).")
+        raise InputError(
+            tr(
+                "{path} is neither a file nor a command ({commands}).",
+                path=path,
+                commands=", ".join(COMMANDS),
+            )
+        )
     try:
         from clusterapp.gui.launch import main as launch
     except ImportError as error:
-        if "shared object" not in str(error):
+        if "shared object" not in str(error):  # untranslated
             raise
         library = str(error).partition(":")[0]
         raise InputError(
-            f"The window needs the system library {library}. Install the package that has it."
+            tr(
+                "The window needs the system library {library}. Install the package that has it.",
+                library=library,
+            )
         ) from error
 
     return launch(path)

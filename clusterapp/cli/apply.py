@@ -5,13 +5,12 @@ from argparse import Namespace
 from clusterapp.cli.inputs import read_options, saved_run
 from clusterapp.cli.terminal import note, say, say_json, say_table
 from clusterapp.errors import InputError
-from clusterapp.messages import tr
+from clusterapp.messages import tr, trn
 from clusterapp.project.apply import apply_to_file
 from clusterapp.project.export.tables import protect
 from clusterapp.project.predictor import Predictor
 from clusterapp.project.project import Project
 from clusterapp.project.storage.files import open_saved
-from clusterapp.wording import count
 
 
 def main(options: Namespace) -> None:
@@ -32,7 +31,15 @@ def main(options: Namespace) -> None:
         verbatim=options.verbatim,
         force=options.force,
     )
-    note(*applied.notes, f"Wrote {count(applied.rows, 'row')} to {options.output}.")
+    note(
+        *applied.notes,
+        trn(
+            "Wrote {n:,} row to {path}.",
+            "Wrote {n:,} rows to {path}.",
+            applied.rows,
+            path=options.output,
+        ),
+    )
     names, sizes = list(saved.names), applied.sizes.tolist()
     if options.json:
         say_json(
@@ -46,4 +53,6 @@ def main(options: Namespace) -> None:
         )
         return
     say(applied.summary, "")
-    say_table(["", "rows"], ([name, f"{size:,}"] for name, size in zip(names, sizes, strict=True)))
+    say_table(
+        ["", tr("rows")], ([name, f"{size:,}"] for name, size in zip(names, sizes, strict=True))
+    )

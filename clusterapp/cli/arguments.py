@@ -1,7 +1,7 @@
 """The commands and their flags. An algorithm's own flags come from its declaration."""
 
 import json
-from argparse import SUPPRESS, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import SUPPRESS, Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from clusterapp import algorithms
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 from clusterapp.version import VERSION
 
 if TYPE_CHECKING:
@@ -16,15 +17,22 @@ if TYPE_CHECKING:
 
 _PARAMETER = "parameter_"
 _PLACEHOLDERS = {"integer": "N", "number": "X", "centers": "X,Y;X,Y", "changes": "JSON"}
+_TABLE_OR_PROJECT = tr("a table or a project")
+
+
+class _Formatter(RawDescriptionHelpFormatter):
+    def _get_help_string(self, action: Action) -> str:
+        # argparse fills help in with the % operator, and any translation may have a percent sign.
+        return (action.help or "").replace("%", "%%")
 
 
 class _Parser(ArgumentParser):
     def __init__(self, prog: str, description: str, epilog: str = "") -> None:
-        layout = RawDescriptionHelpFormatter
-        super().__init__(prog, None, description, epilog, [], layout, allow_abbrev=False)
+        super().__init__(prog, None, description, epilog, [], _Formatter, allow_abbrev=False)
 
     def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+        mistake = message[0].upper() + message[1:]  # The words are argparse's own.
+        raise InputError(tr("{mistake}. See {command} --help.", mistake=mistake, command=self.prog))
 
 
 def parse(words: list[str]) -> Namespace:
@@ -32,12 +40,17 @@ def parse(words: list[str]) -> Namespace:
     name = words[0] if words and words[0] in COMMANDS else None
     if name is None:
         if len(words) > 1 and not words[0].startswith("-") and not Path(words[0]).suffix:
-            raise InputError(f"There is no command {words[0]!r}. Use: {', '.join(COMMANDS)}.")
+            raise InputError(
+                tr(
+                    "There is no command {name!r}. Use: {commands}.",
+                    name=words[0],
+                    commands=", ".join(COMMANDS),
+                )
+            )
         return _window_parser().parse_args(words, Namespace(command=None))
-    summary = COMMANDS[name].summary
-    parser = _Parser(f"clusterapp {name}", f"{summary[0].upper()}{summary[1:]}.")
+    parser = _Parser(f"clusterapp {name}", COMMANDS[name].description)
     COMMANDS[name].declare(parser, words[1:])
-    parser.add_argument("--json", action="store_true", help="print JSON in place of text")
+    parser.add_argument("--json", action="store_true", help=tr("print JSON in place of text"))
     options = parser.parse_args(words[1:], Namespace(command=name))
     options.parameters = {
         key.removeprefix(_PARAMETER): value
@@ -48,15 +61,16 @@ def parse(words: list[str]) -> Namespace:
 
 
 def _window_parser() -> _Parser:
-    listed = "".join(f"\n  {name:10}{command.summary}" for name, command in COMMANDS.items())
-    parser = _Parser(
-        "clusterapp",
-        "Cluster analysis. Without a command, the window opens.",
-        f"commands:{listed}\n\nalgorithms:\n  {', '.join(algorithms.CLUSTERING)}\n\n"
-        "For more, try: clusterapp run kmeans --help",
-    )
+    commands = [f"  {name:10}{command.summary}" for name, command in COMMANDS.items()]
+    epilog = [
+        "\n".join([tr("commands:"), *commands]),
+        "\n  ".join([tr("algorithms:"), ", ".join(algorithms.CLUSTERING)]),
+        tr("For more, try: clusterapp run kmeans --help"),
+    ]
+    description = tr("Cluster analysis. Without a command, the window opens.")
+    parser = _Parser("clusterapp", description, "\n\n".join(epilog))
     parser.usage = "clusterapp [FILE]\n       clusterapp COMMAND ..."
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table or a project")
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help=_TABLE_OR_PROJECT)
     parser.add_argument("--version", action="version", version=f"clusterapp {VERSION}")
     return parser
 
@@ -66,13 +80,18 @@ def _algorithm(parser: _Parser, words: list[str]) -> None:
         "algorithm",
         choices=algorithms.CLUSTERING,
         metavar="ALGORITHM",
-        help=f"{', '.join(algorithms.CLUSTERING)}; name one before --help to see its parameters",
+        help=tr(
+            "{algorithms}; name one before --help to see its parameters",
+            algorithms=", ".join(algorithms.CLUSTERING),
+        ),
     )
     if words and words[0] in algorithms.CLASSIFYING:
-        raise InputError(f"{words[0]} learns from a class column: use clusterapp classify.")
+        raise InputError(
+            tr("{name} learns from a class column: use clusterapp classify.", name=words[0])
+        )
     if name := next((word for word in words if word in algorithms.CLUSTERING), None):
         parser.prog += f" {name}"
-        parser.usage = f"{parser.prog} FILE [options]"
+        parser.usage = tr("{command} FILE [options]", command=parser.prog).replace("%", "%%")
         _parameters(parser, name)
 
 
@@ -80,16 +99,24 @@ def _parameters(parser: _Parser, name: str) -> None:
     algorithm = algorithms.find(name)
     group = parser.add_argument_group(algorithm.title, algorithm.summary)
     for key, spec in algorithm.parameters.specs().items():
-        default = spec.blank or {None: "suggested", (): "none"}.get(spec.default, spec.default)
-        text = f"{spec.help} Give {spec.allowed}{' (from 1)' * spec.or_row}; default: {default}."
         group.add_argument(
             "--" + key.replace("_", "-"),
             dest=_PARAMETER + key,
             type=_reader(spec),
             default=SUPPRESS,
             metavar=_PLACEHOLDERS.get(spec.kind, "NAME"),
-            help=text.replace("%", "%%"),
+            help=f"{spec.help} {_how_to_give(spec)}",
         )
+
+
+def _how_to_give(spec: "Spec") -> str:
+    unset = {None: tr("suggested"), (): tr("none")}
+    default = spec.blank or unset.get(spec.default, str(spec.default))
+    if spec.or_row:
+        return tr(
+            "Give {allowed} (from 1); default: {default}.", allowed=spec.allowed, default=default
+        )
+    return tr("Give {allowed}; default: {default}.", allowed=spec.allowed, default=default)
 
 
 def _reader(spec: "Spec") -> Callable[[str], Any]:
@@ -110,71 +137,87 @@ def _reader(spec: "Spec") -> Callable[[str], Any]:
     return read
 
 
-def _reading(parser: _Parser, what: str = "a table or a project") -> None:
+def _reading(parser: _Parser, what: str = _TABLE_OR_PROJECT) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=what)
-    add = parser.add_argument_group("reading the file (detected unless given)").add_argument
-    add("--sheet", metavar="NAME", help="the sheet of a workbook")
-    add("--separator", metavar="CHARACTER", help="or: comma, semicolon, tab, space")
-    add("--decimal", metavar="MARK", help="a point or a comma")
-    add("--encoding", metavar="NAME", help="such as utf-8 or cp1251")
-    add("--header-row", type=int, metavar="N", help="the row of names, from 1; 0 if there is none")
-    add("--as-number", metavar="A,B", help="read these columns as numbers")
-    add("--as-text", metavar="A,B", help="read these columns as text")
-    add("--keep-lines", action="store_true", help="make rows of the lines that are set aside")
-    add("--keep-excluded", action="store_true", help="include the rows that are excluded")
-    add("--run", type=int, metavar="N", help="use saved run N of a project, from 1")
+    add = parser.add_argument_group(tr("reading the file (detected unless given)")).add_argument
+    add("--sheet", metavar="NAME", help=tr("the sheet of a workbook"))
+    add("--separator", metavar="CHARACTER", help=tr("or: comma, semicolon, tab, space"))
+    add("--decimal", metavar="MARK", help=tr("a point or a comma"))
+    add("--encoding", metavar="NAME", help=tr("such as utf-8 or cp1251"))
+    add(
+        "--header-row",
+        type=int,
+        metavar="N",
+        help=tr("the row of names, from 1; 0 if there is none"),
+    )
+    add("--as-number", metavar="A,B", help=tr("read these columns as numbers"))
+    add("--as-text", metavar="A,B", help=tr("read these columns as text"))
+    add("--keep-lines", action="store_true", help=tr("make rows of the lines that are set aside"))
+    add("--keep-excluded", action="store_true", help=tr("include the rows that are excluded"))
+    add("--run", type=int, metavar="N", help=tr("use saved run N of a project, from 1"))
 
 
 def _preparing(parser: _Parser) -> None:
-    add = parser.add_argument_group("preparing the table").add_argument
-    add("--columns", metavar="A,B", help="default: the columns that info marks as used")
+    add = parser.add_argument_group(tr("preparing the table")).add_argument
+    add("--columns", metavar="A,B", help=tr("default: the columns that info marks as used"))
     scales = ("auto", "none", "zscore", "minmax", "robust")
-    add("--scale", choices=scales, help="default: auto, z-scores if the spreads differ much")
-    add("--missing", choices=("drop", "median"), help="leave such rows out (default), or fill them")
-    add("--log", metavar="A,B", help="take the logarithm of these columns")
+    add("--scale", choices=scales, help=tr("default: auto, z-scores if the spreads differ much"))
+    add(
+        "--missing",
+        choices=("drop", "median"),
+        help=tr("leave such rows out (default), or fill them"),
+    )
+    add("--log", metavar="A,B", help=tr("take the logarithm of these columns"))
 
 
 def _writing(parser: _Parser, required: bool = False) -> Callable[..., Any]:
-    add = parser.add_argument_group("writing files").add_argument
-    formats = "the table with its result: csv, tsv, xlsx or parquet"
+    add = parser.add_argument_group(tr("writing files")).add_argument
+    formats = tr("the table with its result: csv, tsv, xlsx or parquet")
     add("-o", "--output", type=Path, metavar="OUT", required=required, help=formats)
-    add("--verbatim", action="store_true", help="put no apostrophe before text like a formula")
-    add("--force", action="store_true", help="allow an output to overwrite the input")
+    add("--verbatim", action="store_true", help=tr("put no apostrophe before text like a formula"))
+    add("--force", action="store_true", help=tr("allow an output to overwrite the input"))
     return add
 
 
 def _results(parser: _Parser) -> Callable[..., Any]:
     add = _writing(parser)
-    add("--save", type=Path, metavar="PROJECT", help="a .clusterapp project")
-    add("--model", type=Path, metavar="MODEL", help="a .clusterapp file for apply, with no table")
-    add("--report", type=Path, metavar="HTML", help="a report with figures, tables and methods")
-    add("--steps", type=Path, metavar="FILE", help="a table of the algorithm's steps")
-    add("--centers-out", type=Path, metavar="FILE", help="a table of the centres alone")
-    add = parser.add_argument_group("analysing the result").add_argument
-    add("--profiles", action="store_true", help="what sets each cluster apart")
-    add("--anomalies", action="store_true", help="list far rows, and mark them in OUT")
-    add("--fence", type=float, metavar="F", help="for anomalies; higher flags fewer (default 3)")
+    add("--save", type=Path, metavar="PROJECT", help=tr("a .clusterapp project"))
+    add(
+        "--model",
+        type=Path,
+        metavar="MODEL",
+        help=tr("a .clusterapp file for apply, with no table"),
+    )
+    add("--report", type=Path, metavar="HTML", help=tr("a report with figures, tables and methods"))
+    add("--steps", type=Path, metavar="FILE", help=tr("a table of the algorithm's steps"))
+    add("--centers-out", type=Path, metavar="FILE", help=tr("a table of the centres alone"))
+    add = parser.add_argument_group(tr("analysing the result")).add_argument
+    add("--profiles", action="store_true", help=tr("what sets each cluster apart"))
+    add("--anomalies", action="store_true", help=tr("list far rows, and mark them in OUT"))
+    add(
+        "--fence", type=float, metavar="F", help=tr("for anomalies; higher flags fewer (default 3)")
+    )
     return add
 
 
 def _run(parser: _Parser, words: list[str]) -> None:
     _algorithm(parser, words)
     parser.add_argument(
-        "--clusters", type=int, metavar="K", help="search for parameters that give K clusters"
+        "--clusters", type=int, metavar="K", help=tr("search for parameters that give K clusters")
     )
     _reading(parser)
     _preparing(parser)
     add = _results(parser)
-    add("--scores", action="store_true", help="silhouette, Calinski-Harabasz, Davies-Bouldin")
-    add("--verdict", action="store_true", help="whether the clusters beat those of noise")
-    add("--stability", action="store_true", help="how well each cluster survives resampling")
-    add("--compare", metavar="COLUMN", help="agreement with a column of known classes")
+    add("--scores", action="store_true", help=tr("silhouette, Calinski-Harabasz, Davies-Bouldin"))
+    add("--verdict", action="store_true", help=tr("whether the clusters beat those of noise"))
+    add("--stability", action="store_true", help=tr("how well each cluster survives resampling"))
+    add("--compare", metavar="COLUMN", help=tr("agreement with a column of known classes"))
     parser.set_defaults(target=None)
 
 
 def _classify(parser: _Parser, words: list[str]) -> None:
     parser.add_argument(
-        "--target", required=True, metavar="COLUMN", help="the classes; empty where unknown"
+        "--target", required=True, metavar="COLUMN", help=tr("the classes; empty where unknown")
     )
     _parameters(parser, "knn")
     _reading(parser)
@@ -193,7 +236,9 @@ def _sweep(parser: _Parser, words: list[str]) -> None:
     parser.add_argument(
         "--vary",
         metavar="NAME=VALUES",
-        help="such as k=2:12, mu=0.3:0.9:0.1, radius=1,2,5 or a name; default: the main parameter",
+        help=tr(
+            "such as k=2:12, mu=0.3:0.9:0.1, radius=1,2,5 or a name; default: the main parameter"
+        ),
     )
     _reading(parser)
     _preparing(parser)
@@ -201,23 +246,43 @@ def _sweep(parser: _Parser, words: list[str]) -> None:
 
 def _apply(parser: _Parser, words: list[str]) -> None:
     parser.add_argument(
-        "project", type=Path, metavar="PROJECT", help="a model, or a project with a run"
+        "project", type=Path, metavar="PROJECT", help=tr("a model, or a project with a run")
     )
-    _reading(parser, "a table with the columns that the result used")
+    _reading(parser, tr("a table with the columns that the result used"))
     add = _writing(parser, required=True)
-    add("--fence", type=float, metavar="F", help="for rows that fit no cluster (default: saved)")
+    add(
+        "--fence", type=float, metavar="F", help=tr("for rows that fit no cluster (default: saved)")
+    )
 
 
 class Command(NamedTuple):
     summary: str
+    """For the list of commands."""
+    description: str
+    """For the top of its own help."""
     declare: Callable[[_Parser, list[str]], None]
     module: str
 
 
 COMMANDS = {
-    "run": Command("cluster a table", _run, "run"),
-    "info": Command("show how a file is read", _info, "info"),
-    "sweep": Command("run at many values of a parameter, and score each", _sweep, "sweep"),
-    "classify": Command("classify rows by their k nearest neighbours", _classify, "run"),
-    "apply": Command("assign the rows of a file with a saved result", _apply, "apply"),
+    "run": Command(tr("cluster a table"), tr("Cluster a table."), _run, "run"),
+    "info": Command(tr("show how a file is read"), tr("Show how a file is read."), _info, "info"),
+    "sweep": Command(
+        tr("run at many values of a parameter, and score each"),
+        tr("Run at many values of a parameter, and score each."),
+        _sweep,
+        "sweep",
+    ),
+    "classify": Command(
+        tr("classify rows by their k nearest neighbours"),
+        tr("Classify rows by their k nearest neighbours."),
+        _classify,
+        "run",
+    ),
+    "apply": Command(
+        tr("assign the rows of a file with a saved result"),
+        tr("Assign the rows of a file with a saved result."),
+        _apply,
+        "apply",
+    ),
 }

@@ -7,16 +7,26 @@ import numpy as np
 
 from clusterapp.cli.inputs import load, note_reading
 from clusterapp.cli.terminal import say, say_json, say_table
-from clusterapp.messages import tr
+from clusterapp.messages import tr, trn
 from clusterapp.project.summary import parameter_text, stated_parameters
 from clusterapp.tables.changes import Changes
 from clusterapp.tables.reading.aside import left_out_lines
 from clusterapp.tables.reading.columns import explained_reason
 from clusterapp.tables.table import Column, Table
-from clusterapp.wording import count, number
+from clusterapp.wording import number
 
 _LISTED_STRAYS = 20
 _LISTED_LINES = 50
+_KINDS = {"number": tr("number"), "text": tr("text")}
+_READING_LABELS = {
+    "format": tr("format"),
+    "separator": tr("separator"),
+    "decimal": tr("decimal"),
+    "encoding": tr("encoding"),
+    "sheet": tr("sheet"),
+    "sheets": tr("sheets"),
+    "header_row": tr("header row"),
+}
 
 
 def main(options: Namespace) -> None:
@@ -56,11 +66,18 @@ def main(options: Namespace) -> None:
         rest |= {"excluded": (excluded + 1).tolist()} | ({"runs": runs} if project else {})
         say_json({"rows": table.n_rows, "columns": columns} | reading | scaling | rest)
         return
-    how = ", ".join(f"{name.replace('_', ' ')} {value!r}" for name, value in reading.items())
-    say(f"{count(table.n_rows, 'row')}, {count(len(columns), 'column')}: {how}.", "")
-    say_table(["column", "kind", "missing", "mean", "used"], map(_line, columns), (0, 1, 4))
-    reason = preparation.scale_reason
-    say("", f"Scale: {preparation.scale}{reason and ', because '}{reason}.")
+    size = (
+        trn("{n:,} row", "{n:,} rows", table.n_rows),
+        trn("{n:,} column", "{n:,} columns", len(columns)),
+    )
+    how = (f"{_READING_LABELS[name]} {value!r}" for name, value in reading.items())
+    say(f"{', '.join(size)}: {', '.join(how)}.", "")
+    header = [tr("column"), tr("kind"), tr("missing"), tr("mean"), tr("used")]
+    say_table(header, map(_line, columns), (0, 1, 4))
+    if reason := preparation.scale_reason:
+        say("", tr("Scale: {scale}, because {reason}.", scale=preparation.scale, reason=reason))
+    else:
+        say("", tr("Scale: {scale}.", scale=preparation.scale))
     if changes := Changes.of(table):
         say(changes.sentence)
     if left_out := left_out_lines(table, _LISTED_LINES):
@@ -68,8 +85,16 @@ def main(options: Namespace) -> None:
         lines = ([str(each.line), each.why, each.text] for each in left_out)
         say_table([tr("line"), tr("why"), tr("text")], lines, (1, 2))
     for place, run in enumerate(saved, 1):
-        clusters = count(run.result.n_clusters, "cluster")
-        say(f"Run {place}: {run.settings.name} ({parameter_text(run.settings)}), {clusters}.")
+        say(
+            trn(
+                "Run {number}: {algorithm} ({parameters}), {n:,} cluster.",
+                "Run {number}: {algorithm} ({parameters}), {n:,} clusters.",
+                run.result.n_clusters,
+                number=place,
+                algorithm=run.settings.name,
+                parameters=parameter_text(run.settings),
+            )
+        )
 
 
 def _column(table: Table, column: Column, used: bool) -> dict[str, Any]:
@@ -79,7 +104,7 @@ def _column(table: Table, column: Column, used: bool) -> dict[str, Any]:
         "used": used,
         "missing": int(column.missing),
         "mean": column.mean,
-        "reason": "" if used else explained_reason(table, column) or "not chosen",
+        "reason": "" if used else explained_reason(table, column) or tr("not chosen"),
         "strays": [
             {"row": row + 1, "text": table.text(row, column.name)}
             for row in column.strays[:_LISTED_STRAYS].tolist()
@@ -89,5 +114,5 @@ def _column(table: Table, column: Column, used: bool) -> dict[str, Any]:
 
 def _line(column: dict[str, Any]) -> list[str]:
     mean = "" if column["mean"] is None else number(column["mean"])
-    used = "yes" if column["used"] else f"no: {column['reason']}"
-    return [column["name"], column["kind"], f"{column['missing']:,}", mean, used]
+    used = tr("yes") if column["used"] else tr("no: {reason}", reason=column["reason"])
+    return [column["name"], _KINDS[column["kind"]], f"{column['missing']:,}", mean, used]

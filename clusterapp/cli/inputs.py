@@ -11,7 +11,7 @@ import numpy as np
 from clusterapp.cli.terminal import note
 from clusterapp.engine.parameters import DISTANCE
 from clusterapp.errors import InputError
-from clusterapp.messages import tr
+from clusterapp.messages import tr, trn
 from clusterapp.project.project import Project
 from clusterapp.project.runs import Run, Settings
 from clusterapp.project.storage.files import is_project, open_project
@@ -21,7 +21,6 @@ from clusterapp.tables.preparation import Preparation, Prepared, choose_preparat
 from clusterapp.tables.reading.opening import ReadOptions, read_table
 from clusterapp.tables.source import Kind
 from clusterapp.tables.table import Table
-from clusterapp.wording import count
 
 _MARKS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "point": "."}
 _NAMED_COLUMNS = 12
@@ -53,19 +52,24 @@ def _names(text: str | None, known: Collection[str] = ()) -> list[str]:
     try:
         names = next(csv.reader([text], skipinitialspace=True), [])
     except csv.Error:
-        raise InputError(f"{text!r} is not a list of names between commas.") from None
+        raise InputError(tr("{text!r} is not a list of names between commas.", text=text)) from None
     return [name.strip() for name in names if name.strip()]
 
 
 def saved_run(project: Project, number: int | None) -> Run:
     """Run `number`, from 1; by default the one that was on show."""
     if not project.runs:
-        raise InputError("The project holds no result. Run an algorithm, and save it again.")
+        raise InputError(tr("The project holds no result. Run an algorithm, and save it again."))
     if number is None:
         return project.runs[-1 if project.current is None else project.current]
     if not 1 <= number <= len(project.runs):
         raise InputError(
-            f"There is no run {number}: the project has {count(len(project.runs), 'run')}."
+            trn(
+                "There is no run {number}: the project has {n:,} run.",
+                "There is no run {number}: the project has {n:,} runs.",
+                len(project.runs),
+                number=number,
+            )
         )
     return project.runs[number - 1]
 
@@ -74,11 +78,13 @@ def load(options: Namespace) -> tuple[Table, Preparation, Project | None]:
     """The table, how to prepare it, and the project that it came from, if any."""
     if not is_project(options.file):
         if options.run is not None:
-            raise InputError(f"--run chooses a run of a project, and {options.file} is a table.")
+            raise InputError(
+                tr("--run chooses a run of a project, and {path} is a table.", path=options.file)
+            )
         table = read_table(options.file, read_options(options))
         return table, _chosen(options, table, None), None
     if replace(read_options(options), keep_excluded=False) != ReadOptions():
-        raise InputError("A project's table is already read: leave out the flags for reading.")
+        raise InputError(tr("A project's table is already read: leave out the flags for reading."))
     project = open_project(options.file)
     table, saved = project.table, project.preparation
     if options.run is not None:
@@ -102,7 +108,9 @@ def _chosen(options: Namespace, table: Table, saved: Preparation | None) -> Prep
     missing = options.missing or (saved.missing if saved else "drop")
     chosen = choose_preparation(table, columns, scale, missing, log, target)
     if options.log is not None and (unused := [n for n in log if n not in chosen.columns]):
-        raise InputError(f"--log names {unused[0]!r}, which is not among the columns used.")
+        raise InputError(
+            tr("--log names {name!r}, which is not among the columns used.", name=unused[0])
+        )
     return chosen
 
 
@@ -117,9 +125,12 @@ def prepare_for(
         for name, spec in parameters.specs().items():
             if spec.unit == DISTANCE and name in given:
                 raise InputError(
-                    f"The unit of --{name.replace('_', '-')} is ambiguous, as"
-                    f" {preparation.scale_reason}. Add --scale none for the file's units, or"
-                    " --scale zscore for standard deviations."
+                    tr(
+                        "The unit of --{flag} is ambiguous, as {reason}. Add --scale none for the"
+                        " file's units, or --scale zscore for standard deviations.",
+                        flag=name.replace("_", "-"),
+                        reason=preparation.scale_reason,
+                    )
                 )
     return prepare(table, preparation)
 
@@ -137,7 +148,14 @@ def note_preparation(prepared: Prepared) -> None:
     table, names = prepared.table, prepared.preparation.columns
     listed = ", ".join(names[:_NAMED_COLUMNS]) + ", ..." * (len(names) > _NAMED_COLUMNS)
     note_reading(table)
-    note(f"Used {count(len(prepared.rows), 'row')} of: {listed}.")
+    note(
+        trn(
+            "Used {n:,} row of: {listed}.",
+            "Used {n:,} rows of: {listed}.",
+            len(prepared.rows),
+            listed=listed,
+        )
+    )
     note(*preparation_sentences(prepared))
 
 

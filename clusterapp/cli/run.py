@@ -12,7 +12,7 @@ from clusterapp.cli.inputs import load, note_preparation, prepare_for, with_run
 from clusterapp.cli.terminal import note, say, say_json, say_table
 from clusterapp.engine.trace import record
 from clusterapp.errors import InputError
-from clusterapp.messages import tr
+from clusterapp.messages import tr, trn
 from clusterapp.project.analyses import CLASSIFICATION
 from clusterapp.project.export.tables import export_centers, export_run, export_steps, protect
 from clusterapp.project.predictor import Predictor, disclosure
@@ -36,7 +36,7 @@ from clusterapp.project.summary import (
     tally,
 )
 from clusterapp.tables.writing.formats import table_format
-from clusterapp.wording import count, number
+from clusterapp.wording import number
 
 _OUTPUTS = ("output", "save", "model", "report", "steps", "centers_out")
 _SHOWN_CLUSTERS, _SHOWN_COLUMNS = 50, 10
@@ -46,7 +46,9 @@ def main(options: Namespace) -> None:
     settings = Settings.of(options.algorithm, options.parameters)
     if options.clusters is not None and settings.algorithm.main_parameter in options.parameters:
         flag = settings.algorithm.main_parameter.replace("_", "-")
-        raise InputError(f"--clusters searches for --{flag}: give only one of the two.")
+        raise InputError(
+            tr("--clusters searches for --{flag}: give only one of the two.", flag=flag)
+        )
     table, preparation, project = load(options)
     _check_outputs(options, table.source.path)
     prepared = prepare_for(settings, table, preparation)
@@ -56,7 +58,7 @@ def main(options: Namespace) -> None:
     if options.fence is None:
         options.fence = project.anomaly_fence if project else FENCE
 
-    activity.report(None, f"Running {settings.algorithm.title}")
+    activity.report(None, tr("Running {algorithm}", algorithm=settings.algorithm.title))
     if options.clusters is None:
         run = execute(prepared, settings)
     else:
@@ -66,19 +68,19 @@ def main(options: Namespace) -> None:
 
     note_preparation(prepared)
     if suggested := options.clusters is None and settings.parameters.missing:
-        note(f"Suggested from the data: {', '.join(suggested)}.")
+        note(tr("Suggested from the data: {parameters}.", parameters=", ".join(suggested)))
     note(*run.result.notes, *written)
     if options.json:
-        say_json(summarize(run) | {name: finding.values for name, finding in found.items()})
+        say_json(summarize(run) | {name: section.values for name, section in found.items()})
         return
     if CLASSIFICATION.applies_to(run):
         _say_classification(run)
     else:
         _say_clustering(run)
-    for finding in found.values():
-        say("", finding.text)
-        if finding.rows:
-            say_table(finding.header, finding.rows, finding.words)
+    for section in found.values():
+        say("", section.text)
+        if section.rows:
+            say_table(section.header, section.rows, section.text_columns)
 
 
 def _check_outputs(options: Namespace, source: Path | None) -> None:
@@ -87,7 +89,13 @@ def _check_outputs(options: Namespace, source: Path | None) -> None:
     for path in paths:
         protect(path, options.file, source, force=options.force)
         if not os.path.isdir(path.parent):  # noqa: PTH112 (it never raises)
-            raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+            raise InputError(
+                tr(
+                    "Cannot write {path}: the folder {folder} does not exist.",
+                    path=path,
+                    folder=path.parent,
+                )
+            )
     for path in filter(None, (options.output, options.steps, options.centers_out)):
         table_format(path)
     for path in filter(None, (options.save, options.model)):
@@ -97,7 +105,9 @@ def _check_outputs(options: Namespace, source: Path | None) -> None:
             )
     for first, second in combinations(paths, 2):
         if os.path.realpath(first) == os.path.realpath(second):
-            raise InputError(f"{first} is named for two outputs. Give each its own file.")
+            raise InputError(
+                tr("{first} is named for two outputs. Give each its own file.", first=first)
+            )
 
 
 def _write(run: Run, project: Project | None, options: Namespace) -> list[str]:
@@ -121,20 +131,30 @@ def _write(run: Run, project: Project | None, options: Namespace) -> list[str]:
             export_steps(run, trace, options.steps, verbatim=options.verbatim, force=force)
         )
         if trace.stride > 1:
-            notes.append(f"The run is long, so the table has one step in {trace.stride}.")
+            notes.append(
+                tr("The run is long, so the table has one step in {stride}.", stride=trace.stride)
+            )
     for written in tables:
-        notes += [f"Wrote {count(written.rows, 'row')} to {written.path}.", *written.notes]
+        notes += [
+            trn(
+                "Wrote {n:,} row to {path}.",
+                "Wrote {n:,} rows to {path}.",
+                written.rows,
+                path=written.path,
+            ),
+            *written.notes,
+        ]
     if any(written.guarded for written in tables):
-        notes.append("--verbatim leaves such cells as they are.")
+        notes.append(tr("--verbatim leaves such cells as they are."))
     if options.report:
         write_report(run, options.report, anomaly_fence=options.fence, force=force)
-        notes.append(f"Wrote the report to {options.report}.")
+        notes.append(tr("Wrote the report to {path}.", path=options.report))
     if options.save:
         saved = with_run(project, run, options.fence)
         save_project(saved, options.save)
         if holds_removed_cells(saved):
             notes.append(tr("Earlier runs were saved without the deleted and overwritten cells."))
-        notes.append(f"Saved the project as {options.save}.")
+        notes.append(tr("Saved the project as {path}.", path=options.save))
     if options.model:
         save_model(Predictor.of(run, options.fence), options.model)
         notes += [tr("Saved the model as {path}.", path=options.model), disclosure(run)]
@@ -150,11 +170,11 @@ def _say_clustering(run: Run) -> None:
     )
     means = original_means(run)[:_SHOWN_CLUSTERS, :_SHOWN_COLUMNS]
     rows = ([str(c + 1), f"{result.sizes[c]:,}", *map(number, m)] for c, m in enumerate(means))
-    say_table(["cluster", "rows", *columns[:_SHOWN_COLUMNS]], rows)
+    say_table([tr("cluster"), tr("rows"), *columns[:_SHOWN_COLUMNS]], rows)
     if means.shape != result.means.shape:
-        say("These are the first of the means; --json gives them all.")
+        say(tr("These are the first of the means; --json gives them all."))
     if loose := len(result.labels) - int(result.sizes.sum()):
-        say(f"In no cluster: {count(loose, 'row')}.")
+        say(trn("In no cluster: {n:,} row.", "In no cluster: {n:,} rows.", loose))
 
 
 def _say_classification(run: Run) -> None:
@@ -162,4 +182,4 @@ def _say_classification(run: Run) -> None:
     names = [cluster_name(run, code) for code in range(len(confusion))]
     say(run.result.stopped, "")
     rows = ([names[known], *(f"{n:,}" for n in row)] for known, row in enumerate(confusion))
-    say_table(["known \\ voted", *names], rows)
+    say_table([tr("known \\ voted"), *names], rows)

@@ -7,6 +7,7 @@ from clusterapp.analysis.sweep import SweepRow, parse_vary, sweep
 from clusterapp.cli.inputs import load, note_preparation, prepare_for
 from clusterapp.cli.terminal import figure, note, say_json, say_table
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 from clusterapp.project.runs import Settings, engine_parameters, problem_of
 from clusterapp.wording import number
 
@@ -24,7 +25,7 @@ def main(options: Namespace) -> None:
     best = found.best
     note_preparation(prepared)
     if any(row.sampled for row in found.rows):
-        note("The silhouettes are estimated from a sample.")
+        note(tr("The silhouettes are estimated from a sample."))
     if options.json:
         say_json(
             {
@@ -38,7 +39,7 @@ def main(options: Namespace) -> None:
         )
         return
     lines = (_line(row, row is best) for row in found.rows)
-    say_table([name, "clusters", "silhouette", "J", "in none", ""], lines, (5,))
+    say_table([name, tr("clusters"), tr("silhouette"), "J", tr("in none"), ""], lines, (5,))
 
 
 def _values(row: SweepRow, name: str) -> dict[str, Any]:
@@ -47,7 +48,11 @@ def _values(row: SweepRow, name: str) -> dict[str, Any]:
 
 
 def _line(row: SweepRow, best: bool) -> list[str]:
-    remarks = [row.error, "best" * best, "stopped at a limit" * (not row.converged)]
+    remarks = [
+        row.error,
+        tr("best") if best else "",
+        "" if row.converged else tr("stopped at a limit"),
+    ]
     return [
         f"{row.value:.12g}",
         figure(row.n_clusters, ","),

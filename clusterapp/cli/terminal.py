@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from clusterapp.activity import Activity
+from clusterapp.messages import tr
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _PROGRESS_SECONDS = 0.4
@@ -87,12 +88,14 @@ def _finite(value: Any) -> Any:
 
 
 def say_table(
-    header: Sequence[str], rows: Iterable[Sequence[str]], words: Collection[int] = (0,)
+    header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: Collection[int] = (0,)
 ) -> None:
-    """Columns of numbers are set to the right; those whose places are in `words`, to the left."""
+    """Numbers are aligned to the right, and the `text_columns` to the left."""
     lines = [header, *rows]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    forms = [f"{'<' if place in words else '>'}{width}" for place, width in enumerate(widths)]
+    forms = [
+        f"{'<' if place in text_columns else '>'}{width}" for place, width in enumerate(widths)
+    ]
     say(*("  ".join(map(format, line, forms)).rstrip() for line in lines))
 
 
@@ -108,8 +111,9 @@ def progress(activity: Activity) -> Iterator[None]:
     def watch() -> None:
         while not done.wait(_PROGRESS_SECONDS):
             share = "" if activity.fraction is None else f" {activity.fraction:.0%}"
+            doing = activity.text or tr("Working")
             with _screen:
-                line = _plain(f"{activity.text or 'Working'}...{share}")
+                line = _plain(f"{doing}...{share}")
                 _show_progress(line[: shutil.get_terminal_size().columns - 1])
 
     if sys.stderr.isatty():

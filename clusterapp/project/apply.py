@@ -11,13 +11,13 @@ import polars as pl
 from clusterapp.arrays import Indices
 from clusterapp.engine.inputs import NewPoints
 from clusterapp.engine.models.base import Assignment
+from clusterapp.messages import tr, trn
 from clusterapp.project.export.tables import anomaly_columns, assignment_columns, protect
 from clusterapp.project.predictor import Predictor
 from clusterapp.project.runs import Run
 from clusterapp.tables.reading.opening import ReadOptions, read_batches
 from clusterapp.tables.table import Table
 from clusterapp.tables.writing.formats import write_batches
-from clusterapp.wording import count
 
 _MOST_NOTES = 10
 
@@ -37,14 +37,25 @@ class Applied:
     @property
     def summary(self) -> str:
         assigned = int(self.sizes.sum())
-        others = {
-            "Fitting no cluster, and marked as anomalies": self.misfits,
-            "In no cluster": self.rows - self.incomplete - assigned,
-            "Left out for a missing or unusable value": self.incomplete,
-        }
-        return f"Assigned {assigned:,} of {count(self.rows, 'row')}." + "".join(
-            f" {what}: {rows:,}." for what, rows in others.items() if rows
-        )
+        sentences = [
+            trn(
+                "Assigned {assigned:,} of {n:,} row.",
+                "Assigned {assigned:,} of {n:,} rows.",
+                self.rows,
+                assigned=assigned,
+            )
+        ]
+        if self.misfits:
+            sentences.append(
+                tr("Fitting no cluster, and marked as anomalies: {rows:,}.", rows=self.misfits)
+            )
+        if loose := self.rows - self.incomplete - assigned:
+            sentences.append(tr("In no cluster: {rows:,}.", rows=loose))
+        if self.incomplete:
+            sentences.append(
+                tr("Left out for a missing or unusable value: {rows:,}.", rows=self.incomplete)
+            )
+        return " ".join(sentences)
 
 
 class Assigner:

@@ -10,6 +10,7 @@ import polars as pl
 from clusterapp.activity import checkpoint
 from clusterapp.arrays import Indices, Labels, Mask
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 from clusterapp.tables.numbers import parse_numbers
 from clusterapp.tables.table import Table
 
@@ -69,7 +70,14 @@ def _matching(table: Table, query: str) -> Mask:
         names = [name for name in table.names if name.casefold() == wanted]
         names = names or [name for name in table.names if wanted in name.casefold()]
         if len(names) > 1:
-            raise InputError(f"{parts[1]!r} may mean {names[0]!r} or {names[1]!r}.")
+            raise InputError(
+                tr(
+                    "{typed!r} may mean {first!r} or {second!r}.",
+                    typed=parts[1],
+                    first=names[0],
+                    second=names[1],
+                )
+            )
         if names:
             return _compared(table, names[0], parts[2], parts[3])
     found = np.zeros(table.n_rows, bool)
@@ -86,5 +94,7 @@ def _compared(table: Table, name: str, sign: str, typed: str) -> Mask:
         return compare(texts, typed.lower()).fill_null(False).to_numpy()
     (value,), _ = parse_numbers(pl.Series([typed]), column.decimal)
     if np.isnan(value):
-        raise InputError(f"{typed!r} is not a number, and {name!r} holds numbers.")
+        raise InputError(
+            tr("{typed!r} is not a number, and {name!r} holds numbers.", typed=typed, name=name)
+        )
     return compare(column.values, value) & ~np.isnan(column.values)

@@ -16,8 +16,8 @@ from clusterapp.engine.result import Result
 from clusterapp.engine.runner import solve
 from clusterapp.engine.steps import Step
 from clusterapp.errors import InputError, ParameterError
+from clusterapp.messages import tr, trn
 from clusterapp.tables.preparation import Prepared
-from clusterapp.wording import count
 
 
 @dataclass(frozen=True)
@@ -74,12 +74,21 @@ def engine_parameters(prepared: Prepared, settings: Settings) -> Parameters:
         value = getattr(settings.parameters, name)
         if spec.kind == "centers" and value is not None:
             if len(value[0]) != (width := len(prepared.space.columns)):
-                raise ParameterError(name, f"Each centre needs {count(width, 'coordinate')}.")
+                raise ParameterError(
+                    name,
+                    trn(
+                        "Each centre needs {n:,} coordinate.",
+                        "Each centre needs {n:,} coordinates.",
+                        width,
+                    ),
+                )
             values[name] = prepared.space.forward(np.array(value))
         elif spec.or_row and isinstance(value, int):
             index = int(np.searchsorted(prepared.rows, value))
             if index == len(prepared.rows) or prepared.rows[index] != value:
-                raise ParameterError(name, f"Row {value + 1} is not among the rows clustered.")
+                raise ParameterError(
+                    name, tr("Row {row} is not among the rows clustered.", row=value + 1)
+                )
             values[name] = index
     return replace(settings.parameters, **values)
 

@@ -8,22 +8,16 @@ import numpy as np
 from clusterapp.analysis.anomalies import Anomalies
 from clusterapp.analysis.groups import moments
 from clusterapp.arrays import Floats, Labels
-from clusterapp.messages import tr
+from clusterapp.messages import tr, trn
 from clusterapp.palette import color_of
 from clusterapp.project.analyses import CLASSIFICATION
 from clusterapp.project.runs import Run, Settings
 from clusterapp.tables.changes import Changes
 from clusterapp.tables.preparation import Prepared
 from clusterapp.version import VERSION
-from clusterapp.wording import count, number
+from clusterapp.wording import number
 
 _NAMED_COLUMNS = 60
-_SCALINGS = {
-    "none": "The columns were not scaled",
-    "zscore": "Each column was scaled to z-scores",
-    "minmax": "Each column was scaled to the range 0 to 1",
-    "robust": "Each column was scaled by its median and interquartile range",
-}
 
 
 def cluster_name(run: Run, cluster: int) -> str:
@@ -91,9 +85,9 @@ def parameter_text(settings: Settings) -> str:
         if value is None or value == []:
             continue
         if spec.kind in ("centers", "changes"):
-            texts[name] = f"{len(value):,} given"
+            texts[name] = trn("{n:,} given", "{n:,} given", len(value))
         elif spec.or_row and isinstance(value, int):
-            texts[name] = f"row {value}"
+            texts[name] = tr("row {row}", row=value)
         else:
             texts[name] = str(value).removesuffix(".0")
     return ", ".join(f"{name} = {text}" for name, text in texts.items())
@@ -129,15 +123,49 @@ def preparation_sentences(prepared: Prepared) -> list[str]:
     chosen, changes = prepared.preparation, Changes.of(prepared.table)
     sentences = [changes.sentence] if changes else []
     if prepared.n_incomplete:
-        sentences.append(f"Left out for missing values: {count(prepared.n_incomplete, 'row')}.")
+        sentences.append(
+            trn(
+                "Left out for missing values: {n:,} row.",
+                "Left out for missing values: {n:,} rows.",
+                prepared.n_incomplete,
+            )
+        )
     if prepared.n_excluded:
-        sentences.append(f"Left out as excluded: {count(prepared.n_excluded, 'row')}.")
+        sentences.append(
+            trn(
+                "Left out as excluded: {n:,} row.",
+                "Left out as excluded: {n:,} rows.",
+                prepared.n_excluded,
+            )
+        )
     if chosen.missing == "median":
-        sentences.append("Missing values were filled with their column's median.")
+        sentences.append(tr("Missing values were filled with their column's median."))
     if chosen.log:
-        sentences.append(f"The natural logarithm was taken of {', '.join(chosen.log)}.")
-    reason = f", because {chosen.scale_reason}" if chosen.scale_reason else ""
-    return [*sentences, f"{_SCALINGS[chosen.scale]}{reason}."]
+        sentences.append(
+            tr("The natural logarithm was taken of {columns}.", columns=", ".join(chosen.log))
+        )
+    return [*sentences, _scaling_sentence(chosen.scale, chosen.scale_reason)]
+
+
+def _scaling_sentence(scale: str, reason: str) -> str:
+    if not reason:
+        return {
+            "none": tr("The columns were not scaled."),
+            "zscore": tr("Each column was scaled to z-scores."),
+            "minmax": tr("Each column was scaled to the range 0 to 1."),
+            "robust": tr("Each column was scaled by its median and interquartile range."),
+        }[scale]
+    return {
+        "none": tr("The columns were not scaled, because {reason}.", reason=reason),
+        "zscore": tr("Each column was scaled to z-scores, because {reason}.", reason=reason),
+        "minmax": tr(
+            "Each column was scaled to the range 0 to 1, because {reason}.", reason=reason
+        ),
+        "robust": tr(
+            "Each column was scaled by its median and interquartile range, because {reason}.",
+            reason=reason,
+        ),
+    }[scale]
 
 
 def summarize(run: Run) -> dict[str, Any]:
@@ -201,29 +229,64 @@ def anomaly_reason(run: Run, found: Anomalies, point: int) -> str:
     for column, _ in found.responsible(point):
         name = space.coordinates[column]
         value = table.numbers(name)[run.prepared.rows[point]]
-        shown = "missing" if np.isnan(value) else number(value)
-        parts.append(f"{name} {shown} (usually {number(usual[column])})")
+        if np.isnan(value):
+            parts.append(
+                tr("{column} missing (usually {usual})", column=name, usual=number(usual[column]))
+            )
+        else:
+            parts.append(
+                tr(
+                    "{column} {value} (usually {usual})",
+                    column=name,
+                    value=number(value),
+                    usual=number(usual[column]),
+                )
+            )
     return "; ".join(parts)
 
 
 def methods_paragraph(run: Run) -> str:
     """What a reader needs to repeat the run."""
     prepared, algorithm = run.prepared, run.settings.algorithm
-    source, columns = prepared.table.source, prepared.preparation.columns
-    origin = source.path.name if source.path else "a table made in clusterapp"
-    sheet = f", sheet {source.sheet}" if source.sheet else ""
-    listed = ", ".join(columns[:_NAMED_COLUMNS]) + (", …" * (len(columns) > _NAMED_COLUMNS))
-    stated = parameter_text(run.settings)
-    sentences = [
-        f"The data are {len(prepared.rows):,} of the {count(prepared.table.n_rows, 'row')} of"
-        f" {origin}{sheet}, in {count(len(columns), 'column')}: {listed}.",
-        *preparation_sentences(prepared),
-        f"The classes are those of {prepared.preparation.target}." * algorithm.supervised,
-        f"The method was {algorithm.title}, with {prepared.space.distance.words}"
-        f"{stated and ' and '}{stated}.",
-        "It uses no random seed." * ("seed" not in algorithm.parameters.specs()),
+    sentences = [_data_sentence(prepared), *preparation_sentences(prepared)]
+    if algorithm.supervised:
+        sentences.append(
+            tr("The classes are those of {column}.", column=prepared.preparation.target)
+        )
+    sentences.append(_method_sentence(run))
+    if "seed" not in algorithm.parameters.specs():
+        sentences.append(tr("It uses no random seed."))
+    sentences += [
         run.result.stopped,
-        f"Source of the method: {algorithm.source.rstrip('.')}.",
-        f"Computed with clusterapp {VERSION}.",
+        tr("Source of the method: {source}.", source=algorithm.source.rstrip(".")),
+        tr("Computed with clusterapp {version}.", version=VERSION),
     ]
     return " ".join(filter(None, sentences))
+
+
+def _data_sentence(prepared: Prepared) -> str:
+    source, columns = prepared.table.source, prepared.preparation.columns
+    origin = source.path.name if source.path else tr("a table made in clusterapp")
+    if source.sheet:
+        origin = tr("{file}, sheet {sheet}", file=origin, sheet=source.sheet)
+    return trn(
+        "The data are {used:,} of the {n:,} row of {origin}, in {columns}: {names}.",
+        "The data are {used:,} of the {n:,} rows of {origin}, in {columns}: {names}.",
+        prepared.table.n_rows,
+        used=len(prepared.rows),
+        origin=origin,
+        columns=trn("{n:,} column", "{n:,} columns", len(columns)),
+        names=", ".join(columns[:_NAMED_COLUMNS]) + ", …" * (len(columns) > _NAMED_COLUMNS),
+    )
+
+
+def _method_sentence(run: Run) -> str:
+    method, distance = run.settings.algorithm.title, run.prepared.space.distance.words
+    if parameters := parameter_text(run.settings):
+        return tr(
+            "The method was {method}, with {distance} and {parameters}.",
+            method=method,
+            distance=distance,
+            parameters=parameters,
+        )
+    return tr("The method was {method}, with {distance}.", method=method, distance=distance)

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 
 from clusterapp.arrays import Floats, Indices, Mask
 from clusterapp.errors import InputError
+from clusterapp.messages import tr, trn
 from clusterapp.tables.notes import Unused
 from clusterapp.tables.numbers import missing_mask, number_texts, parse_numbers
 from clusterapp.tables.table import Column, Table, finite_or_missing, free_name, new_row_ids
-from clusterapp.wording import count
 
 Rows = Sequence[int] | Indices
 
@@ -49,8 +49,12 @@ class Cells:
             values, strays = parse_numbers(texts, column.decimal)
             if len(strays):
                 raise InputError(
-                    f"{typed[strays[0]]!r} is not a number, and {column.name!r} holds numbers. "
-                    "Type a number, or leave the cell empty."
+                    tr(
+                        "{text!r} is not a number, and {column!r} holds numbers. Type a number, or"
+                        " leave the cell empty.",
+                        text=typed[strays[0]],
+                        column=column.name,
+                    )
                 )
         return cls(texts, values, np.zeros(len(texts), bool))
 
@@ -82,7 +86,12 @@ class SetCells(Edit):
             column = table.column(name)
             if len(cells.texts) != len(rows):
                 raise InputError(
-                    f"{count(len(cells.texts), 'value')} for {count(len(rows), 'row')}."
+                    trn(
+                        "{n:,} value for {rows}.",
+                        "{n:,} values for {rows}.",
+                        len(cells.texts),
+                        rows=trn("{n:,} row", "{n:,} rows", len(rows)),
+                    )
                 )
             before[name] = Cells.at(table, column, rows)
             values = column.values
@@ -147,8 +156,12 @@ class InsertRows(Edit):
         width = max(map(len, rows), default=0)
         if width > len(table.columns):
             raise InputError(
-                f"The new rows have {width} cells, but the table has only "
-                f"{count(len(table.columns), 'column')}."
+                trn(
+                    "The new rows have {width} cells, but the table has only {n:,} column.",
+                    "The new rows have {width} cells, but the table has only {n:,} columns.",
+                    len(table.columns),
+                    width=width,
+                )
             )
         cells = {
             column.name: Cells.of_texts(column, [row[i] if i < len(row) else "" for row in rows])
@@ -257,7 +270,13 @@ class Batch(Edit):
 def _checked(given: Rows, n_rows: int) -> Indices:
     rows = np.array(given, dtype=np.int64, ndmin=1)
     if len(rows) and not 0 <= rows.min() <= rows.max() < n_rows:
-        raise InputError(f"That row is outside the table, which has {count(n_rows, 'row')}.")
+        raise InputError(
+            trn(
+                "That row is outside the table, which has {n:,} row.",
+                "That row is outside the table, which has {n:,} rows.",
+                n_rows,
+            )
+        )
     return rows
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from clusterapp.errors import InputError
+from clusterapp.messages import tr, trn
 
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 5_000
@@ -24,14 +25,37 @@ class TooLarge(InputError):
 
 def check_size(rows: int = 0, columns: int = 0, unpacked: int = 0, *, sheet: bool = False) -> None:
     cells = MAX_SHEET_CELLS if sheet else MAX_CELLS
-    for size, limit, wording in (
-        (unpacked, MAX_BYTES, f"{MAX_BYTES / 2**30:g} GB unpacked"),
-        (columns, MAX_COLUMNS, f"{MAX_COLUMNS:,} columns"),
-        (rows, MAX_ROWS, f"{MAX_ROWS:,} rows"),
-        (rows * columns, cells, f"{cells:,} cells"),
-    ):
-        if size > limit:
-            raise TooLarge(f"The table is over the limit of {wording}. Open a part of it.")
+    if unpacked > MAX_BYTES:
+        raise TooLarge(
+            tr(
+                "The table is over the limit of {size:g} GB unpacked. Open a part of it.",
+                size=MAX_BYTES / 2**30,
+            )
+        )
+    if columns > MAX_COLUMNS:
+        raise TooLarge(
+            trn(
+                "The table is over the limit of {n:,} column. Open a part of it.",
+                "The table is over the limit of {n:,} columns. Open a part of it.",
+                MAX_COLUMNS,
+            )
+        )
+    if rows > MAX_ROWS:
+        raise TooLarge(
+            trn(
+                "The table is over the limit of {n:,} row. Open a part of it.",
+                "The table is over the limit of {n:,} rows. Open a part of it.",
+                MAX_ROWS,
+            )
+        )
+    if rows * columns > cells:
+        raise TooLarge(
+            trn(
+                "The table is over the limit of {n:,} cell. Open a part of it.",
+                "The table is over the limit of {n:,} cells. Open a part of it.",
+                cells,
+            )
+        )
 
 
 def check_memory(size: int = 0, cells: int = 0) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from clusterapp import activity
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 
 # Field numbers in the format's Thrift structures.
 _SCHEMA, _TYPE, _NAME = 2, 1, 4
@@ -40,7 +41,7 @@ def _footer(content: bytes | mmap.mmap, until: int = _ROW_GROUPS) -> Iterator[di
         start = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
         yield _Thrift(content, start).struct(until)
     except (LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
-        raise DamagedParquet("The Parquet data is damaged, cut short or encrypted.") from error
+        raise DamagedParquet(tr("The Parquet data is damaged, cut short or encrypted.")) from error
 
 
 def _chunk_size(content: bytes | mmap.mmap, chunk: Any) -> int:

@@ -11,16 +11,15 @@ import polars as pl
 from clusterapp import activity
 from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.errors import InputError
-from clusterapp.messages import NO_MESSAGE, Message, Reason, template, tr
+from clusterapp.messages import NO_MESSAGE, Message, Reason, template, tr, trn
 from clusterapp.runtime import load_polars
 from clusterapp.tables.numbers import is_missing
 from clusterapp.tables.scaling import SCALES, moments, offset_and_spread
 from clusterapp.tables.space import NumberEncoder, Space
 from clusterapp.tables.table import COORDINATE_NAME, Column, Table
-from clusterapp.wording import count
 
 MISSING_RULES = ("drop", "median")
-_ALSO_CLASSES = ("None", "none", "NONE", "Nil", "nil", "ND")
+_ALSO_CLASSES = ("None", "none", "NONE", "Nil", "nil", "ND")  # untranslated
 """Beside numbers these mark a gap. Beside Mild and Severe, or NY and TX, they do not."""
 _AUTO_RATIO = 5
 LARGEST = 1e140  # Sums of squared distances must stay finite.
@@ -49,9 +48,17 @@ class Preparation:
 
     def __post_init__(self) -> None:
         if self.scale not in SCALES:
-            raise InputError(f"Unknown scale {self.scale!r}. Use auto, {', '.join(SCALES)}.")
+            raise InputError(
+                tr(
+                    "Unknown scale {scale!r}. Use auto, {scales}.",
+                    scale=self.scale,
+                    scales=", ".join(SCALES),
+                )
+            )
         if self.missing not in MISSING_RULES:
-            raise InputError(f"Missing values take drop or median, not {self.missing!r}.")
+            raise InputError(
+                tr("Missing values take drop or median, not {missing!r}.", missing=self.missing)
+            )
 
     def as_dict(self) -> dict[str, Any]:
         return {**vars(self), "scale_reason": self.scale_reason.as_dict()}
@@ -233,26 +240,36 @@ def _check_values(column: Column, values: Floats, rows: Indices, log: bool) -> N
 def _median(name: str, values: Floats) -> float:
     present = values[~np.isnan(values)]
     if not len(present):
-        raise InputError(f"Column {name!r} has no numbers to take a median of. Leave it out.")
+        raise InputError(
+            tr("Column {name!r} has no numbers to take a median of. Leave it out.", name=name)
+        )
     return float(np.median(present, overwrite_input=True))
 
 
 def _why_no_columns(table: Table) -> str:
     numeric = [column for column in table.columns if column.kind == "number"]
     if not numeric:
-        return "The table has no column of numbers. Check the separator and the header row."
+        return tr("The table has no column of numbers. Check the separator and the header row.")
     reasons = [f"{c.name}: {c.unused_reason}" for c in numeric[:3] if c.unused_reason]
-    detail = f" ({'; '.join(reasons)})" if reasons else ""
-    return f"No column is chosen{detail}. Choose at least one column of numbers."
+    if not reasons:
+        return tr("No column is chosen. Choose at least one column of numbers.")
+    return tr(
+        "No column is chosen ({reasons}). Choose at least one column of numbers.",
+        reasons="; ".join(reasons),
+    )
 
 
 def _why_no_rows(table: Table, names: tuple[str, ...], n_included: int) -> str:
     if not table.n_rows:
-        return "The table has no rows."
+        return tr("The table has no rows.")
     if not n_included:
-        return "Every row is excluded. Include some rows again."
+        return tr("Every row is excluded. Include some rows again.")
     worst = max((table.column(name) for name in names), key=lambda column: column.missing)
-    return (
-        f"Every row has a missing value; {worst.name!r} lacks {count(worst.missing, 'number')}. "
-        "Leave that column out, or fill missing values with the median."
+    return trn(
+        "Every row has a missing value; {column!r} lacks {n:,} number. Leave that column out, or"
+        " fill missing values with the median.",
+        "Every row has a missing value; {column!r} lacks {n:,} numbers. Leave that column out, or"
+        " fill missing values with the median.",
+        worst.missing,
+        column=worst.name,
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from clusterapp.errors import InputError
-from clusterapp.messages import Message
+from clusterapp.messages import Message, tr
 from clusterapp.tables.notes import Aside
 
 Kind = Literal["number", "text"]
@@ -52,21 +52,31 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.separator is not None and not _can_separate(self.separator):
             raise InputError(
-                f"{self.separator!r} cannot be the separator. Give one character, such as , or ;"
+                tr(
+                    "{separator!r} cannot be the separator. Give one character, such as , or ;",
+                    separator=self.separator,
+                )
             )
         if self.decimal not in (None, ".", ","):
-            raise InputError(f"The decimal mark is . or , and cannot be {self.decimal!r}.")
+            raise InputError(
+                tr("The decimal mark is . or , and cannot be {decimal!r}.", decimal=self.decimal)
+            )
         row = self.header_row
         if row is not None and not (isinstance(row, Integral) and row >= 0):
-            raise InputError("The header row counts from 1. Give 0 if there is none.")
+            raise InputError(tr("The header row counts from 1. Give 0 if there is none."))
         for name, kind in self.kinds.items():
             if kind not in ("number", "text"):
-                raise InputError(f"Column {name!r} can be number or text, not {kind!r}.")
+                raise InputError(
+                    tr("Column {name!r} can be number or text, not {kind!r}.", name=name, kind=kind)
+                )
         try:
             "a".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):
             raise InputError(
-                f"Unknown encoding {self.encoding!r}. Try utf-8, utf-16, cp1251 or cp1252."
+                tr(
+                    "Unknown encoding {encoding!r}. Try utf-8, utf-16, cp1251 or cp1252.",
+                    encoding=self.encoding,
+                )
             ) from None
 
 

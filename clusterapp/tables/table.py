@@ -18,7 +18,15 @@ from clusterapp.tables.notes import Aside, row_list
 from clusterapp.tables.numbers import number_texts
 from clusterapp.tables.source import Dialect, Kind, SetAside, Source
 
-__all__ = ["COORDINATE_NAME", "Column", "Dialect", "Kind", "Source", "Table", "free_name"]
+__all__ = [  # untranslated
+    "COORDINATE_NAME",
+    "Column",
+    "Dialect",
+    "Kind",
+    "Source",
+    "Table",
+    "free_name",
+]
 
 COORDINATE_NAME = re.compile("[xyz]|x[123]", re.IGNORECASE)
 
@@ -93,16 +101,30 @@ class Table:
     def column(self, name: str) -> Column:
         if name in self._by_name:
             return self._by_name[name]
-        close = get_close_matches(str(name), self.names, n=1)
+        if close := get_close_matches(str(name), self.names, n=1):
+            raise InputError(
+                tr(
+                    "There is no column {name!r}. Did you mean {close!r}?",
+                    name=name,
+                    close=close[0],
+                )
+            )
         listed = ", ".join(self.names[:12]) + (", …" if len(self.columns) > 12 else "")
-        hint = f"Did you mean {close[0]!r}?" if close else f"The columns are: {listed}."
-        raise InputError(f"There is no column {name!r}. {hint}")
+        raise InputError(
+            tr(
+                "There is no column {name!r}. The columns are: {columns}.",
+                name=name,
+                columns=listed,
+            )
+        )
 
     def numbers(self, name: str) -> Floats:
         """The values of a number column."""
         values = self.column(name).values
         if values is None:
-            raise InputError(f"Column {name!r} holds text, not numbers. Choose another column.")
+            raise InputError(
+                tr("Column {name!r} holds text, not numbers. Choose another column.", name=name)
+            )
         return values
 
     @property
@@ -168,7 +190,7 @@ def new_row_ids(size: int) -> Indices:
 def finite_or_missing(given: ArrayLike) -> Floats:
     values = np.array(given, dtype=np.float64, ndmin=1)
     if np.isinf(values).any():
-        raise InputError("Infinity is not a usable number.")
+        raise InputError(tr("Infinity is not a usable number."))
     return values
 
 

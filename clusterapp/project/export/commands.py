@@ -99,7 +99,7 @@ def as_python(run: Run, project_path: Path | str | None = None) -> str:
     else:
         call = _call("cluster", ["data", repr(run.settings.name)], values)
         solving = f"result = {call}\nlabels = result.labels"
-    return (
+    return (  # untranslated
         f"import clusterapp\n\ntable = {reading}\ndata = {_call('prepare', ['table'], choices)}\n"
         f"{solving}  # one for each of the table rows in data.rows\n"
     )
@@ -122,10 +122,13 @@ def _origin(run: Run, project_path: Path | str | None) -> _Origin:
             with suppress(InputError):
                 if _gives(table, run):
                     return _Origin(Path(project_path).absolute(), is_project=True, run=place)
-    why = "were drawn or pasted" if source.path is None else f"are not those in {source.path.name}"
-    raise NeedsProject(
-        f"This run's rows {why}, so no file holds them. Save the project first, then copy again."
-    )
+    if source.path is None:
+        why = tr("This run's rows were drawn or pasted, so no file holds them.")
+    else:
+        why = tr(
+            "This run's rows are not those in {file}, so no file holds them.", file=source.path.name
+        )
+    raise NeedsProject(" ".join([why, tr("Save the project first, then copy again.")]))
 
 
 def _gives(table: Table, run: Run) -> bool:

@@ -7,8 +7,8 @@ from enum import Enum
 
 
 class Shell(Enum):
-    POSIX = "bash or zsh"
-    POWERSHELL = "Windows PowerShell"
+    POSIX = "bash or zsh"  # untranslated
+    POWERSHELL = "Windows PowerShell"  # untranslated
     CMD = "cmd.exe"
 
     def join(self, words: list[str]) -> str:

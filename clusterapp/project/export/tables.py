@@ -16,6 +16,7 @@ from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.engine.models.base import Assignment, Model
 from clusterapp.engine.steps import Step
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import (
     by_table_row,
@@ -43,7 +44,11 @@ def protect(path: Path | str, *inputs: Path | None, force: bool = False) -> None
         with suppress(OSError):
             if source.samefile(path):
                 raise OverwritesInput(
-                    f"{path} is the input file. Choose another name, or overwrite it with --force."
+                    tr(
+                        "{path} is the input file. Choose another name, or overwrite it with"
+                        " --force.",
+                        path=path,
+                    )
                 )
 
 
@@ -129,7 +134,7 @@ def _per_cluster(run: Run, values: Floats) -> pl.DataFrame:
 
 def _settings(run: Run, anomaly_fence: float | None) -> pl.DataFrame:
     prepared, source = run.prepared, run.prepared.table.source
-    settings = {
+    settings = {  # untranslated
         "file": source.path and source.path.name,
         "sheet": source.sheet,
         "columns": ", ".join(prepared.preparation.columns),
@@ -179,7 +184,7 @@ def export_steps(
         own = run.prepared.points[:0] if step.centers is None else step.centers
         centers.append(space.inverse(own[:most]))
         if len(own) > most:
-            notes = [f"Only the first {most} centres are listed."]
+            notes = [tr("Only the first {most} centres are listed.", most=most)]
     columns = _by_column(records)
     padded = np.full((max(map(len, centers)), len(space.columns), len(records)), np.nan)
     for place, each in enumerate(centers):

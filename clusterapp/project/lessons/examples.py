@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from clusterapp.messages import catalogue
 from clusterapp.project.lessons.generators import generate
 from clusterapp.project.project import Project
 from clusterapp.project.runs import Settings
@@ -18,6 +19,7 @@ from clusterapp.tables.reading.opening import read_table
 from clusterapp.tables.table import Table
 
 _FOLDER = files("clusterapp.resources") / "examples"
+_TEXTS = ("group", "title", "note")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,5 +68,6 @@ def examples() -> tuple[Example, ...]:
             listed = tomllib.loads(file.read_text("utf-8"))
             for entry in listed["example"]:
                 points = listed["points"][entry["points"]] if "points" in entry else None
-                found.append(Example(**entry | {"points": points}))
+                texts = {key: catalogue().gettext(entry[key]) for key in _TEXTS if entry.get(key)}
+                found.append(Example(**entry | texts | {"points": points}))
     return tuple(sorted(found, key=lambda example: not example.group))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from clusterapp.arrays import Floats
+from clusterapp.messages import term
 from clusterapp.tables.table import Table
 
 Shape = Callable[[np.random.Generator, int, float], Floats]
@@ -61,13 +62,13 @@ def _blobs_with_outliers(random: np.random.Generator, size: int, noise: float) -
 
 
 GENERATORS: dict[str, Shape] = {
-    "Blobs": _blobs,
-    "Unequal blobs": _unequal_blobs,
-    "Stretched": _stretched,
-    "Rings": _rings,
-    "Moons": _moons,
-    "Uniform": _uniform,
-    "Blobs with outliers": _blobs_with_outliers,
+    term("Blobs"): _blobs,
+    term("Unequal blobs"): _unequal_blobs,
+    term("Stretched"): _stretched,
+    term("Rings"): _rings,
+    term("Moons"): _moons,
+    term("Uniform"): _uniform,
+    term("Blobs with outliers"): _blobs_with_outliers,
 }
 
 

@@ -11,34 +11,50 @@ from dataclasses import dataclass
 from clusterapp import algorithms
 from clusterapp.analysis.anomalies import FENCE
 from clusterapp.engine.parameters import DISTANCE, Spec
+from clusterapp.messages import tr
 
 _FOR_ALL = (
-    "Distances are Euclidean, and are measured after scaling.",
-    "A tie goes to the lowest row or centre number. A ball includes its boundary.",
-    "The same data, parameters and seed give the same result on any number of threads, stepped or"
-    " run at once, in the window, on the command line and in Python.",
-    "A parameter marked as suggested may be left out. A quick search on a sample then chooses it.",
-    "Clusters keep the order of their centres, and one that ends with no rows is removed.",
-    "J is the sum of squared distances to the cluster means. A row's distance is to its centre.",
-    "New rows go to the nearest centre. Under FOREL and Pulsar they go to the first final ball that"
-    " holds them, or to no cluster. Under the threshold rule a later centre may be nearer than the"
-    " one that a row joined during the run.",
-    "Every result says why it stopped. Reaching a limit is never shown as convergence.",
+    tr("Distances are Euclidean, and are measured after scaling."),
+    tr("A tie goes to the lowest row or centre number. A ball includes its boundary."),
+    tr(
+        "The same data, parameters and seed give the same result on any number of threads, stepped"
+        " or run at once, in the window, on the command line and in Python."
+    ),
+    tr(
+        "A parameter marked as suggested may be left out. A quick search on a sample then chooses"
+        " it."
+    ),
+    tr("Clusters keep the order of their centres, and one that ends with no rows is removed."),
+    tr(
+        "J is the sum of squared distances to the cluster means. A row's distance is to its centre."
+    ),
+    tr(
+        "New rows go to the nearest centre. Under FOREL and Pulsar they go to the first final ball"
+        " that holds them, or to no cluster. Under the threshold rule a later centre may be nearer"
+        " than the one that a row joined during the run."
+    ),
+    tr("Every result says why it stopped. Reaching a limit is never shown as convergence."),
 )
 _ANOMALY_RULE = (
-    "The typical size is the median, over clustered rows, of the size of the row's cluster. A"
-    " cluster is large if it has at least 3 rows and 2% of the typical size.",
-    "A large cluster's reach is Q3 + f·(Q3 − Q1) of its rows' distances to its mean. One with under"
-    " a quarter of the typical size and over 5 times the median reach is only scattered outliers,"
-    " and stops counting as large.",
-    "A row's score is the least, over large clusters, of its distance to the mean divided by the"
-    " reach. A score above 1 marks an anomaly.",
-    "The columns with the largest share of that squared distance say where the row is unusual.",
+    tr(
+        "The typical size is the median, over clustered rows, of the size of the row's cluster. A"
+        " cluster is large if it has at least 3 rows and 2% of the typical size."
+    ),
+    tr(
+        "A large cluster's reach is Q3 + f·(Q3 − Q1) of its rows' distances to its mean. One with"
+        " under a quarter of the typical size and over 5 times the median reach is only scattered"
+        " outliers, and stops counting as large."
+    ),
+    tr(
+        "A row's score is the least, over large clusters, of its distance to the mean divided by"
+        " the reach. A score above 1 marks an anomaly."
+    ),
+    tr("The columns with the largest share of that squared distance say where the row is unusual."),
 )
 _FENCE = Spec(
-    label="Fence",
+    label=tr("Fence"),
     symbol="f",
-    help="How far beyond a cluster's usual distances a row must lie. Lower marks more rows.",
+    help=tr("How far beyond a cluster's usual distances a row must lie. Lower marks more rows."),
     kind="number",
     minimum=0,
     default=FENCE,
@@ -56,35 +72,44 @@ def topics() -> dict[str, Topic]:
     found = {}
     for name in algorithms.CLUSTERING + algorithms.CLASSIFYING:
         each = algorithms.find(name)
-        command = "classify FILE --target COLUMN" if each.supervised else f"run {name} FILE"
+        words = "classify FILE --target COLUMN" if each.supervised else f"run {name} FILE"
+        names = tr(
+            "In Russian: {title}. Command: `{command}`.",
+            title=each.russian_title,
+            command=f"clusterapp {words}",
+        )
         found[name] = _topic(
             each.title,
-            f"{_plain(each.summary)}\n\nIn Russian: {each.russian_title}."
-            f" Command: `clusterapp {command}`.",
+            f"{_plain(each.summary)}\n\n{names}",
             each.rule,
             each.advice,
             each.parameters.specs(),
             each.source,
         )
     found["anomalies"] = _topic(
-        "Anomalies",
-        "Marks the rows that lie far from every large cluster of any result."
-        "\n\nIn Russian: Поиск аномалий.",
+        tr("Anomalies"),
+        tr("Marks the rows that lie far from every large cluster of any result.")
+        + "\n\n"
+        + tr("In Russian: {title}.", title="Поиск аномалий"),
         _ANOMALY_RULE,
-        "Use it to find errors and rare cases. Far rows are found even when they have formed a tiny"
-        " cluster of their own. It suits roundish clusters; with no large one, nothing is scored.",
+        tr(
+            "Use it to find errors and rare cases. Far rows are found even when they have formed a"
+            " tiny cluster of their own. It suits roundish clusters; with no large one, nothing is"
+            " scored."
+        ),
         {"fence": _FENCE},
-        "The reach is the outer fence of a box plot, applied to distances.",
+        tr("The reach is the outer fence of a box plot, applied to distances."),
     )
     listed = "\n".join(f"- {_plain(line)}" for line in _FOR_ALL)
-    found["general"] = Topic("Rules for all", f"## Rules for all\n\n{listed}\n")
+    title = tr("Rules for all")
+    found["general"] = Topic(title, f"## {title}\n\n{listed}\n")
     return found
 
 
 def manual_page() -> str:
     pages = topics().values()
     links = " · ".join(f"[{page.title}](#{_anchor(page.title)})" for page in pages)
-    return "\n".join(
+    return "\n".join(  # untranslated
         [
             "<!-- Written by: python -m clusterapp.project.lessons.reference -->\n",
             "# Algorithms\n",
@@ -99,18 +124,19 @@ def manual_page() -> str:
 def _topic(
     title: str, lead: str, rule: Sequence[str], advice: str, specs: Mapping[str, Spec], source: str
 ) -> Topic:
-    table = ["| Parameter | Meaning | Default |", "| --- | --- | --- |"]
+    header = " | ".join([tr("Parameter"), tr("Meaning"), tr("Default")])
+    table = [f"| {header} |", "| --- | --- | --- |"]
     table += [_parameter(name, spec) for name, spec in specs.items()]
     parts = [
         f"## {title}",
         lead,
-        "### Rule",
+        "### " + tr("Rule"),
         "\n".join(f"{place}. {_plain(line)}" for place, line in enumerate(rule, 1)),
-        "### When to use it",
+        "### " + tr("When to use it"),
         _plain(advice),
-        "### Parameters",
+        "### " + tr("Parameters"),
         "\n".join(table),
-        "### Source",
+        "### " + tr("Source"),
         _plain(source).rstrip(".") + ".",
     ]
     return Topic(title, "\n\n".join(parts) + "\n")
@@ -119,12 +145,17 @@ def _topic(
 def _parameter(name: str, spec: Spec) -> str:
     if spec.kind == "choice":
         options = [f"`{value}` ({_plain(words)})" for value, words in spec.choices.items()]
-        allowed = f"One of {', '.join(options)}{', or a row' * spec.or_row}."
+        listed = ", ".join(options)
+        if spec.or_row:
+            allowed = tr("One of {choices}, or a row.", choices=listed)
+        else:
+            allowed = tr("One of {choices}.", choices=listed)
     else:
-        unit = ", in the scaled space" if spec.unit == DISTANCE else ""
-        allowed = _plain(f"{spec.allowed[0].upper()}{spec.allowed[1:]}{unit}.")
+        values = _plain(spec.allowed[0].upper() + spec.allowed[1:])
+        scaled = spec.unit == DISTANCE
+        allowed = tr("{values}, in the scaled space.", values=values) if scaled else f"{values}."
     if spec.default in (None, ()):
-        default = "suggested" if spec.suggested else _plain(spec.blank or "none")
+        default = tr("suggested") if spec.suggested else _plain(spec.blank or tr("none"))
     else:
         default = f"{spec.default:g}" if spec.numeric else f"`{spec.default}`"
     label = _plain(f"{spec.label} {spec.symbol}".strip())

@@ -81,7 +81,7 @@ class Archive:
         checkpoint()
         content = self._read(name)
         unpacked = sum(unpacked_sizes(content))
-        # Only what is out of all proportion adds up, so that whatever was saved here opens.
+        # Only extreme compression counts towards the limit, so our own files always open.
         self._inflated += max(unpacked - _ROW_BYTES * rows - 10 * len(content), 0)
         check_size(unpacked=self._inflated)
         check_memory(2 * unpacked, cells=2 * rows)

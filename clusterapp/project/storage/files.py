@@ -40,7 +40,7 @@ from clusterapp.version import VERSION
 SUFFIX = ".clusterapp"
 FORMAT_VERSION = 2
 
-_FORMAT = "clusterapp project"
+_FORMAT = "clusterapp project"  # untranslated
 _MANIFEST = "project.json"
 _DAMAGE = (
     *(BadZipFile, zlib.error, EOFError, OSError, RuntimeError, SyntaxError, TokenError),

@@ -14,7 +14,7 @@ from clusterapp.tables.preparation import ScaleReason
 from clusterapp.tables.table import Table, new_row_ids
 
 # The words as format 1 has them, whatever the program says today.
-_UNUSED = {
+_UNUSED = {  # untranslated
     "": NO_MESSAGE.reason,
     "text.*": Unused.TEXT,
     "empty": Unused.EMPTY,
@@ -25,7 +25,7 @@ _UNUSED = {
     "a class or an earlier result": Unused.CLASS,
     "an earlier result": Unused.RESULT,
 }
-_SCALE_REASONS = {
+_SCALE_REASONS = {  # untranslated
     "": NO_MESSAGE.reason,
     "drawn points keep their own units": ScaleReason.DRAWN,
     "the columns are coordinates": ScaleReason.COORDINATES,
@@ -33,7 +33,9 @@ _SCALE_REASONS = {
     "(?P<wide>.*) varies (?P<times>.*) times as widely as (?P<narrow>.*)": ScaleReason.UNEQUAL,
     "the columns vary about equally widely": ScaleReason.EQUAL,
 }
-_NOTES = {r"Read sheet '(?P<sheet>.*)', one of (?P<sheets>\d+)\.": ReadingNote.SHEET}
+_NOTES = {  # untranslated
+    r"Read sheet '(?P<sheet>.*)', one of (?P<sheets>\d+)\.": ReadingNote.SHEET,
+}
 _ABOUT_STRAYS = re.compile("with no usable number|more columns have such cells")
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from clusterapp.analysis.anomalies import Spreads
 from clusterapp.arrays import Floats, Labels
 from clusterapp.engine.models.base import LostModel, Model
+from clusterapp.engine.models.neighbours import Neighbours
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome, Result, conclude
 from clusterapp.messages import Message
@@ -118,7 +119,7 @@ def read_run(archive: Archive, entry: Any, prepared: Prepared) -> Run:
     parameters = settings.parameters if carried else engine_parameters(prepared, settings)
     result = conclude(settings.name, parameters, problem, outcome)
     require(result.n_clusters == clusters, "a cluster has no rows")
-    if result.model.supervised:
+    if isinstance(result.model, Neighbours):
         _check_accuracies(result)
     names, colors = (
         {int(cluster): typed(text, str) for cluster, text in entry[key].items()}

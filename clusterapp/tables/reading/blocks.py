@@ -65,7 +65,7 @@ class TextBlocks:
             lines += chunk.count(line_end)
             unpacked += len(chunk)
             limits.check_size(lines - 1, columns, unpacked)
-            # What has shrunk a hundredfold for this long is taken to go on so.
+            # If a long start has shrunk a hundredfold, assume that the rest has too.
             if unpacked > max(limits.MAX_BYTES // 16, 100 * self._file.tell()):
                 limits.check_size(unpacked=int(unpacked / self.fraction))
         self._file.seek(position)
@@ -74,7 +74,7 @@ class TextBlocks:
         rest, chunks = b"", self._decoded()
         while joined := list(islice(chunks, max(self._block_bytes // _DECODED_BYTES, 1))):
             if len(rest) > _LONGEST_LINE:
-                raise InputError("A line is over 16 MB long, so this is not a table.")
+                raise InputError(tr("A line is over 16 MB long, so this is not a table."))
             text = b"".join([rest, *joined])
             end = _last_record_end(text)
             rest = text[end:]
@@ -89,7 +89,7 @@ class TextBlocks:
         size = min(self._block_bytes, _DECODED_BYTES)
         while chunk := stream.read(size):
             activity.checkpoint()
-            yield chunk + stream.readline(size // 4)  # Not up to half a character.
+            yield chunk + stream.readline(size // 4)  # Do not cut a character in two.
 
     def _decoded(self) -> Iterator[bytes]:
         decoder = None

@@ -12,6 +12,7 @@ from typing import IO
 import polars as pl
 
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 from clusterapp.runtime import load_polars
 from clusterapp.tables.limits import check_memory
 from clusterapp.tables.reading.decimals import AmbiguousNumbers
@@ -21,7 +22,7 @@ from clusterapp.tables.reading.workbook import read_workbook
 from clusterapp.tables.source import ReadOptions
 from clusterapp.tables.table import Table
 
-__all__ = [
+__all__ = [  # untranslated
     "SUFFIXES",
     "AmbiguousNumbers",
     "ReadOptions",
@@ -55,7 +56,7 @@ def read_batches(path: Path | str, options: ReadOptions = _DETECT) -> Iterator[T
 def read_pasted(text: str, options: ReadOptions = _DETECT) -> Table:
     """Cells copied from a spreadsheet, or any other separated text."""
     if not text.strip():
-        raise InputError("There is nothing to paste. Copy some cells first.")
+        raise InputError(tr("There is nothing to paste. Copy some cells first."))
     separator = options.separator or ("\t" if "\t" in text else None)
     options = replace(options, encoding="utf-8", separator=separator)
     return TextFile(io.BytesIO(text.encode(errors="replace")), None, options).table()
@@ -72,17 +73,25 @@ def _opened(path: Path, options: ReadOptions) -> Iterator[Table | TextFile | Par
             if magic in _WORKBOOK_MAGIC:
                 yield read_workbook(file, path, options)
             elif options.sheet is not None:
-                raise InputError(f"{path.name} is not a workbook, so it has no sheets.")
+                raise InputError(
+                    tr("{name} is not a workbook, so it has no sheets.", name=path.name)
+                )
             elif magic == b"PAR1":
                 yield ParquetFile(path, options)
             else:
                 yield TextFile(file, path, options)
     except (BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"Cannot read {path}: the archive is damaged or cut short.") from error
+        raise InputError(
+            tr("Cannot read {path}: the archive is damaged or cut short.", path=path)
+        ) from error
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+        raise InputError(
+            tr("Cannot read {path}: {cause}.", path=path, cause=error.strerror or error)
+        ) from error
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         cause = str(error).partition("\n")[0]
-        raise InputError(f"Cannot read {path}: the file seems damaged ({cause}).") from error
+        raise InputError(
+            tr("Cannot read {path}: the file seems damaged ({cause}).", path=path, cause=cause)
+        ) from error
     except MemoryError as error:
-        raise InputError(f"There is not enough memory to open {path}.") from error
+        raise InputError(tr("There is not enough memory to open {path}.", path=path)) from error

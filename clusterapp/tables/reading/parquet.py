@@ -10,6 +10,7 @@ import polars as pl
 
 from clusterapp import activity
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 from clusterapp.tables import limits
 from clusterapp.tables.notes import Unused
 from clusterapp.tables.parquet_pages import int96_columns, unpacked_sizes
@@ -35,7 +36,7 @@ class ParquetFile:
         limits.check_size(columns=len(schema))
         self._height = int(self._scan.select(pl.len()).collect().item()) if schema else 0
         if not self._height:
-            raise InputError("The file holds no table: it has no rows.")
+            raise InputError(tr("The file holds no table: it has no rows."))
         self._headers = dict(zip(column_names(schema.names()), schema.names(), strict=True))
         types = dict(zip(self._headers, schema.dtypes(), strict=True))
         with path.open("rb") as file:
@@ -75,7 +76,7 @@ class ParquetFile:
     def _frames(self, height: int) -> Iterator[pl.DataFrame]:
         step = _BATCH_CELLS // max(len(self._headers), 8)
         for start in range(0, height, step):
-            activity.report(start / height, "Reading the file")
+            activity.report(start / height, tr("Reading the file"))
             limits.check_memory(2 * max(self._group_sizes, default=0))
             frame = self._scan.slice(start, min(step, height - start)).collect()
             frame.columns = list(self._headers)

@@ -10,6 +10,7 @@ import polars as pl
 
 from clusterapp import activity
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 from clusterapp.tables import limits
 from clusterapp.tables.notes import ReadingNote
 from clusterapp.tables.reading import blocks
@@ -76,7 +77,7 @@ class TextFile:
             self._text.check_size(self._first, self._layout.width)
         grids, height, width, size, at_end = [], 0, 0, 0, True
         for block in chain([self._first], self._blocks):
-            activity.report(0.7 * self._text.fraction, "Reading the file")
+            activity.report(0.7 * self._text.fraction, tr("Reading the file"))
             grids.append(split_block(block, self._separator, self._shape))
             height, width = height + grids[-1].height, max(width, grids[-1].width)
             size += len(block)
@@ -86,16 +87,16 @@ class TextFile:
                 break
         limits.check_memory(cells=height * width)
         grid = pl.concat(grids, how="diagonal")
-        activity.report(0.7, "Reading the numbers")
+        activity.report(0.7, tr("Reading the numbers"))
         table = self._build(grid, block if at_end else None)
         if table is None:
-            raise InputError("The top of the file holds no data.")
+            raise InputError(tr("The top of the file holds no data."))
         return table
 
     def batches(self) -> Iterator[Table]:
         block: bytes | None = self._first
         while block is not None:
-            activity.report(self._text.fraction, "Reading the file")
+            activity.report(self._text.fraction, tr("Reading the file"))
             following = next(self._blocks, None)
             if following is not None and len(following) < blocks.BLOCK_BYTES // 64:
                 block += following  # Notes under the table are told from the rows above them.
@@ -124,7 +125,8 @@ class TextFile:
             line_end=text.line_end or "\n",
             sep_line=self._sep_line,
         )
-        guessed = text.guessed and text.encoding != "utf-8"  # Valid UTF-8 is no accident.
+        # Text in another encoding is almost never valid UTF-8.
+        guessed = text.guessed and text.encoding != "utf-8"
         notes = (ReadingNote.ENCODING(encoding=text.encoding),) if guessed else ()
         return Source(self._path, "text", dialect=dialect, notes=notes)
 
@@ -140,11 +142,14 @@ def _top(block: bytes, size: int) -> str:
 
 def _refuse_markup(block: bytes) -> None:
     start = block[:200].lstrip().lower()
-    for kind, signs in (
-        ("a web page or XML", (b"<!doctype", b"<html", b"<?xml", b"<table")),
-        ("JSON", (b'{"', b"[{", b"[[", b"{\n", b"[\n", b"{\r", b"[\r")),
-        ("a PDF", (b"%pdf",)),
-        ("a Git LFS pointer", (b"version https://git-lfs",)),
-    ):
-        if start.startswith(signs):
-            raise InputError(f"The file is {kind}, not a table. Save the data as CSV or xlsx.")
+    if start.startswith((b"<!doctype", b"<html", b"<?xml", b"<table")):
+        what = tr("The file is a web page or XML, not a table.")
+    elif start.startswith((b'{"', b"[{", b"[[", b"{\n", b"[\n", b"{\r", b"[\r")):
+        what = tr("The file is JSON, not a table.")
+    elif start.startswith(b"%pdf"):
+        what = tr("The file is a PDF, not a table.")
+    elif start.startswith(b"version https://git-lfs"):
+        what = tr("The file is a Git LFS pointer, not a table.")
+    else:
+        return
+    raise InputError(" ".join([what, tr("Save the data as CSV or xlsx.")]))

@@ -30,13 +30,13 @@ if TYPE_CHECKING:
 _MAY_GROUP_BY_POINTS = r"[0-9],[0-9]|\.[0-9]{3}\.[0-9]{3}|\.[0-9]{2}0$"
 _DATE = r"\d{4}-\d\d-\d\d"
 _EARLY_DATE = r"^(?:1899-12-3[01]|190[04]-\d\d-\d\d) \d\d:"
-_DAMAGED = (
+_DAMAGED = tr(
     "The file is damaged, protected by a password, or not a workbook. Save it again as xlsx or CSV."
 )
 
 
 def read_workbook(file: IO[bytes], path: Path, options: ReadOptions) -> Table:
-    activity.report(None, "Reading the workbook")
+    activity.report(None, tr("Reading the workbook"))
     limits.check_size(unpacked=file.seek(0, io.SEEK_END))
     file.seek(0)
     plain = replace(options, kinds=dict(options.kinds), decimals=dict(options.decimals))
@@ -46,7 +46,10 @@ def read_workbook(file: IO[bytes], path: Path, options: ReadOptions) -> Table:
         raise InputError(_DAMAGED) from error
     except MemoryError as error:
         raise InputError(
-            f"There is not enough memory to open {path}. If it is a small file, it is damaged."
+            tr(
+                "There is not enough memory to open {path}. If it is a small file, it is damaged.",
+                path=path,
+            )
         ) from error
 
 
@@ -75,7 +78,13 @@ def _named(source: Source, wanted: str) -> str:
             return name
     if wanted.isdecimal() and 1 <= int(wanted) <= len(source.sheets):
         return source.sheets[int(wanted) - 1]
-    raise InputError(f"There is no sheet {wanted!r}. The sheets are: {', '.join(source.sheets)}.")
+    raise InputError(
+        tr(
+            "There is no sheet {wanted!r}. The sheets are: {sheets}.",
+            wanted=wanted,
+            sheets=", ".join(source.sheets),
+        )
+    )
 
 
 def _first_real_table(book: "ExcelReader", source: Source, options: ReadOptions) -> Table:

@@ -22,11 +22,19 @@ def atomic_write(path: Path | str) -> Iterator[Path]:
     temporary = target.parent / f".saving-{secrets.token_hex(6)}{target.suffix[:20]}"
     try:
         if not target.parent.is_dir():
-            raise InputError(f"Cannot write {path}: the folder {target.parent} does not exist.")
+            raise InputError(
+                tr(
+                    "Cannot write {path}: the folder {folder} does not exist.",
+                    path=path,
+                    folder=target.parent,
+                )
+            )
         if target.exists() and not target.is_file():
-            raise InputError(f"Cannot write {path}: it is a folder or a device. Name a file.")
+            raise InputError(
+                tr("Cannot write {path}: it is a folder or a device. Name a file.", path=path)
+            )
         if target.exists() and not os.access(target, os.W_OK):
-            raise InputError(f"Cannot write {path}: the file is read-only.")
+            raise InputError(tr("Cannot write {path}: the file is read-only.", path=path))
         temporary.touch(exist_ok=False)
         if target.exists():
             shutil.copymode(target, temporary)
@@ -43,7 +51,9 @@ def atomic_write(path: Path | str) -> Iterator[Path]:
                     path=path,
                 )
             ) from error
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+        raise InputError(
+            tr("Cannot write {path}: {cause}.", path=path, cause=error.strerror or error)
+        ) from error
     finally:
         with suppress(OSError):
             temporary.unlink()

@@ -12,6 +12,7 @@ import polars as pl
 from clusterapp import activity
 from clusterapp.arrays import Indices
 from clusterapp.errors import InputError
+from clusterapp.messages import tr, trn
 from clusterapp.tables import parquet_types
 from clusterapp.tables.source import Dialect, Source
 from clusterapp.tables.table import Table
@@ -19,7 +20,6 @@ from clusterapp.tables.writing import outgoing, xlsx_writer
 from clusterapp.tables.writing.atomic import atomic_write
 from clusterapp.tables.writing.outgoing import Outgoing
 from clusterapp.tables.writing.text_writer import TextEncoder, recode
-from clusterapp.wording import count
 
 Extra = Mapping[str, pl.Series]
 _PLAIN = Dialect()
@@ -58,7 +58,11 @@ def write_table(
     columns = outgoing.of_table(table, extra or {})
     written = _write(Path(path), [_Batch(columns, table.source)], verbatim, sheets or {})
     renamed = [
-        f"The table already has a column {wanted!r}, so the new one is {column.name!r}."
+        tr(
+            "The table already has a column {wanted!r}, so the new one is {column!r}.",
+            wanted=wanted,
+            column=column.name,
+        )
         for wanted, column in zip(extra or {}, columns[len(table.columns) :], strict=True)
         if column.name != wanted
     ]
@@ -110,7 +114,10 @@ def table_format(path: Path) -> tuple[str, bool]:
     suffix = Path(path.stem if zipped else path.name).suffix.lower()
     if suffix in _UNWRITABLE or str(path) == "-" or (zipped and suffix in (".xlsx", ".parquet")):
         raise InputError(
-            f"Cannot write a table as {path.name}. End the name in .csv, .tsv, .xlsx or .parquet."
+            tr(
+                "Cannot write a table as {name}. End the name in .csv, .tsv, .xlsx or .parquet.",
+                name=path.name,
+            )
         )
     return suffix, zipped
 
@@ -140,7 +147,7 @@ def _write_text(
         for batch in chain([batch], pieces):  # noqa: B020
             for text, fraction in encoder.rows(batch.columns):
                 if isinstance(batches, list):  # A stream's reader reports for it.
-                    activity.report(fraction, "Writing the file")
+                    activity.report(fraction, tr("Writing the file"))
                 file.write(text)
                 is_ascii = is_ascii and text.isascii()
             rows += batch.rows
@@ -148,11 +155,19 @@ def _write_text(
     # The last batch knows the encoding best: the first may have been all ASCII.
     dialect = batch.source.dialect
     if not recode(path, dialect, is_ascii=is_ascii, zipped=zipped):
-        notes.append(f"The file is in UTF-8, as {dialect.encoding} cannot hold all of its text.")
+        notes.append(
+            tr(
+                "The file is in UTF-8, as {encoding} cannot hold all of its text.",
+                encoding=dialect.encoding,
+            )
+        )
     if encoder.guarded:
         notes.append(
-            f"Put an apostrophe before {count(encoder.guarded, 'cell')} that a spreadsheet would "
-            "run as a formula."
+            trn(
+                "Put an apostrophe before {n:,} cell that a spreadsheet would run as a formula.",
+                "Put an apostrophe before {n:,} cells that a spreadsheet would run as a formula.",
+                encoder.guarded,
+            )
         )
     return Written(path, rows, encoder.guarded, tuple(notes))
 
@@ -182,7 +197,7 @@ def _write_parquet(path: Path, batches: Iterable[_Batch]) -> int:
     rows = 0
     try:
         if isinstance(batches, list):
-            activity.report(None, "Writing the file")
+            activity.report(None, tr("Writing the file"))
             frame = pl.DataFrame(list(_typed(batches[0])))
             frame.write_parquet(path.absolute(), metadata=_metadata(batches[0], frame.schema))
             return frame.height

@@ -11,6 +11,7 @@ import polars as pl
 
 from clusterapp import activity
 from clusterapp.errors import InputError
+from clusterapp.messages import tr
 from clusterapp.tables.writing.outgoing import Outgoing
 
 MAX_ROWS = 1_048_575
@@ -22,8 +23,12 @@ _SLICE_CELLS = 5_000
 def check_fits(rows: int, columns: int = 0) -> None:
     if rows > MAX_ROWS or columns > _MAX_COLUMNS:
         raise InputError(
-            f"An xlsx sheet holds at most {MAX_ROWS:,} rows and {_MAX_COLUMNS:,} columns, and the "
-            "table has more. Export it as CSV or Parquet."
+            tr(
+                "An xlsx sheet holds at most {rows:,} rows and {columns:,} columns, and the table"
+                " has more. Export it as CSV or Parquet.",
+                rows=MAX_ROWS,
+                columns=_MAX_COLUMNS,
+            )
         )
 
 
@@ -39,13 +44,13 @@ def write_xlsx(path: Path, sheets: Mapping[str, list[list[Outgoing]]]) -> None:
             for name, batches in sheets.items():
                 sheet = book.add_worksheet(re.sub(r"[\[\]:*?/\\]", " ", name)[:31])
                 _write_sheet(sheet, batches, bold)
-            activity.report(None, "Packing the workbook")
+            activity.report(None, tr("Packing the workbook"))
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from error
         except xlsxwriter.exceptions.FileSizeError as error:
             raise InputError(
-                "The table is too large for xlsx. Export it as CSV or Parquet."
+                tr("The table is too large for xlsx. Export it as CSV or Parquet.")
             ) from error
         finally:
             for sheet in book.worksheets():
@@ -66,7 +71,7 @@ def _write_sheet(sheet: Any, batches: list[list[Outgoing]], bold: Any) -> None:
         texts = pl.DataFrame({str(i): column.texts(".") for i, column in enumerate(batch)})
         step = max(_SLICE_CELLS // len(batch), 1)
         for start in range(0, texts.height, step):
-            activity.report(row / height, "Writing the workbook")
+            activity.report(row / height, tr("Writing the workbook"))
             part = slice(start, start + step)
             for values, cells in zip(numbers[part].rows(), texts[part].rows(), strict=True):
                 row += 1
@@ -80,8 +85,12 @@ def _write_sheet(sheet: Any, batches: list[list[Outgoing]], bold: Any) -> None:
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
     if len(text) > _MAX_CHARACTERS:
         raise InputError(
-            f"A cell in row {row:,} is longer than the {_MAX_CHARACTERS:,} characters that xlsx "
-            "holds. Export the table as CSV or Parquet."
+            tr(
+                "A cell in row {row:,} is longer than the {limit:,} characters that xlsx holds."
+                " Export the table as CSV or Parquet.",
+                row=row,
+                limit=_MAX_CHARACTERS,
+            )
         )
     if text.startswith("<r>") and text.endswith("</r>"):
         # The library would put this into the file as markup.
