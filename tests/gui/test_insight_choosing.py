@@ -43,6 +43,16 @@ def test_a_clicked_point_loads_that_very_run_and_keeps_the_sweep(animals, name):
     assert tab.trial is trial
 
 
+def test_a_sweep_shows_j_only_where_there_are_centres(animals):
+    app = animals
+    tab = app.tab("Sweep")
+    for name, has_j in ("dbscan", False), ("kmeans", True):
+        app.choose(app.bench.algorithm.choice, algorithms.find(name).title)
+        tooltip = tab.plots["Clusters"].describe(tab.trial.values[-1])
+        assert "cluster" in tooltip and ("J =" in tooltip) == has_j
+        assert tab.plots["J, sum of squares"].isVisible() == has_j
+
+
 def test_sweep_takes_a_range_another_parameter_and_new_data(animals):
     app = animals
     app.set("k", "7")

@@ -8,9 +8,9 @@ from clusterapp.gui.feature import Feature
 from clusterapp.gui.panels.stage import Stage
 from clusterapp.gui.parts.widgets import Text, action, debounce
 from clusterapp.gui.state.workspace import Workspace
-from clusterapp.wording import count
+from clusterapp.messages import term, tr, trn
 
-_TITLE = "Anomalies"
+_TITLE = term("Anomalies")
 
 
 class AnomaliesFeature(Feature):
@@ -21,8 +21,8 @@ class AnomaliesFeature(Feature):
         stage.layer_makers.append(self.marks.layer)
         self.anomalies.changed.connect(stage.redraw)
         self.note = Text(muted=True)
-        self._keep = action(stage, "&Mark and Export Anomalies", self._set_kept, checkable=True)
-        find = action(stage, "Find &Anomalies", lambda: self.tab_wanted.emit(_TITLE))
+        self._keep = action(stage, tr("&Mark and Export Anomalies"), self._set_kept, checkable=True)
+        find = action(stage, tr("Find &Anomalies"), lambda: self.tab_wanted.emit(_TITLE))
         self.commands = [find, self._keep]
         self.beside_result = [self.note]
         self.tabs = {_TITLE: self._tab}
@@ -44,7 +44,7 @@ class AnomaliesFeature(Feature):
         self._keep.setChecked(kept)
         found = self.anomalies.of(session.current)
         if kept and found is not None:
-            marked = count(len(found.ranked), "anomaly", "anomalies")
-            self.note.say(f"{marked} marked. Exports add anomaly and anomaly_score.")
+            marked = trn("{n:,} anomaly marked.", "{n:,} anomalies marked.", len(found.ranked))
+            self.note.say(" ".join([marked, tr("Exports add anomaly and anomaly_score.")]))
         elif not (kept and session.live and (session.busy or self.anomalies.computation.busy)):
             self.note.say("")

@@ -24,42 +24,45 @@ from clusterapp.gui.parts.widgets import (
     with_properties,
 )
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr, trn
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import anomaly_reason
 from clusterapp.tables.notes import Unused
-from clusterapp.wording import count, number
+from clusterapp.wording import number
 
 _TICKS = 10
 """Of the slider, for each unit of the fence."""
 _WIDEST_FENCE = 10
 _SIDE_WIDTH = 270
-_FENCE = (
+_FENCE = tr(
     "A cluster reaches Q3 + fence × (Q3 − Q1) of its rows' distances to its mean."
     " A higher fence finds fewer anomalies."
 )
-_SCORE = "The distance to the mean of a large cluster, divided by that cluster's reach."
-_KEEP = "Keeps the marks when this tab is closed, and adds the anomalies to exports and reports."
+_SCORE = tr("The distance to the mean of a large cluster, divided by that cluster's reach.")
+_KEEP = tr(
+    "Keeps the marks when this tab is closed, and adds the anomalies to exports and reports."
+)
 
 
 class AnomaliesTab(ResultTab[Anomalies]):
     def __init__(self, workspace: Workspace, anomalies: CurrentAnomalies) -> None:
-        super().__init__(workspace, "Finding anomalies")
+        super().__init__(workspace, tr("Finding anomalies"))
         self._anomalies = anomalies
         self._listed: tuple[Run, Anomalies] | None = None
         self.summary = Text(bold=True)
         self.slider = with_properties(
-            QSlider(Qt.Orientation.Horizontal), accessibleName="Fence", toolTip=tip(_FENCE)
+            QSlider(Qt.Orientation.Horizontal), accessibleName=tr("Fence"), toolTip=tip(_FENCE)
         )
         self.slider.setRange(0, _TICKS * _WIDEST_FENCE)
         self.fence = Text(wrap=False)
         self.fence.setMinimumWidth(self.fontMetrics().horizontalAdvance("00.0"))
-        self.keep = with_properties(QCheckBox("Keep marked, and export"), toolTip=tip(_KEEP))
+        self.keep = with_properties(QCheckBox(tr("Keep marked, and export")), toolTip=tip(_KEEP))
         self.exported = Text(muted=True, size=0.92)
-        self.select = QPushButton("Select These")
-        self.exclude = QPushButton("Exclude These and Run Again")
-        self.list = PickGrid(workspace.document, "Anomalies, highest score first", widest=170)
+        self.select = QPushButton(tr("Select These"))
+        self.exclude = QPushButton(tr("Exclude These and Run Again"))
+        self.list = PickGrid(workspace.document, tr("Anomalies, highest score first"), widest=170)
         self.list.horizontalHeader().setStretchLastSection(True)
-        fence = row(label_for(self.slider, "Fence"), (self.slider, 1), self.fence)
+        fence = row(label_for(self.slider, tr("Fence")), (self.slider, 1), self.fence)
         parts = fence, self.summary, STRETCH, self.keep, self.exported, self.select, self.exclude
         side = panel(column(*parts, spacing=4))
         side.setFixedWidth(max(_SIDE_WIDTH, self.exclude.sizeHint().width()))
@@ -81,10 +84,13 @@ class AnomaliesTab(ResultTab[Anomalies]):
     def present(self, run: Run, value: Anomalies) -> None:
         found = self._anomalies.of(run) or value
         self._listed, ranked = (run, found), found.ranked
-        counted = f"{count(len(ranked), 'anomaly', 'anomalies')} among "
-        self.summary.say(
-            counted + count(len(found.scores), "row") if found.scored else found.summary
+        among = trn(
+            "{anomalies} among {n:,} row",
+            "{anomalies} among {n:,} rows",
+            len(found.scores),
+            anomalies=trn("{n:,} anomaly", "{n:,} anomalies", len(ranked)),
         )
+        self.summary.say(among if found.scored else found.summary)
         for command in (self.select, self.exclude):
             command.setEnabled(len(ranked) > 0)
         reason = lru_cache(200)(partial(anomaly_reason, run, found))
@@ -103,8 +109,10 @@ class AnomaliesTab(ResultTab[Anomalies]):
                 return Cell(run.prepared.table.text(table_row, naming[0]))
             return Cell(reason(point))
 
-        numbers = Cell("Row", is_number=True), Cell("Score", None, _SCORE, is_number=True)
-        self.list.fill([*numbers, "Nearest", *naming, "Columns responsible"], len(ranked), cell)
+        numbers = Cell(tr("Row"), is_number=True), Cell(tr("Score"), None, _SCORE, is_number=True)
+        self.list.fill(
+            [*numbers, tr("Nearest"), *naming, tr("Columns responsible")], len(ranked), cell
+        )
 
     def show_selection(self, run: Run, value: Anomalies) -> None:
         assert self._listed is not None
@@ -136,7 +144,9 @@ class AnomaliesTab(ResultTab[Anomalies]):
         self.fence.setText(number(fence))
         self.keep.setChecked(kept)
         self.exported.say(
-            "Exports have anomaly and anomaly_score." if kept else "Exports leave anomalies out."
+            tr("Exports have anomaly and anomaly_score.")
+            if kept
+            else tr("Exports leave anomalies out.")
         )
 
     def _current(self) -> tuple[Run, Anomalies] | None:
@@ -157,7 +167,13 @@ class AnomaliesTab(ResultTab[Anomalies]):
             rows = listed[0].prepared.rows[listed[1].flagged]
             self.workspace.exclude(rows)
             self.workspace.session.request_run()
-            self.workspace.told.emit(f"Excluded {count(len(rows), 'row')}. Undo brings them back.")
+            self.workspace.told.emit(
+                trn(
+                    "Excluded {n:,} row. Undo brings them back.",
+                    "Excluded {n:,} rows. Undo brings them back.",
+                    len(rows),
+                )
+            )
 
 
 def _score(score: float) -> str:

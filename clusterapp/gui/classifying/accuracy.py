@@ -8,6 +8,7 @@ from clusterapp.arrays import Floats, Indices
 from clusterapp.gui.insight.chart import Chart, ink
 from clusterapp.gui.parts.plots import pg
 from clusterapp.gui.parts.theme import signal_color, with_alpha
+from clusterapp.messages import tr
 
 _STEPS = {Qt.Key.Key_Left.value: -1, Qt.Key.Key_Right.value: 1}
 _LEAST_SPAN = 2.0
@@ -21,15 +22,15 @@ class AccuracyCurve(Chart):
         self._ks: Indices = np.empty(0, np.int64)
         self._percents: Floats = np.empty(0)
         self._k = 0
-        super().__init__("Leave-one-out accuracy against k")
-        self.setAccessibleDescription("The left and right arrow keys change k.")
+        super().__init__(tr("Leave-one-out accuracy against k"))
+        self.setAccessibleDescription(tr("The left and right arrow keys change k."))
         self._curve = pg.PlotDataItem(antialias=True)
         self._rule = pg.InfiniteLine(angle=90)
         self.addItem(self._rule, ignoreBounds=True)
         self.addItem(self._curve)
-        self.axes[0].setLabel("k (click to set; the star is the best)")
+        self.axes[0].setLabel(tr("k (click to set; the star is the best)"))
         self.axes[0].whole_numbers = True
-        self.axes[1].setLabel("Right, %")
+        self.axes[1].setLabel(tr("Right, %"))
 
     def show_curve(self, ks: Indices, accuracies: Floats, k: int) -> None:
         self._ks, self._percents, self._k = ks, 100 * accuracies, k
@@ -59,7 +60,9 @@ class AccuracyCurve(Chart):
 
     def describe(self, x: float) -> str:
         place = self._nearest(x)
-        return f"k = {self._ks[place]:,}: {self._percents[place]:.1f}% right"
+        return tr(
+            "k = {k:,}: {percent:.1f}% right", k=self._ks[place], percent=self._percents[place]
+        )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

@@ -19,6 +19,7 @@ from clusterapp.gui.parts.dialogs import complain
 from clusterapp.gui.parts.widgets import Choice, label_for, row, tip
 from clusterapp.gui.state.session import is_quick
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import term, tr
 from clusterapp.tables.edits import Cells, InsertRows
 from clusterapp.tables.table import Column
 
@@ -34,11 +35,13 @@ class Brush(QWidget):
         super().__init__()
         self._workspace, self._document, self._classes = workspace, workspace.document, classes
         self.tool = Tool(
-            "Paint",
+            term("Paint"),
             "B",
             "brush",
-            "Drag over points to give them the class above; Shift removes it."
-            " In a drawing, a click adds a point.",
+            tr(
+                "Drag over points to give them the class above; Shift removes it."
+                " In a drawing, a click adds a point."
+            ),
             self._paint,
             edits=True,
             supervised=True,
@@ -47,9 +50,9 @@ class Brush(QWidget):
         """The class that is painted; empty to take classes away."""
         self._picked = False
         self._named: list[str] = []
-        self.choice = Choice("Class to paint")
+        self.choice = Choice(tr("Class to paint"))
         self.choice.setMinimumContentsLength(10)
-        self.setLayout(row(label_for(self.choice, " Paint"), self.choice))
+        self.setLayout(row(label_for(self.choice, " " + tr("Paint")), self.choice))
         self.hide()
         self.choice.activated.connect(self._chosen)
         toolbox.changed.connect(lambda: self.setVisible(toolbox.tool is self.tool))
@@ -86,7 +89,7 @@ class Brush(QWidget):
             else:
                 passed.append(rows)
 
-        with document.gesture("Paint classes" if name else "Remove classes"):
+        with document.gesture(tr("Paint classes") if name else tr("Remove classes")):
             yield from stroke(canvas, start, reach, touch)
             if passed:
                 touched = np.zeros(document.table.n_rows, bool)
@@ -96,7 +99,7 @@ class Brush(QWidget):
     def _add_point(self, placing: Placing, at: Pointer) -> None:
         document, last = self._document, self._document.table.n_rows
         values = {**placing.unplotted(1), **placing.values(at.xy[None])}
-        with document.gesture("Add point"):
+        with document.gesture(tr("Add point")):
             document.edit(InsertRows.of_numbers(document.table, last, values), "")
             give_class(document, np.array([last]), self.name)
 
@@ -113,13 +116,19 @@ class Brush(QWidget):
         names = sorted([*present, *names]) if spare else [*present, *names]
         if not self._picked or self.name not in (*names, _NO_CLASS):
             self.name = names[0]
-        options = {name: name for name in names} | {_NEW: "New class…", _NO_CLASS: "No class"}
+        options = {name: name for name in names} | {
+            _NEW: tr("New class…"),
+            _NO_CLASS: tr("No class"),
+        }
         self.choice.offer(options, self.name)
         icons = dict(zip(present, map(marker_icon, *self._classes.looks(present)), strict=True))
         for place, name in enumerate(names):
             self.choice.setItemData(place, icons.get(name), Qt.ItemDataRole.DecorationRole)
-        where = f"the column {target}" if target else "a new column"
-        self.choice.setToolTip(tip(f"The brush writes this class into {where}."))
+        if target:
+            where = tr("The brush writes this class into the column {name}.", name=target)
+        else:
+            where = tr("The brush writes this class into a new column.")
+        self.choice.setToolTip(tip(where))
 
     def _chosen(self) -> None:
         if self.choice.value is not _NEW:
@@ -127,8 +136,8 @@ class Brush(QWidget):
             return
         self.choice.choose(self.name)
         dialog = QInputDialog(self)
-        dialog.setWindowTitle("New Class")
-        dialog.setLabelText("Name of the class:")
+        dialog.setWindowTitle(tr("New Class"))
+        dialog.setLabelText(tr("Name of the class:"))
         discard_when_closed(dialog)
         dialog.textValueSelected.connect(self._add)
         dialog.open()
@@ -140,7 +149,9 @@ class Brush(QWidget):
         try:
             column = table.column(target) if target else Column("", "text")
             if Cells.of_texts(column, [name]).missing:
-                raise InputError(f"{name!r} is read as a missing value. Choose another name.")
+                raise InputError(
+                    tr("{name!r} is read as a missing value. Choose another name.", name=name)
+                )
         except InputError as error:
             complain(self, error)
             return

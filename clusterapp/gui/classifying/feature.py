@@ -18,6 +18,7 @@ from clusterapp.gui.feature import Feature
 from clusterapp.gui.panels.stage import Stage
 from clusterapp.gui.parts.widgets import action
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import term, tr
 
 
 class ClassifyingFeature(Feature):
@@ -28,27 +29,31 @@ class ClassifyingFeature(Feature):
         document.settings_changed.connect(self._pick_class_column)
         self.classes = KnownClasses(self, workspace)
         self.classes.changed.connect(stage.redraw)
-        stage.scene_changers.append(self.classes.dress)
+        stage.scene_changers.append(self.classes.show_classes)
         if describe := stage.canvas.describe:
-            stage.canvas.describe = lambda scene, at: describe(self.classes.unnamed(scene), at)
+            stage.canvas.describe = lambda scene, at: describe(self.classes.for_tooltip(scene), at)
         self.regions = Regions(workspace, stage)
         self.probe = Probe(workspace, stage)
         self.brush = Brush(workspace, self.classes, stage.toolbox)
         stage.top_row.insertWidget(1, self.brush)
         self.tools = [self.brush.tool, self.probe.tool]
 
-        self._adopt = action(stage, "&Use Clusters as Classes", self._adopt_clusters)
-        self._give = action(stage, "&Paint the Selected Rows", self._paint_selection, "Shift+B")
-        self._inspect = action(stage, "Pr&obe the Selected Row", self._probe_selection, "Shift+P")
-        self._remove = action(stage, "Remo&ve the Probe", self.probe.remove, "Ctrl+Shift+P")
-        self._shade = action(stage, "Decisio&n Regions", self.regions.set_wanted, checkable=True)
+        self._adopt = action(stage, tr("&Use Clusters as Classes"), self._adopt_clusters)
+        self._give = action(stage, tr("&Paint the Selected Rows"), self._paint_selection, "Shift+B")
+        self._inspect = action(
+            stage, tr("Pr&obe the Selected Row"), self._probe_selection, "Shift+P"
+        )
+        self._remove = action(stage, tr("Remo&ve the Probe"), self.probe.remove, "Ctrl+Shift+P")
+        self._shade = action(
+            stage, tr("Decisio&n Regions"), self.regions.set_wanted, checkable=True
+        )
         self._shade.setChecked(True)
         self.commands = [self._adopt, self._give, self._inspect, self._remove, self._shade]
 
         self.guide = Guide(workspace, self.classes, self._adopt)
         self.guide.paint.clicked.connect(self._take_brush)
         self.beside_result = [self.guide]
-        self.tabs = {"Classes": self._tab}
+        self.tabs = {term("Classes"): self._tab}
         signals = session.current_changed, document.settings_changed, stage.points_changed
         for signal in (*signals, self.probe.moved):
             signal.connect(self._enable)
@@ -85,18 +90,20 @@ class ClassifyingFeature(Feature):
             return
         if name := obvious_class_column(document.table, chosen.columns):
             set_class_column(document, name)
-            self.workspace.told.emit(f"The classes are those of the column {name}.")
+            self.workspace.told.emit(tr("The classes are those of the column {name}.", name=name))
 
     def _adopt_clusters(self) -> None:
         session = self.workspace.session
         if run := usable_clustering(session):
             self.stage.canvas.setFocus()
             name = adopt_clusters(session.document, run)
-            self.workspace.told.emit(f"The clusters are now the classes, in the new column {name}.")
+            self.workspace.told.emit(
+                tr("The clusters are now the classes, in the new column {name}.", name=name)
+            )
             session.request_run()
 
     def _paint_selection(self) -> None:
-        # The brush comes to hand first, so that the class it gives is in sight.
+        # Choose the brush first, so that the class it paints is visible.
         self._take_brush()
         self.brush.paint_selection()
 

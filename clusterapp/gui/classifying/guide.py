@@ -7,7 +7,7 @@ from clusterapp.gui.classifying.known import KnownClasses
 from clusterapp.gui.classifying.sources import usable_clustering
 from clusterapp.gui.parts.widgets import Text, column, debounce
 from clusterapp.gui.state.workspace import Workspace
-from clusterapp.wording import count
+from clusterapp.messages import tr, trn
 
 
 class Guide(QWidget):
@@ -15,7 +15,7 @@ class Guide(QWidget):
         super().__init__()
         self._workspace, self._classes = workspace, classes
         self.words = Text()
-        self.paint = QPushButton("Paint Classes")
+        self.paint = QPushButton(tr("Paint Classes"))
         self.adopt = QPushButton()
         self.adopt.clicked.connect(adopt.trigger)
         self.setLayout(column(self.words, self.paint, self.adopt, spacing=4))
@@ -31,8 +31,20 @@ class Guide(QWidget):
         self.paint.setVisible(not known.names)
         self.adopt.setVisible(run is not None)
         if run is not None:
-            self.adopt.setText(f"Use the {count(run.result.n_clusters, 'Cluster')} as Classes")
+            self.adopt.setText(
+                trn(
+                    "Use the {n:,} Cluster as Classes",
+                    "Use the {n:,} Clusters as Classes",
+                    run.result.n_clusters,
+                )
+            )
         if known.names:
-            self.words.say(f"Hollow or pale: {count(known.n_unknown, 'row')} without a class.")
+            self.words.say(
+                trn(
+                    "Hollow or pale: {n:,} row without a class.",
+                    "Hollow or pale: {n:,} rows without a class.",
+                    known.n_unknown,
+                )
+            )
         else:
-            self.words.say("Choose a column under Data ▸ Classes, on the left, or:")
+            self.words.say(tr("Choose a column under Data ▸ Classes, on the left, or:"))

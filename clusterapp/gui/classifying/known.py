@@ -51,7 +51,7 @@ class KnownClasses(QObject):
         styles, chosen = class_looks(names, self._workspace.session.run)
         return styles, tuple(chosen.get(code) or color_of(s) for code, s in enumerate(styles))
 
-    def dress(self, scene: Scene) -> Scene:
+    def show_classes(self, scene: Scene) -> Scene:
         """Hollow points for rows without a class, and paint as soon as it is on."""
         session, player, known = self._workspace.session, self._workspace.player, self.known
         run = player.run or session.run
@@ -68,8 +68,8 @@ class KnownClasses(QObject):
         labels = known.codes if votes is None or not held else _filled(known, votes, held[1])
         return replace(scene, labels=labels, styles=styles, colors=colors, figure=None, faded=False)
 
-    def unnamed(self, scene: Scene) -> Scene:
-        """`scene` for a hover tip, which would name these labels by another run's classes."""
+    def for_tooltip(self, scene: Scene) -> Scene:
+        """Without labels that a tooltip would name by the classes of an older run."""
         settled = self._workspace.session.current is not None and not self._workspace.player.engaged
         return scene if self.known is None or settled else replace(scene, labels=None)
 

@@ -12,6 +12,7 @@ from clusterapp.gui.panels.stage import Stage
 from clusterapp.gui.parts.widgets import debounce
 from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import term, tr
 from clusterapp.project.analyses import CLASSIFICATION
 from clusterapp.project.runs import Run
 from clusterapp.wording import number
@@ -30,7 +31,7 @@ def _vote(run: Run, where: Place | int) -> Vote | None:
         if point == len(prepared.rows) or prepared.rows[point] != where:
             return None
         near = classifier.neighbourhood_of_row(point)
-        return Vote(run, f"Row {where + 1:,}", prepared.points[point], near, point)
+        return Vote(run, tr("Row {row:,}", row=where + 1), prepared.points[point], near, point)
     values, space = dict(where), prepared.space
     if set(values) != set(space.columns):
         return None
@@ -50,10 +51,13 @@ class Probe(QObject):
         super().__init__(stage)
         self._workspace, self._stage = workspace, stage
         self.tool = Tool(
-            "Probe",
+            term("Probe"),
             "P",
             "target",
-            "Drag to see who votes. It snaps to rows with Shift, and with three or more columns.",
+            tr(
+                "Drag to see who votes. It snaps to rows with Shift,"
+                " and with three or more columns."
+            ),
             self._drag,
             supervised=True,
         )
@@ -86,7 +90,9 @@ class Probe(QObject):
     def _drag(self, box: Toolbox, canvas: Canvas, start: Pointer) -> Gesture:
         session = self._workspace.session
         if session.current is None and not session.busy:
-            self._workspace.told.emit("The probe needs a current result. Give classes, and Run.")
+            self._workspace.told.emit(
+                tr("The probe needs a current result. Give classes, and Run.")
+            )
             return
         self._workspace.player.leave()
         cloud, placing = canvas.shown.cloud, box.placing(canvas)
@@ -98,7 +104,7 @@ class Probe(QObject):
             elif (point := _nearest(canvas, pointer)) is not None:
                 self.put(int(cloud.rows[point]))
             elif pointer is start:
-                self._workspace.told.emit("Point at a row to see its neighbours.")
+                self._workspace.told.emit(tr("Point at a row to see its neighbours."))
             pointer = yield
 
     def _data_changed(self) -> None:

@@ -9,6 +9,7 @@ from clusterapp import algorithms
 from clusterapp.arrays import Indices
 from clusterapp.gui.state.document import Document
 from clusterapp.gui.state.session import Session
+from clusterapp.messages import tr
 from clusterapp.project.analyses import CLASSIFICATION
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_names, table_labels
@@ -50,7 +51,7 @@ def give_class(document: Document, rows: Indices, name: str) -> None:
     """An empty `name` takes the class away. Without a class column, a new one is made."""
     if document.preparation.target is None and not name:
         return
-    with document.gesture("Give a class" if name else "Remove the class"):
+    with document.gesture(tr("Give a class") if name else tr("Remove the class")):
         selection = document.selection
         if (target := document.preparation.target) is None:
             document.edit(AddColumn(_NEW_COLUMN), "")
@@ -80,7 +81,7 @@ def adopt_clusters(document: Document, run: Run) -> str:
     # A cluster that was named "none" must not leave its rows without a class.
     numbered = pl.Series(cluster_names(replace(run, names={})))
     names = numbered.zip_with(pl.Series(missing_mask(names)), names).append(pl.Series([None]))
-    with document.gesture("Use clusters as classes"):
+    with document.gesture(tr("Use clusters as classes")):
         document.edit(_AddTexts(names.gather(table_labels(run))), "")
         set_class_column(document, target := document.table.names[-1])
         document.set_algorithm(algorithms.CLASSIFYING[0])

@@ -15,37 +15,39 @@ from clusterapp.gui.parts.cross_table import CrossGrid, Crossing
 from clusterapp.gui.parts.result_tab import ResultTab
 from clusterapp.gui.parts.widgets import Line, Text, column, row, with_properties
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr, trn
 from clusterapp.project.analyses import CLASSIFICATION
 from clusterapp.project.runs import Run
-from clusterapp.wording import count
 
 
 @dataclass(frozen=True, eq=False)
-class Marking:
+class Confusion:
     classifier: Classifier
     crossing: Crossing
     mistakes: Indices
     warning: str
 
     @classmethod
-    def of(cls, run: Run) -> "Marking":
+    def of(cls, run: Run) -> "Confusion":
         knn = CLASSIFICATION.of(run)
         known = np.flatnonzero(knn.codes >= 0)
         actual, voted = knn.codes[known], knn.predicted[known]
         return cls(knn, Crossing.of(actual, voted, known), known[actual != voted], knn.warning)
 
 
-class ClassesTab(ResultTab[Marking]):
+class ClassesTab(ResultTab[Confusion]):
     def __init__(self, workspace: Workspace, begin: Callable[[], None]) -> None:
-        super().__init__(workspace, "Comparing the votes with the classes")
+        super().__init__(workspace, tr("Comparing the votes with the classes"))
         self._begin = begin
         self.score = Line(bold=True)
-        self.best = with_properties(QPushButton("Best k"), toolTip="Let leave-one-out choose k")
+        self.best = with_properties(
+            QPushButton(tr("Best k")), toolTip=tr("Let leave-one-out choose k")
+        )
         self.curve = AccuracyCurve()
         self.mistakes = QPushButton()
-        self.matrix = CrossGrid(workspace, "Confusion matrix")
+        self.matrix = CrossGrid(workspace, tr("Confusion matrix"))
         self.warning = Text()
-        key = Line("Known class down, vote across. Click to select.", muted=True)
+        key = Line(tr("Known class down, vote across. Click to select."), muted=True)
         left = column(row((self.score, 1), self.best), (self.curve, 1), spacing=3)
         right = column(row((key, 1), self.mistakes), (self.matrix, 1), spacing=3)
         halves = row((left, 1), (right, 1), spacing=10)
@@ -59,9 +61,11 @@ class ClassesTab(ResultTab[Marking]):
             super().refresh()
         else:
             self._tell(
-                "Rows that have a class can vote on the rest. The classes may come from a column,"
-                " from the brush, or from the clusters.",
-                "Classify by Nearest Neighbours",
+                tr(
+                    "Rows that have a class can vote on the rest. The classes may come from a"
+                    " column, from the brush, or from the clusters."
+                ),
+                tr("Classify by Nearest Neighbours"),
                 self._begin,
             )
 
@@ -69,31 +73,34 @@ class ClassesTab(ResultTab[Marking]):
         if obstacle := CLASSIFICATION.obstacle(run):
             return obstacle
         if np.isnan(CLASSIFICATION.of(run).accuracy):
-            return "Only one row has a class, so there is no accuracy to measure."
+            return tr("Only one row has a class, so there is no accuracy to measure.")
         return ""
 
-    def job(self, run: Run) -> Callable[[], Marking]:
-        return partial(Marking.of, run)
+    def job(self, run: Run) -> Callable[[], Confusion]:
+        return partial(Confusion.of, run)
 
-    def present(self, run: Run, value: Marking) -> None:
+    def present(self, run: Run, value: Confusion) -> None:
         knn, wrong = value.classifier, len(value.mistakes)
-        self.score.show_text(f"k = {knn.k:,}: {knn.accuracy:.1%} right by leave-one-out")
+        self.score.show_text(
+            tr("k = {k:,}: {share:.1%} right by leave-one-out", k=knn.k, share=knn.accuracy)
+        )
         self.best.setEnabled(run.settings.parameters.as_dict()["k"] is not None)
         self.curve.show_curve(knn.ks, knn.accuracies, knn.k)
-        self.mistakes.setText(f"Select {count(wrong, 'Mistake')}" if wrong else "No Mistakes")
+        select = trn("Select {n:,} Mistake", "Select {n:,} Mistakes", wrong)
+        self.mistakes.setText(select if wrong else tr("No Mistakes"))
         self.mistakes.setEnabled(wrong > 0)
         named = partial(cluster_cell, run)
-        self.matrix.show_crossing(run, value.crossing, named, named, "Known class")
+        self.matrix.show_crossing(run, value.crossing, named, named, tr("Known class"))
         self.warning.say(value.warning, "warning")
 
-    def show_selection(self, run: Run, value: Marking) -> None:
+    def show_selection(self, run: Run, value: Confusion) -> None:
         self.matrix.show_selection()
 
     def _set_k(self, k: int | None) -> None:
         session = self.workspace.session
         if not self.workspace.document.is_classifying:
             return  # The last curve stays on show for a moment after another algorithm is chosen.
-        self.workspace.set_parameters({"k": k}, "Set k")
+        self.workspace.set_parameters({"k": k}, tr("Set k"))
         if not session.live:
             session.ensure_current()
 

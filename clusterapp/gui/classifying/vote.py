@@ -12,11 +12,12 @@ from clusterapp.gui.canvas.markers import marker
 from clusterapp.gui.canvas.plane import Cloud
 from clusterapp.gui.canvas.scene import LARGEST_RADIUS, Viewport
 from clusterapp.gui.parts.theme import pen, with_alpha
+from clusterapp.messages import tr, trn
 from clusterapp.project.analyses import CLASSIFICATION
 from clusterapp.project.identity import styles_of
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_name
-from clusterapp.wording import count, number, significant
+from clusterapp.wording import number, significant
 
 _MOST_LINKS = 150
 _MOST_LISTED = 5
@@ -51,18 +52,28 @@ class Vote:
     def remarks(self) -> list[str]:
         near, prepared = self.near, self.run.prepared
         size, k = len(near.rows), CLASSIFICATION.of(self.run).k
-        unit = "" if prepared.preparation.scale == "none" else f" {prepared.space.unit}"
         reach = number(significant(near.distances[-1], 3))
-        remarks = [f"{count(size, 'neighbour')} within {reach}{unit}"]
-        if size > k:
-            remarks.append(f"k = {k}, and {size - k:,} more as near")
+        if prepared.preparation.scale != "none":
+            reach = f"{reach} {prepared.space.unit}"
+        remarks = [
+            trn(
+                "{n:,} neighbour within {reach}",
+                "{n:,} neighbours within {reach}",
+                size,
+                reach=reach,
+            )
+        ]
+        if tied := max(size - k, 0):
+            remarks.append(
+                trn("k = {k}, and {n:,} more as near", "k = {k}, and {n:,} more as near", tied, k=k)
+            )
         if (width := prepared.points.shape[1]) > 2:
-            remarks.append(f"Nearest in all {width:,} columns")
+            remarks.append(trn("Nearest in {n:,} column", "Nearest in all {n:,} columns", width))
         if np.count_nonzero(near.votes == near.votes[near.winner]) > 1:
-            remarks.append("Tied: by nearest member, then name")
+            remarks.append(tr("Tied: by nearest member, then name"))
         if self.point is not None and prepared.classes and prepared.classes[0][self.point] >= 0:
             own = cluster_name(self.run, int(prepared.classes[0][self.point]))
-            remarks.append(f"Its own class: {own}")
+            remarks.append(tr("Its own class: {name}", name=own))
         return remarks
 
     @property
@@ -102,7 +113,7 @@ def _paint_card(
 ) -> None:
     listed, remarks = vote.ranked[:_MOST_LISTED], vote.remarks
     if others := len(vote.ranked) - len(listed):
-        remarks = [f"and {count(others, 'more class', 'more classes')}", *remarks]
+        remarks = [trn("and {n:,} more class", "and {n:,} more classes", others), *remarks]
     card = QRectF(0, 0, _CARD_WIDTH, (1 + len(listed) + len(remarks)) * _LINE + 2 * _PAD)
     painter.translate(_corner(view, card.width() * view.size, card.height() * view.size, avoid))
     painter.scale(view.size, view.size)

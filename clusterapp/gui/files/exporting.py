@@ -18,6 +18,7 @@ from clusterapp.gui.parts import dialogs
 from clusterapp.gui.parts.widgets import action
 from clusterapp.gui.state.player import record_run
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr, trn
 from clusterapp.project.export.tables import (
     OverwritesInput,
     export_centers,
@@ -29,12 +30,11 @@ from clusterapp.project.identity import styles_of
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_names, headline
 from clusterapp.tables.writing.formats import Written
-from clusterapp.wording import count
 
-_TABLES = {"CSV": ".csv", "Excel workbook": ".xlsx", "Parquet": ".parquet"}
-# The last two cannot be written, which is better said than answered with out.ods.csv.
+_TABLES = {tr("CSV"): ".csv", tr("Excel workbook"): ".xlsx", tr("Parquet"): ".parquet"}
+# The last two cannot be written. Accepting them gives an error, not a file named out.ods.csv.
 _ALSO_TABLES = (".tsv", ".tab", ".txt", ".dat", ".gz", ".xls", ".ods")
-_PICTURES = {"PNG image": ".png", "SVG drawing": ".svg", "PDF document": ".pdf"}
+_PICTURES = {tr("PNG image"): ".png", tr("SVG drawing"): ".svg", tr("PDF document"): ".pdf"}
 _MOST_IN_LEGEND = 24
 
 
@@ -44,17 +44,19 @@ class Exporting(QObject):
     def __init__(self, window: QWidget, workspace: Workspace, stage: Stage) -> None:
         super().__init__(window)
         self._window, self._workspace, self._stage = window, workspace, stage
-        self.table = action(window, "&Export Table…", self._export_table, "Ctrl+E")
-        self.steps = action(window, "&Steps as a Table…", self._export_steps)
+        self.table = action(window, tr("&Export Table…"), self._export_table, "Ctrl+E")
+        self.steps = action(window, tr("&Steps as a Table…"), self._export_steps)
         self.picture = action(
-            window, "&Picture (PNG, SVG, PDF)…", self._export_picture, "Ctrl+Shift+E"
+            window, tr("&Picture (PNG, SVG, PDF)…"), self._export_picture, "Ctrl+Shift+E"
         )
-        self.film = action(window, "Run as an Animated &GIF…", self._export_film)
-        self.centers = action(window, "&Centres…", self._export_centers)
-        self.report = action(window, "Export Re&port (HTML)…", self._export_report, "Ctrl+Shift+R")
-        self.guard = action(window, "Guard &Formulas in CSV Files", checkable=True)
+        self.film = action(window, tr("Run as an Animated &GIF…"), self._export_film)
+        self.centers = action(window, tr("&Centres…"), self._export_centers)
+        self.report = action(
+            window, tr("Export Re&port (HTML)…"), self._export_report, "Ctrl+Shift+R"
+        )
+        self.guard = action(window, tr("Guard &Formulas in CSV Files"), checkable=True)
         self.guard.setChecked(True)
-        self.guard.setToolTip("Put an apostrophe before text that a spreadsheet would run")
+        self.guard.setToolTip(tr("Put an apostrophe before text that a spreadsheet would run"))
         self._needing_result: list[QAction] = []
         self.need_result(self.table, self.steps, self.film, self.centers, self.report)
         workspace.session.current_changed.connect(self._enable)
@@ -75,9 +77,10 @@ class Exporting(QObject):
         try:
             protect(path, self._workspace.document.table.source.path, *inputs)
         except OverwritesInput:
-            question = (
-                f"{path.name} is the file that the data comes from. Whatever else it holds, such"
-                " as other sheets, titles and formatting, would be lost. Overwrite it?"
+            question = tr(
+                "{name} is the file that the data comes from. Whatever else it holds, such"
+                " as other sheets, titles and formatting, would be lost. Overwrite it?",
+                name=path.name,
             )
             return path if dialogs.confirm(self._window, question) else None
         return path
@@ -109,14 +112,14 @@ class Exporting(QObject):
 
     def _start_table(self, path: Path, write: Callable[..., Written], verbatim: bool) -> None:
         def done(written: Written) -> None:
-            said = " ".join([f"Saved {path.name}.", *written.notes])
+            said = " ".join([tr("Saved {name}.", name=path.name), *written.notes])
             self._workspace.told.emit(said)
             if written.guarded:
                 again = partial(self._start_table, path, write, verbatim=True)
                 dialogs.offer(
                     self._window,
                     said,
-                    ("Export &Without Apostrophes", dialogs.Role.ActionRole, again),
+                    (tr("Export &Without Apostrophes"), dialogs.Role.ActionRole, again),
                     dialogs.CLOSE,
                     icon=QMessageBox.Icon.Information,
                 )
@@ -125,16 +128,16 @@ class Exporting(QObject):
 
     def _export_table(self) -> None:
         export = partial(export_run, anomaly_fence=self._workspace.export_fence)
-        self._write_table("Export Table", "clusters", export)
+        self._write_table(tr("Export Table"), "clusters", export)
 
     def _export_centers(self) -> None:
-        self._write_table("Export Centres", "centres", export_centers)
+        self._write_table(tr("Export Centres"), "centres", export_centers)
 
     def _export_steps(self) -> None:
         def export(run: Run, path: Path, **options: bool) -> Written:
             return export_steps(run, record_run(run)[0], path, **options)
 
-        self._write_table("Export Steps", "steps", export)
+        self._write_table(tr("Export Steps"), "steps", export)
 
     def _export_report(self) -> None:
         from clusterapp.project.report.page import write_report
@@ -143,29 +146,35 @@ class Exporting(QObject):
 
         def write(run: Run, path: Path) -> str:
             write_report(run, path, anomaly_fence=fence, force=True)
-            return f"Saved {path.name}. Any web browser opens it."
+            return tr("Saved {name}. Any web browser opens it.", name=path.name)
 
-        self._write("Export Report", "report", {"Web page": ".html"}, write)
+        self._write(tr("Export Report"), "report", {tr("Web page"): ".html"}, write)
 
     def _export_film(self) -> None:
         film, cloud = Film.of(self._stage.canvas), self._stage.axes.cloud
 
         def write(run: Run, path: Path) -> str:
             trace, styles = record_run(run)
-            shown = film.save(
+            frames = film.save(
                 path,
                 len(trace),
                 lambda i: (traced_scene(cloud, run, trace, i, styles[i]), trace.outline(i).caption),
             )
-            return f"Saved {path.name}, with {shown:,} of {count(len(trace), 'step')}."
+            return trn(
+                "Saved {name}, with {frames:,} of {n:,} step.",
+                "Saved {name}, with {frames:,} of {n:,} steps.",
+                len(trace),
+                name=path.name,
+                frames=frames,
+            )
 
-        self._write("Export Animation", "run", {"Animated GIF": ".gif"}, write)
+        self._write(tr("Export Animation"), "run", {tr("Animated GIF"): ".gif"}, write)
 
     def _export_picture(self) -> None:
-        if path := self._ask("Export Picture", "plot", _PICTURES):
+        if path := self._ask(tr("Export Picture"), "plot", _PICTURES):
             try:
                 save_picture(self._sheet(), path)
-                self._workspace.told.emit(f"Saved {path.name}.")
+                self._workspace.told.emit(tr("Saved {name}.", name=path.name))
             except InputError as error:
                 dialogs.complain(self._window, error)
 

@@ -12,10 +12,10 @@ from clusterapp.gui.parts.dialogs import complain
 from clusterapp.gui.parts.widgets import action, button, debounce, tip
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr, trn
 from clusterapp.project.runs import Run, Settings, execute_for
 from clusterapp.project.summary import short_title
 from clusterapp.tables.preparation import Prepared
-from clusterapp.wording import count
 
 
 def _search(prepared: Prepared, stated: Settings, clusters: int) -> tuple[Run, list[str]]:
@@ -42,8 +42,8 @@ class GiveClusters(QObject):
     def __init__(self, workspace: Workspace, stage: Stage) -> None:
         super().__init__(stage)
         self._workspace, self._stage = workspace, stage
-        self.worker = Worker(self, "Looking for that many clusters")
-        self.action = action(stage, "&Give Me k Clusters…", self._ask, "Ctrl+Shift+G")
+        self.worker = Worker(self, tr("Looking for that many clusters"))
+        self.action = action(stage, tr("&Give Me k Clusters…"), self._ask, "Ctrl+Shift+G")
         document = workspace.document
         for signal in (document.data_changed, document.settings_changed):
             # Restoring a late answer would undo what the user has done since.
@@ -63,13 +63,15 @@ class GiveClusters(QObject):
         algorithm = session.settings.algorithm
         dialog = QInputDialog(self._stage)
         discard_when_closed(dialog)
-        dialog.setWindowTitle("Give Me k Clusters")
-        dialog.setLabelText(f"How many clusters should {algorithm.title} find?")
-        dialog.setOkButtonText("Find")
+        dialog.setWindowTitle(tr("Give Me k Clusters"))
+        dialog.setLabelText(
+            tr("How many clusters should {algorithm} find?", algorithm=algorithm.title)
+        )
+        dialog.setOkButtonText(tr("Find"))
         dialog.setIntRange(1, len(prepared.rows))
         dialog.setIntValue(min(max(session.run.result.n_clusters, 2), 20) if session.run else 3)
         for field in dialog.findChildren(QSpinBox):
-            field.setAccessibleName("Number of clusters")
+            field.setAccessibleName(tr("Number of clusters"))
         dialog.intValueSelected.connect(self._find)
         dialog.open()
 
@@ -84,9 +86,17 @@ class GiveClusters(QObject):
     def _found(self, found: tuple[Run, list[str]]) -> None:
         run, freed = found
         self._workspace.session.restore(run)
-        clusters = count(run.result.n_clusters, "cluster")
-        others = f" Also suggested anew: {', '.join(freed)}." * bool(freed)
-        self._workspace.told.emit(f"{short_title(run.settings)} gives {clusters}.{others}")
+        said = [
+            trn(
+                "{settings} gives {n:,} cluster.",
+                "{settings} gives {n:,} clusters.",
+                run.result.n_clusters,
+                settings=short_title(run.settings),
+            )
+        ]
+        if freed:
+            said.append(tr("Also suggested anew: {parameters}.", parameters=", ".join(freed)))
+        self._workspace.told.emit(" ".join(said))
 
     def _failed(self, error: InputError) -> None:
         complain(self._stage, error)
@@ -96,9 +106,9 @@ class BestAxes(QObject):
     def __init__(self, workspace: Workspace, stage: Stage) -> None:
         super().__init__(stage)
         self._workspace, self._stage = workspace, stage
-        self.worker = Worker(self, "Finding the best axes")
-        self.action = action(stage, "&Best Axes", self._find, icon="auto-fix")
-        self.action.setToolTip(tip("Plot the two columns that best separate the clusters"))
+        self.worker = Worker(self, tr("Finding the best axes"))
+        self.action = action(stage, tr("&Best Axes"), self._find, icon="auto-fix")
+        self.action.setToolTip(tip(tr("Plot the two columns that best separate the clusters")))
         self.button = button(self.action, with_text=True)
         stage.top_row.insertWidget(1, self.button)
         workspace.document.data_changed.connect(self.worker.cancel)
@@ -121,4 +131,5 @@ class BestAxes(QObject):
 
     def _plot(self, names: list[str]) -> None:
         self._stage.axes.plot(tuple(names))
-        self._workspace.told.emit(f"These clusters stand most apart in {' and '.join(names)}.")
+        x, y = names
+        self._workspace.told.emit(tr("These clusters stand most apart in {x} and {y}.", x=x, y=y))

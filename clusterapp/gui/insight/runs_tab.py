@@ -25,30 +25,43 @@ from clusterapp.gui.parts.result_tab import ResultTab
 from clusterapp.gui.parts.widgets import Choice, Line, column, debounce, label_for, row
 from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr, trn
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import (
     by_table_row,
     parameter_text,
     preparation_sentences,
 )
-from clusterapp.wording import count, number
+from clusterapp.wording import number
 
 _NAMED_COLUMNS = 12
-_SCALES = {"none": "unscaled", "zscore": "z-scores", "minmax": "0 to 1", "robust": "robust"}
-_HEADERS = "Run", numeric("Clusters"), numeric("Silhouette"), numeric("J"), "Data", "Parameters"
+_SCALES = {
+    "none": tr("unscaled"),
+    "zscore": tr("z-scores"),
+    "minmax": tr("0 to 1"),
+    "robust": tr("robust"),
+}
+_HEADERS = (
+    tr("Run"),
+    numeric(tr("Clusters")),
+    numeric(tr("Silhouette")),
+    numeric("J"),
+    tr("Data"),
+    tr("Parameters"),
+)
 
 
 class RunList(Grid):
     """The line chosen is the run on show, so choosing another restores it."""
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__("Runs", widest=210)
+        super().__init__(tr("Runs"), widest=210)
         self._workspace = workspace
         self._runs: list[Run] = []
         self._table: object = None
         self._silhouettes: WeakKeyDictionary[Result, float] = WeakKeyDictionary()
         self._scoring: Computation[Result, tuple[Result, float]] = Computation(
-            self, "Scoring the runs", self._scored
+            self, tr("Scoring the runs"), self._scored
         )
         self.setSelectionMode(Grid.SelectionMode.SingleSelection)
         self.selectionModel().selectionChanged.connect(self._restore)
@@ -91,21 +104,22 @@ class RunList(Grid):
                 case 1:
                     return numeric(f"{result.n_clusters:,}")
                 case 2 if result in self._silhouettes:
-                    about = "≈ " * (len(result.labels) > GLANCE_ROWS)
+                    about = "≈ " if len(result.labels) > GLANCE_ROWS else ""
                     return numeric(about + figure(self._silhouettes[result]))
                 case 2:
                     return numeric("")
                 case 3:
                     return numeric("" if result.sse is None else number(result.sse))
                 case 4:
-                    text = f"{count(len(chosen.columns), 'column')}, {_SCALES[chosen.scale]}"
-                    edited = ", other edits" * (run.prepared.table is not table)
-                    return Cell(text + edited, None, _data_of(run))
+                    columns = trn("{n:,} column", "{n:,} columns", len(chosen.columns))
+                    edits = [] if run.prepared.table is table else [tr("other edits")]
+                    text = ", ".join([columns, _SCALES[chosen.scale], *edits])
+                    return Cell(text, None, _data_of(run))
             return Cell(parameter_text(run.settings))
 
         self.fill(_HEADERS, len(runs), cell)
         self.setColumnWidth(
-            len(_HEADERS) - 1, self.fontMetrics().horizontalAdvance("Parameters") + 8
+            len(_HEADERS) - 1, self.fontMetrics().horizontalAdvance(tr("Parameters")) + 8
         )
 
     def _score(self) -> None:
@@ -135,8 +149,10 @@ class RunList(Grid):
 def _data_of(run: Run) -> str:
     columns = run.prepared.preparation.columns
     named = ", ".join(columns[:_NAMED_COLUMNS]) + ", …" * (len(columns) > _NAMED_COLUMNS)
-    rows = count(len(run.prepared.rows), "row")
-    return "\n".join([f"{rows} of {named}.", *preparation_sentences(run.prepared)])
+    rows = trn(
+        "{n:,} row of {columns}.", "{n:,} rows of {columns}.", len(run.prepared.rows), columns=named
+    )
+    return "\n".join([rows, *preparation_sentences(run.prepared)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,7 +169,7 @@ def _difference(run: Run, other: Run) -> _Difference:
     theirs = by_table_row(other.prepared, other.result.labels, absent)[run.prepared.rows]
     shared = np.flatnonzero(theirs != absent)
     if not len(shared):
-        raise InputError("These two runs have no row in common.")
+        raise InputError(tr("These two runs have no row in common."))
     mine, theirs = run.result.labels[shared], theirs[shared]
     return _Difference(
         Crossing.of(mine, theirs, shared),
@@ -164,13 +180,13 @@ def _difference(run: Run, other: Run) -> _Difference:
 
 class Difference(ResultTab[_Difference]):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace, "Comparing the runs")
+        super().__init__(workspace, tr("Comparing the runs"))
         self._chosen: Result | None = None
         self._compared: Result | None = None
-        self.choice = Choice("Run to compare with")
-        self.controls.addWidget(label_for(self.choice, "Compare with"))
+        self.choice = Choice(tr("Run to compare with"))
+        self.controls.addWidget(label_for(self.choice, tr("Compare with")))
         self.controls.addWidget(self.choice, 1)
-        self.grid = CrossGrid(workspace, "This run against the other")
+        self.grid = CrossGrid(workspace, tr("This run against the other"))
         self.summary, self.changed = Line(), QPushButton()
         self.body.setLayout(column((self.grid, 1), row((self.summary, 1), self.changed), spacing=3))
         self.choice.activated.connect(self._choose)
@@ -191,9 +207,9 @@ class Difference(ResultTab[_Difference]):
 
     def obstacle(self, run: Run) -> str:
         if (other := self.choice.value) is None:
-            return "Change a parameter or the algorithm, and the two runs are compared here."
+            return tr("Change a parameter or the algorithm, and the two runs are compared here.")
         if other.prepared.table.n_rows != run.prepared.table.n_rows:
-            return "Rows were added or deleted between these two runs. Choose another run."
+            return tr("Rows were added or deleted between these two runs. Choose another run.")
         return ""
 
     def job(self, run: Run) -> Callable[[], _Difference]:
@@ -208,15 +224,20 @@ class Difference(ResultTab[_Difference]):
             return cluster_cell(other, cluster, None if named else str(cluster + 1))
 
         down = partial(cluster_cell, run)
-        self.grid.show_crossing(run, value.crossing, down, across, "This \\ other")
+        self.grid.show_crossing(run, value.crossing, down, across, tr("This \\ other"))
         remarks = [rand_sentence(value.adjusted_rand)]
-        if len(value.crossing.points) < max(len(each.prepared.rows) for each in (run, other)):
-            remarks.append(f"Over the {count(len(value.crossing.points), 'row')} in both runs.")
+        if (shared := len(value.crossing.points)) < max(
+            len(each.prepared.rows) for each in (run, other)
+        ):
+            remarks.append(
+                trn("Over the {n:,} row in both runs.", "Over the {n:,} rows in both runs.", shared)
+            )
         if other.prepared.table is not run.prepared.table:
-            remarks.append("The table was edited, so rows are matched by their number.")
+            remarks.append(tr("The table was edited, so rows are matched by their number."))
         self.summary.show_text(" ".join(remarks))
         changed = len(value.changed)
-        self.changed.setText(f"Select {changed:,} Changed" if changed else "No Row Changed")
+        select = trn("Select {n:,} Changed", "Select {n:,} Changed", changed)
+        self.changed.setText(select if changed else tr("No Row Changed"))
         self.changed.setEnabled(changed > 0)
 
     def show_selection(self, run: Run, value: _Difference) -> None:

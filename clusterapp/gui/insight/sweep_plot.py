@@ -12,20 +12,27 @@ from clusterapp.gui.insight.chart import Chart, ink
 from clusterapp.gui.insight.cluster_view import figure
 from clusterapp.gui.parts.plots import pg
 from clusterapp.gui.parts.theme import signal_color, with_alpha
-from clusterapp.wording import count, number
+from clusterapp.messages import tr, trn
+from clusterapp.wording import number
 
 
 def _row_text(symbol: str, row: SweepRow) -> str:
-    if row.n_clusters is None or row.sse is None:
+    if row.n_clusters is None:
         return f"{symbol} = {number(row.value)}: {row.error}"
-    parts = [
-        count(row.n_clusters, "cluster"),
-        f"silhouette {'≈ ' * row.sampled}{figure(row.silhouette)}",
-        f"J = {number(row.sse)}",
-        f"{count(row.left_out, 'row')} in none" if row.left_out else "",
-        "" if row.converged else "did not converge",
+    lines = [
+        f"{symbol} = {number(row.value)}",
+        trn("{n:,} cluster", "{n:,} clusters", row.n_clusters),
+        tr("silhouette ≈ {value}", value=figure(row.silhouette))
+        if row.sampled
+        else tr("silhouette {value}", value=figure(row.silhouette)),
     ]
-    return "\n".join([f"{symbol} = {number(row.value)}", *filter(None, parts)])
+    if row.sse is not None:
+        lines.append(f"J = {number(row.sse)}")
+    if row.left_out:
+        lines.append(trn("{n:,} row in none", "{n:,} rows in none", row.left_out))
+    if not row.converged:
+        lines.append(tr("did not converge"))
+    return "\n".join(lines)
 
 
 class SweepPlot(Chart):
@@ -33,8 +40,8 @@ class SweepPlot(Chart):
     """The `SweepRow` that was clicked."""
 
     def __init__(self, title: str, measure: str) -> None:
-        super().__init__(f"{title} against the parameter")
-        self.setAccessibleDescription("The left and right arrow keys load the next run.")
+        super().__init__(tr("{measure} against the parameter", measure=title))
+        self.setAccessibleDescription(tr("The left and right arrow keys load the next run."))
         self._measure = measure
         self._symbol = ""
         self._rows: Sequence[SweepRow] = ()

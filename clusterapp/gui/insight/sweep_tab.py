@@ -23,14 +23,18 @@ from clusterapp.gui.parts.result_tab import Notice
 from clusterapp.gui.parts.widgets import Choice, Line, column, debounce, label_for, panel, row, tip
 from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import shown, term, tr, trn
 from clusterapp.project.runs import Settings, engine_parameters, problem_of
 from clusterapp.tables.preparation import Prepared
-from clusterapp.wording import count, number
+from clusterapp.wording import number
 
-_MEASURES = {"Clusters": "n_clusters", "Silhouette": "silhouette", "J, sum of squares": "sse"}
+_J = term("J, sum of squares")
+_MEASURES = {term("Clusters"): "n_clusters", term("Silhouette"): "silhouette", _J: "sse"}
 _MOST_WHOLE_STEPS = 40
 _POLL_MILLISECONDS = 100
-_BEST = "The best silhouette, after penalties for left-out rows, tiny clusters and one giant one."
+_BEST = tr(
+    "The best silhouette, after penalties for left-out rows, tiny clusters and one giant one."
+)
 
 
 @dataclass(eq=False)
@@ -38,7 +42,7 @@ class _Trial:
     """One sweep. Its worker only ever appends to the lists."""
 
     prepared: Prepared
-    shown: Settings
+    settings: Settings
     """What the form showed when it began."""
     given: Settings
     name: str
@@ -46,9 +50,9 @@ class _Trial:
     rows: list[SweepRow] = field(default_factory=list)
 
     def work(self) -> None:
-        algorithm, problem = self.shown.algorithm, problem_of(self.prepared)
+        algorithm, problem = self.settings.algorithm, problem_of(self.prepared)
         if not self.values:
-            around = engine_parameters(self.prepared, unpinned(self.shown, self.name))
+            around = engine_parameters(self.prepared, unpinned(self.settings, self.name))
             self.values.extend(default_values(algorithm, problem, around, self.name))
         given = engine_parameters(self.prepared, self.given)
         sweep(algorithm, problem, given, self.name, self.values, self.rows.append)
@@ -64,9 +68,9 @@ class _Trial:
         mine = self.prepared
         if prepared is None or prepared.table is not mine.table:
             return False
-        if prepared.preparation != mine.preparation or settings.name != self.shown.name:
+        if prepared.preparation != mine.preparation or settings.name != self.settings.name:
             return False
-        known = (self.shown, *(self.settings_of(row) for row in self.rows if not row.error))
+        known = (self.settings, *(self.settings_of(row) for row in self.rows if not row.error))
         return any(self._rest(each) == self._rest(settings) for each in known)
 
     def _rest(self, settings: Settings) -> dict[str, object]:
@@ -91,15 +95,17 @@ class SweepTab(QWidget):
         self._typed_for: tuple[object, ...] = ()
         """The parameter and the space for which the user gave the range."""
         self.computation: Computation[_Trial, None] = Computation(
-            self, "Sweeping", lambda _: None, lambda _: self._show()
+            self, tr("Sweeping"), lambda _: None, lambda _: self._show()
         )
-        self.parameter = Choice("Parameter to vary")
+        self.parameter = Choice(tr("Parameter to vary"))
         self.parameter.setMinimumWidth(170)
         bound = Spec(label="", help="", kind="number")
-        self.ends = [_End(replace(bound, label=label)) for label in ("From", "To")]
+        self.ends = [_End(replace(bound, label=label)) for label in (tr("From"), tr("To"))]
         self.state, self.again, self.best = Line(muted=True), QPushButton(), QPushButton()
         self.best.setToolTip(tip(_BEST))
-        self.plots = {title: SweepPlot(title, measure) for title, measure in _MEASURES.items()}
+        self.plots = {
+            title: SweepPlot(shown(title), measure) for title, measure in _MEASURES.items()
+        }
         self.notice = Notice()
         self._charts = panel(row(*self.plots.values(), spacing=4))
         self._pages = QStackedLayout()
@@ -107,14 +113,14 @@ class SweepTab(QWidget):
         self._pages.addWidget(self._charts)
         first, last = self.ends
         controls = row(
-            label_for(self.parameter, "Vary"), self.parameter,
-            label_for(first, "from"), first, label_for(last, "to"), last,
+            label_for(self.parameter, tr("Vary")), self.parameter,
+            label_for(first, tr("from")), first, label_for(last, tr("to")), last,
             (self.state, 1), self.again, self.best,
         )  # fmt: skip
         self.setLayout(column(controls, (self._pages, 1), margin=4, spacing=4))
 
         self._clock = QTimer(self, interval=_POLL_MILLISECONDS)
-        self._clock.timeout.connect(self._take_news)
+        self._clock.timeout.connect(self._show_new_rows)
         self.computation.busy_changed.connect(self._busy_changed)
         self.parameter.activated.connect(self.start)
         self.again.clicked.connect(self._stop_or_start)
@@ -133,17 +139,18 @@ class SweepTab(QWidget):
         return self.computation.key
 
     def start(self) -> None:
-        document, shown = self._workspace.document, self._workspace.session.settings
-        if document.prepared is None or self._obstacle() or self._algorithm != shown.name:
+        document, settings = self._workspace.document, self._workspace.session.settings
+        # The list of parameters follows a change of algorithm only a moment later.
+        if document.prepared is None or self._obstacle() or self._algorithm != settings.name:
             return
         name = self.parameter.value
-        spec = shown.parameters.specs()[name]
+        spec = settings.parameters.specs()[name]
         # What the user left to be suggested follows the main parameter, as in a single run.
-        given = document.choices.settings if name == shown.algorithm.main_parameter else shown
-        trial = _Trial(document.prepared, shown, unpinned(given, name), name, [])
+        given = document.choices.settings if name == settings.algorithm.main_parameter else settings
+        trial = _Trial(document.prepared, settings, unpinned(given, name), name, [])
         ends = [end.value for end in self.ends]
         try:
-            if self._typed_for == self._subject() and None not in ends:
+            if self._typed_for == self._range_context() and None not in ends:
                 trial.values = _range(spec, name, *ends)
         except InputError as error:
             self.computation.reject(trial, error)
@@ -160,17 +167,19 @@ class SweepTab(QWidget):
         else:
             self.start()
 
-    def _subject(self) -> tuple[object, ...]:
+    def _range_context(self) -> tuple[object, ...]:
         document = self._workspace.document
         return document.name, document.preparation, document.choices.algorithm, self.parameter.value
 
     def _obstacle(self) -> str:
         session, document = self._workspace.session, self._workspace.document
         if document.is_classifying:
-            return "A sweep varies a clustering. Choose a clustering algorithm on the left."
+            return tr("A sweep varies a clustering. Choose a clustering algorithm on the left.")
         if document.obstacle or session.suggestions.search.error:
             return document.obstacle or str(session.suggestions.search.error)
-        return "This is updated when you let go." * (document.in_gesture and self.trial is None)
+        if document.in_gesture and self.trial is None:
+            return tr("This is updated when you let go.")
+        return ""
 
     def _drop_outdated(self) -> None:
         prepared, settings = self._workspace.document.prepared, self._workspace.session.settings
@@ -196,14 +205,14 @@ class SweepTab(QWidget):
 
     def _range_edited(self) -> None:
         given = all(end.value is not None for end in self.ends)
-        self._typed_for = self._subject() if given else ()
+        self._typed_for = self._range_context() if given else ()
         self.start()
 
     def _busy_changed(self) -> None:
         self._clock.start() if self.computation.busy else self._clock.stop()
         self._show()
 
-    def _take_news(self) -> None:
+    def _show_new_rows(self) -> None:
         if self.trial and (len(self.trial.values), len(self.trial.rows)) != self._plotted:
             self._show()
 
@@ -221,9 +230,11 @@ class SweepTab(QWidget):
             if obstacle or error:
                 self.notice.say(obstacle or str(error), tone=None if obstacle else "bad")
             elif busy or self._workspace.session.suggestions.search.busy:
-                self.notice.say("Choosing a range…")
+                self.notice.say(tr("Choosing a range…"))
             else:
-                self.notice.say("Try a range of values, and compare the runs.", "Sweep", self.start)
+                self.notice.say(
+                    tr("Try a range of values, and compare the runs."), tr("Sweep"), self.start
+                )
             self._pages.setCurrentWidget(self.notice)
             self.state.show_text("")
             self.again.hide()
@@ -233,39 +244,56 @@ class SweepTab(QWidget):
             self._plot(trial, busy)
 
     def _plot(self, trial: _Trial, busy: bool) -> None:
-        spec, rows, best = trial.shown.parameters.specs()[trial.name], trial.rows[:], self._best()
+        spec, rows, best = (
+            trial.settings.parameters.specs()[trial.name],
+            trial.rows[:],
+            self._best(),
+        )
         self._plotted = len(trial.values), len(rows)
         symbol, whole = spec.symbol or trial.name, spec.kind == "integer"
-        unit = trial.prepared.space.unit if spec.unit == DISTANCE else spec.unit
+        unit = trial.prepared.space.unit if spec.unit == DISTANCE else shown(spec.unit)
         now = getattr(self._workspace.session.settings.parameters, trial.name)
         for plot in self.plots.values():
-            plot.set_axis(symbol, symbol + f" ({unit})" * bool(unit), whole, trial.values)
+            plot.set_axis(symbol, f"{symbol} ({unit})" if unit else symbol, whole, trial.values)
             plot.show_rows(rows, best, now)
-        if self._typed_for != self._subject():
+        if made := [row for row in rows if not row.error]:
+            self.plots[_J].setVisible(made[0].sse is not None)
+        if self._typed_for != self._range_context():
             for end, value in zip(self.ends, (trial.values[0], trial.values[-1]), strict=True):
                 end.show_value(value)
         for end in self.ends:
             end.vary(spec)
         unfinished = len(rows) < len(trial.values)
-        if unfinished:
-            state = f"{'Run' if busy else 'Stopped at run'} {len(rows) + 1} of {len(trial.values)}"
+        if unfinished and busy:
+            state = tr("Run {run} of {total}", run=len(rows) + 1, total=len(trial.values))
+        elif unfinished:
+            state = tr(
+                "Stopped at run {run} of {total}", run=len(rows) + 1, total=len(trial.values)
+            )
         elif failed := [row.error for row in rows if row.error]:
-            state = f"{count(len(failed), 'value')} failed: {failed[0]}"
+            state = trn(
+                "{n:,} value failed: {why}",
+                "{n:,} values failed: {why}",
+                len(failed),
+                why=failed[0],
+            )
         else:
-            state = "Click a point to load its run."
+            state = tr("Click a point to load its run.")
         self.state.show_text(f"  {state}")
-        self.again.setText("Stop" if busy else "Sweep Again")
+        self.again.setText(tr("Stop") if busy else tr("Sweep Again"))
         self.again.setVisible(unfinished)
         self.best.setVisible(best is not None and not busy)
         if best is not None:
-            self.best.setText(f"★ Load the Best: {symbol} = {number(best.value)}")
+            self.best.setText(
+                tr("★ Load the Best: {symbol} = {value}", symbol=symbol, value=number(best.value))
+            )
 
     def _load(self, row: SweepRow | None) -> None:
         self._drop_outdated()
         if row is not None and row.error:
             self._workspace.told.emit(row.error)
         elif row is not None and self.trial is not None:
-            self._workspace.document.set_settings(self.trial.settings_of(row), "Load swept run")
+            self._workspace.document.set_settings(self.trial.settings_of(row), tr("Load swept run"))
             self._workspace.session.ensure_current()
 
 

@@ -21,8 +21,9 @@ from clusterapp.gui.parts.widgets import (
 )
 from clusterapp.gui.state.document import Document
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr
 
-_LIVE = "Run again by itself whenever a point or a parameter changes."
+_LIVE = tr("Run again by itself whenever a point or a parameter changes.")
 
 
 def algorithm_titles(names: tuple[str, ...]) -> dict[str, str]:
@@ -30,14 +31,19 @@ def algorithm_titles(names: tuple[str, ...]) -> dict[str, str]:
 
 
 def algorithm_choice(document: Document) -> Choice:
-    choice = Choice("Algorithm", algorithm_titles(algorithms.CLUSTERING + algorithms.CLASSIFYING))
+    choice = Choice(
+        tr("Algorithm"), algorithm_titles(algorithms.CLUSTERING + algorithms.CLASSIFYING)
+    )
     choice.activated.connect(lambda: document.set_algorithm(choice.value))
     return choice
 
 
 def distance_unit(workspace: Workspace) -> str:
     prepared = workspace.document.prepared
-    return "" if prepared is None else prepared.space.unit.replace("data ", "")
+    if prepared is None:
+        return ""
+    # The usual "data units" is too long to stand beside a field.
+    return tr("units") if prepared.preparation.scale == "none" else prepared.space.unit
 
 
 class AlgorithmPanel(QWidget):
@@ -51,18 +57,18 @@ class AlgorithmPanel(QWidget):
         self.choice = algorithm_choice(document)
         self.summary = Text(muted=True)
         self.midway = Text()
-        self.run = action(self, "&Run", self._run, "Ctrl+R", "Ctrl+Return")
-        self.live = action(self, "Li&ve", session.set_live, "Ctrl+L", checkable=True)
-        self.suggest = action(self, "Su&ggest Values", self._suggest, "Ctrl+G", icon="auto-fix")
+        self.run = action(self, tr("&Run"), self._run, "Ctrl+R", "Ctrl+Return")
+        self.live = action(self, tr("Li&ve"), session.set_live, "Ctrl+L", checkable=True)
+        self.suggest = action(self, tr("Su&ggest Values"), self._suggest, "Ctrl+G", icon="auto-fix")
         self.run_button = with_properties(
-            QPushButton("Run", default=True), toolTip=self.run.toolTip()
+            QPushButton(tr("Run"), default=True), toolTip=self.run.toolTip()
         )
         set_icon(self.run_button, "play")
         self.run_button.clicked.connect(self.run.trigger)
-        self.stop_button = with_properties(QPushButton("Stop"), toolTip="Stop (Esc)")
+        self.stop_button = with_properties(QPushButton(tr("Stop")), toolTip=tr("Stop (Esc)"))
         set_icon(self.stop_button, "stop")
         self.stop_button.clicked.connect(session.stop)
-        self.live_box = with_properties(QCheckBox("Live"), toolTip=tip(_LIVE))
+        self.live_box = with_properties(QCheckBox(tr("Live")), toolTip=tip(_LIVE))
         self.live_box.clicked.connect(self.live.trigger)
         self._body = column(self.summary, self.midway)
         self._pinned = column()
@@ -74,7 +80,7 @@ class AlgorithmPanel(QWidget):
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setWidget(panel(self._body))
         self.title_row = row(
-            heading("Algorithm"), (self.choice, 1), button(self.suggest), spacing=4
+            heading(tr("Algorithm")), (self.choice, 1), button(self.suggest), spacing=4
         )
         buttons = row((self.run_button, 1), (self.stop_button, 1), self.live_box)
         self.setLayout(column(self.title_row, (scroller, 1), self._pinned, buttons, margin=6))
@@ -98,10 +104,8 @@ class AlgorithmPanel(QWidget):
         specs = settings.parameters.specs().values()
         adjustable = [spec.symbol or spec.label for spec in specs if spec.adjustable]
         paused = workspace.player.position is not None and adjustable
-        self.midway.say(
-            f"Paused. Change {', '.join(adjustable)} to continue from this step." if paused else "",
-            "good",
-        )
+        hint = tr("Paused. Change {names} to continue from this step.", names=", ".join(adjustable))
+        self.midway.say(hint if paused else "", "good")
 
     def _enable(self) -> None:
         workspace, session = self._workspace, self._workspace.session
@@ -140,5 +144,5 @@ class AlgorithmPanel(QWidget):
         stated = document.choices.settings
         names = [name for name, spec in stated.parameters.specs().items() if spec.suggested]
         self.form.withdraw()
-        document.set_settings(stated.changed(**dict.fromkeys(names)), "Suggest values")
+        document.set_settings(stated.changed(**dict.fromkeys(names)), tr("Suggest values"))
         session.suggest_again()

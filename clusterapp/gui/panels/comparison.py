@@ -32,6 +32,7 @@ from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.document import Choices
 from clusterapp.gui.state.lineups import tried_settings
 from clusterapp.gui.state.workspace import Workspace, freeing_centers
+from clusterapp.messages import tr
 from clusterapp.project.identity import matched
 from clusterapp.project.runs import Run, Settings, execute
 from clusterapp.project.summary import tally
@@ -54,26 +55,26 @@ class Pane(QWidget):
         self.settings = settings
         self.run: Run | None = None
         self.computation: Computation[tuple[Prepared, Settings], Run] = Computation(
-            self, "Comparing", self._finished, self._failed, interim=True
+            self, tr("Comparing"), self._finished, self._failed, interim=True
         )
         self.canvas = Canvas()
         self.canvas.is_pane = True
         self.canvas.axes[1].setWidth(56)
         self.canvas.hand = stage.toolbox
         self.canvas.describe = lambda scene, point: describe_point(scene, point, self.run)
-        self.choice = Choice("Algorithm", algorithm_titles(algorithms.CLUSTERING))
+        self.choice = Choice(tr("Algorithm"), algorithm_titles(algorithms.CLUSTERING))
         self.choice.activated.connect(self._algorithm_chosen)
         self.symbol = Text(wrap=False)
         self.outcome = Line()
         self.use = action(
-            self, "Use This Result", lambda: self.adopted.emit(self.run), icon="check"
+            self, tr("Use This Result"), lambda: self.adopted.emit(self.run), icon="check"
         )
-        self.step = action(self, "Step Through This Run", self.steps_wanted.emit, icon="play")
+        self.step = action(self, tr("Step Through This Run"), self.steps_wanted.emit, icon="play")
         commands = (
             self.step,
-            action(self, "All Parameters…", self._show_form, icon="tune"),
+            action(self, tr("All Parameters…"), self._show_form, icon="tune"),
             self.use,
-            action(self, "Remove", self.closed.emit, icon="close"),
+            action(self, tr("Remove"), self.closed.emit, icon="close"),
         )
         self._field_slot = row()
         self.field: NumberField | None = None
@@ -169,11 +170,15 @@ class Pane(QWidget):
             self.field.show_value(getattr(self.settings.parameters, name))
         if run is None:
             text = str(
-                self.computation.error or ("Working…" if self.computation.busy else "Stopped.")
+                self.computation.error
+                or (tr("Working…") if self.computation.busy else tr("Stopped."))
             )
-        else:
+        elif current:
             text = tally(run)
-            text += "" if current else " (updating…)" if self.computation.busy else " (stale)"
+        elif self.computation.busy:
+            text = tr("{result} (updating…)", result=tally(run))
+        else:
+            text = tr("{result} (stale)", result=tally(run))
         self.outcome.show_text(text)
 
     def _show_form(self) -> None:
@@ -185,7 +190,7 @@ class Pane(QWidget):
             QScrollArea(widgetResizable=True), frameShape=QScrollArea.Shape.NoFrame
         )
         scroller.setWidget(form)
-        done = QPushButton("Close", autoDefault=False)
+        done = QPushButton(tr("Close"), autoDefault=False)
         done.clicked.connect(dialog.accept)
         dialog.setLayout(column(scroller, form.pinned, row(STRETCH, done), margin=10))
         dialog.resize(340, 420)
@@ -200,9 +205,9 @@ class Comparison(QWidget):
         self._workspace, self._stage = workspace, stage
         self.panes: list[Pane] = []
         self._stepped: Pane | None = None
-        self.add = QPushButton("Add a Pane")
+        self.add = QPushButton(tr("Add a Pane"))
         self.add.clicked.connect(self._add_another)
-        self.end = QPushButton("End Comparing")
+        self.end = QPushButton(tr("End Comparing"))
         self.end.clicked.connect(self.ended)
         self._grid = with_properties(QGridLayout(), spacing=8)
         self.setLayout(column((self._grid, 1), row(STRETCH, self.add, self.end)))

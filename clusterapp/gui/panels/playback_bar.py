@@ -18,6 +18,7 @@ from clusterapp.gui.parts.widgets import (
     with_properties,
 )
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr
 
 _SPEEDS = {speed: f"{speed:g}×" for speed in (0.5, 1, 2, 5, 20, 100, 500)}
 _CAPTION_LINES = 3
@@ -33,33 +34,38 @@ class PlaybackBar(QWidget):
         super().__init__()
         self._workspace = workspace
         player, session = workspace.player, workspace.session
-        self.first = action(self, "&First Step", player.rewind, "Ctrl+Home", icon="skip-previous")
-        self.back = action(self, "Step &Back", player.back, "PgUp", icon="chevron-left")
-        self.play = action(self, "&Play or Pause", player.toggle, _PLAY_KEY, icon="play")
-        self.forward = action(self, "Step For&ward", player.forward, "PgDown", icon="chevron-right")
-        self.last = action(self, "&Last Step", player.to_end, "Ctrl+End", icon="skip-next")
+        self.first = action(
+            self, tr("&First Step"), player.rewind, "Ctrl+Home", icon="skip-previous"
+        )
+        self.back = action(self, tr("Step &Back"), player.back, "PgUp", icon="chevron-left")
+        self.play = action(self, tr("&Play or Pause"), player.toggle, _PLAY_KEY, icon="play")
+        self.forward = action(
+            self, tr("Step For&ward"), player.forward, "PgDown", icon="chevron-right"
+        )
+        self.last = action(self, tr("&Last Step"), player.to_end, "Ctrl+End", icon="skip-next")
         self.commands = self.first, self.back, self.play, self.forward, self.last
-        for key, command in zip(
-            ("Home", "Left", "Space", "Right", "End"), self.commands, strict=True
-        ):
+        keys = "Home", "Left", "Space", "Right", "End"  # untranslated
+        for key, command in zip(keys, self.commands, strict=True):
             shortcut = QShortcut(QKeySequence(key), canvas)
             shortcut.setContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
             shortcut.activated.connect(command.trigger)
-        self.scrubber = with_properties(QSlider(Qt.Orientation.Horizontal), accessibleName="Step")
+        self.scrubber = with_properties(
+            QSlider(Qt.Orientation.Horizontal), accessibleName=tr("Step")
+        )
         self.scrubber.valueChanged.connect(player.scrub)
-        space = QShortcut(QKeySequence("Space"), self.scrubber)
+        space = QShortcut(QKeySequence(Qt.Key.Key_Space), self.scrubber)
         space.setContext(Qt.ShortcutContext.WidgetShortcut)
         space.activated.connect(self.play.trigger)
         self.counter = Text(wrap=False)
-        self.speed = Choice("Playback speed")
+        self.speed = Choice(tr("Playback speed"))
         self.speed.setMinimumContentsLength(3)
         self.speed.offer(_SPEEDS, 1)
-        self.speed.setToolTip("Playback speed")
+        self.speed.setToolTip(tr("Playback speed"))
         self.speed.activated.connect(lambda: player.set_speed(self.speed.value))
         self.speed.activated.connect(lambda: canvas.setFocus())
         self.caption = Text()
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.caption.setAccessibleName("What this step does")
+        self.caption.setAccessibleName(tr("What this step does"))
         buttons = row(*map(button, self.commands), spacing=0)
         controls = row(buttons, (self.scrubber, 1), self.counter, self.speed)
         self.setLayout(column(controls, self.caption, spacing=2))
@@ -89,5 +95,5 @@ class PlaybackBar(QWidget):
         self.counter.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"{total:,} / {total:,}"))
         step = player.step
         self.caption.setVisible(player.engaged)
-        self.caption.setText(step.caption if step else "Working…")
+        self.caption.setText(step.caption if step else tr("Working…"))
         self.caption.setToolTip(tip(step.caption) if step else "")

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from clusterapp.gui.panels.algorithm_panel import algorithm_choice
 from clusterapp.gui.parts.widgets import Line, row, with_properties
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr
 from clusterapp.project.summary import headline
 
 
@@ -15,7 +16,7 @@ class PresenterBar(QWidget):
         self.outcome = Line(size=size)
         self.choice = algorithm_choice(workspace.document)
         self.choice.setMinimumContentsLength(13)
-        self.parameters = with_properties(QPushButton("&Parameters"), checkable=True)
+        self.parameters = with_properties(QPushButton(tr("&Parameters")), checkable=True)
         for control in (self.choice, self.parameters):
             control.setFont(self.outcome.font())
         self.setLayout(row(self.choice, self.parameters, (self.outcome, 1), spacing=10))

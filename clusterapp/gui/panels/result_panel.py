@@ -25,7 +25,7 @@ from clusterapp.wording import number, significant
 
 _WIDEST_TITLE = 66
 _ROOM_FOR_MEANS = 420
-_MEASURES = (
+_MEASURES = tr(
     "J is the sum of squared distances to the cluster means: lower is tighter.\n"
     "The silhouette runs from −1 to 1: above 0.5 the clusters are well apart."
 )
@@ -53,16 +53,16 @@ class ResultPanel(QWidget):
         self.measures = Text()
         self.measures.setToolTip(tip(_MEASURES))
         self.notes = Text()
-        self.clusters = PickGrid(workspace.document, "Clusters", widest=130)
-        self.means_title = Text("Means", muted=True)
-        self.means = Grid("Cluster means", widest=104)
-        self.export = QPushButton("Export CSV…")
+        self.clusters = PickGrid(workspace.document, tr("Clusters"), widest=130)
+        self.means_title = Text(tr("Means"), muted=True)
+        self.means = Grid(tr("Cluster means"), widest=104)
+        self.export = QPushButton(tr("Export CSV…"))
         self.export.clicked.connect(export.trigger)
         export.enabledChanged.connect(self.export.setEnabled)
         self.export.setEnabled(export.isEnabled())
         self.setLayout(
             column(
-                row(heading("Result"), STRETCH, self.state),
+                row(heading(tr("Result")), STRETCH, self.state),
                 self.headline,
                 self.reason,
                 self.measures,
@@ -81,8 +81,8 @@ class ResultPanel(QWidget):
         debounce(self, self._mark, workspace.document.selection_changed, wait=20)
         self.clusters.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.clusters.customContextMenuRequested.connect(self._show_menu)
-        self.rename = action(self, "Rename Clu&ster", self._begin_rename)
-        self.recolor = action(self, "Cluster C&olour…", self._choose_color)
+        self.rename = action(self, tr("Rename Clu&ster"), self._begin_rename)
+        self.recolor = action(self, tr("Cluster C&olour…"), self._choose_color)
         session = workspace.session
         signals = session.current_changed, session.state_changed, session.can_run_changed
         debounce(self, self._refresh, *signals, workspace.document.gesture_ended)
@@ -92,7 +92,7 @@ class ResultPanel(QWidget):
         session = self._workspace.session
         run, stale = session.run, session.stale
         if session.busy:
-            self.state.say("updating…" if run else "", None)
+            self.state.say(tr("updating…") if run else "", None)
         elif stale:
             self.state.say(tr("stale"), "warning")
         else:
@@ -115,8 +115,8 @@ class ResultPanel(QWidget):
     def _show_nothing(self) -> None:
         session = self._workspace.session
         self._silhouette.cancel()
-        self.headline.say("Working…" if session.busy else "No result yet")
-        self.reason.say("Press Run." * (session.can_run and not session.busy))
+        self.headline.say(tr("Working…") if session.busy else tr("No result yet"))
+        self.reason.say(tr("Press Run.") if session.can_run and not session.busy else "")
         self.clusters.empty()
         self.means.empty()
         self.measures.hide()
@@ -146,19 +146,28 @@ class ResultPanel(QWidget):
             if place == 0:
                 return cluster_cell(run, cluster, editable=not result.model.names)
             if place == 1:
-                share = f"{result.sizes[cluster] / len(result.labels):.1%} of the rows"
+                share = tr(
+                    "{share:.1%} of the rows", share=result.sizes[cluster] / len(result.labels)
+                )
                 return Cell(f"{result.sizes[cluster]:,}", None, share, is_number=True)
             return mean(cluster, place - 2)
 
         def fit(name: str) -> str:
             return self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _WIDEST_TITLE)
 
-        headers = [Cell(fit(name), None, f"Mean of {name}", is_number=True) for name in beside]
+        headers = [
+            Cell(fit(name), None, tr("Mean of {column}", column=name), is_number=True)
+            for name in beside
+        ]
         header = self.clusters.horizontalHeader()
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         at = self.clusters.currentIndex().row()
-        self.clusters.fill(["Name", Cell("Rows", is_number=True), *headers], len(means), listed)
-        if self._run is not None and self._run.result is result:  # The keys go on from a new name.
+        self.clusters.fill(
+            [tr("Name"), Cell(tr("Rows"), is_number=True), *headers], len(means), listed
+        )
+        if (
+            self._run is not None and self._run.result is result
+        ):  # A rename keeps the keyboard's place.
             self.clusters.selectionModel().setCurrentIndex(
                 self.clusters.model().index(at, 0), QItemSelectionModel.SelectionFlag.NoUpdate
             )
@@ -168,7 +177,7 @@ class ResultPanel(QWidget):
             header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
             self.means.fill(
                 [
-                    "Column",
+                    tr("Column"),
                     *(cluster_cell(run, c, str(c + 1)) for c in range(min(len(means), 500))),
                 ],
                 len(columns),
@@ -223,9 +232,9 @@ class ResultPanel(QWidget):
             self._workspace.session.rename(cluster, name)
 
     def _begin_rename(self) -> None:
-        self.clusters.edit(self.clusters.model().index(self._meant(), 0))
+        self.clusters.edit(self.clusters.model().index(self._chosen_cluster(), 0))
 
-    def _meant(self) -> int:
+    def _chosen_cluster(self) -> int:
         """The cluster that a command is for: one that is highlighted, wherever that was done."""
         grid = self.clusters
         near = max(grid.currentIndex().row(), 0)
@@ -235,7 +244,7 @@ class ResultPanel(QWidget):
         run, session = self._run, self._workspace.session
         if run is None:
             return
-        cluster = self._meant()
+        cluster = self._chosen_cluster()
         dialog = QColorDialog(QColor(cluster_color(run, cluster)), self)
         discard_when_closed(dialog)
         dialog.colorSelected.connect(

@@ -20,7 +20,7 @@ from clusterapp.gui.parts.banner import Banner
 from clusterapp.gui.parts.widgets import STRETCH, Line, action, button, column, row
 from clusterapp.gui.state.session import Staleness
 from clusterapp.gui.state.workspace import Workspace
-from clusterapp.messages import tr
+from clusterapp.messages import tr, trn
 
 _STALE_GRACE_MILLISECONDS = 350
 _STALE = {
@@ -47,7 +47,7 @@ class Stage(QWidget):
         self.scene_changers: list[Callable[[Scene], Scene]] = []
         """Each may alter the main canvas's scene before the layers are made."""
         self.fit_action = action(
-            self, "&Fit to Points", self.fit, "Ctrl+0", "F", icon="fit-to-page-outline"
+            self, tr("&Fit to Points"), self.fit, "Ctrl+0", "F", icon="fit-to-page-outline"
         )
         self.note = Note(self, document)
         self.hint = Line(muted=True)
@@ -156,7 +156,7 @@ class Stage(QWidget):
         if self.views.currentWidget() is not self.canvas:
             self.banner.say("")
         elif not document.table.n_rows:
-            self.banner.say("Click to add points, spray them, or paste coordinates.")
+            self.banner.say(tr("Click to add points, spray them, or paste coordinates."))
         elif document.obstacle or session.error:
             self.banner.say(document.obstacle or str(session.error), "bad")
         elif self._shows_stale():
@@ -185,15 +185,19 @@ class Stage(QWidget):
     def _hint(self) -> str:
         tool, plane = self.toolbox.tool, self.axes.cloud.plane
         if self._workspace.player.engaged and not (plane.is_whole or tool.places):
-            return f"Distances use all {len(plane.basis):,} columns, so no circles are drawn."
+            return trn(
+                "Distances use {n:,} column, so no circles are drawn.",
+                "Distances use all {n:,} columns, so no circles are drawn.",
+                len(plane.basis),
+            )
         if not plane.columns and (tool.places or tool is MOVE):
-            return "This is a projection: plot two columns to add or move points."
+            return tr("This is a projection: plot two columns to add or move points.")
         if tool.places and not plane.is_whole:
-            return f"{tool.hint} The other chosen columns get their medians."
+            return " ".join([tool.hint, tr("The other chosen columns get their medians.")])
         if tool is MOVE and self.views.currentWidget() is not self.canvas:
-            return "Drag a point in any pane, and all follow. ▶ steps through a pane's run."
+            return tr("Drag a point in any pane, and all follow. ▶ steps through a pane's run.")
         if tool is MOVE and not plane.is_whole:
-            return (
+            return tr(
                 "Drag a point to change these two columns. Drag elsewhere to pan; scroll to zoom."
             )
         return tool.hint

@@ -24,10 +24,10 @@ from clusterapp.gui.parts.widgets import (
 )
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.messages import tr, trn
 from clusterapp.project.arranging import Arrangement, arrange
 from clusterapp.project.summary import cluster_names
 from clusterapp.tables.edits import MoveRows
-from clusterapp.wording import count
 
 Move = QTableView.CursorAction
 Hint = QAbstractItemDelegate.EndEditHint
@@ -118,9 +118,9 @@ class TableTab(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._document = workspace, workspace.document
-        self.worker = Worker(self, "Sorting the table")
+        self.worker = Worker(self, tr("Sorting the table"))
         self.model = TableModel(self, workspace)
-        self.view = with_properties(_View(), accessibleName="The table")
+        self.view = with_properties(_View(), accessibleName=tr("The table"))
         self.view.setModel(self.model)
         compact(self.view)
         self.view.setTabKeyNavigation(True)
@@ -134,15 +134,17 @@ class TableTab(QWidget):
         header.sectionPressed.disconnect()
         header.sectionEntered.disconnect()
         self.search = QLineEdit(
-            placeholderText="Filter: text, or mass > 4000", clearButtonEnabled=True
+            placeholderText=tr("Filter: text, or mass > 4000"), clearButtonEnabled=True
         )
-        self.search.setAccessibleName("Filter the rows")
-        self.scope = Choice("Rows to show")
+        self.search.setAccessibleName(tr("Filter the rows"))
+        self.scope = Choice(tr("Rows to show"))
         self.scope.setMinimumContentsLength(13)
         self.message = Line(muted=True)
-        self.up = action(self, "Move Rows Up", lambda: self._move(-1), "Alt+Up", icon="arrow-up")
+        self.up = action(
+            self, tr("Move Rows Up"), lambda: self._move(-1), "Alt+Up", icon="arrow-up"
+        )
         self.down = action(
-            self, "Move Rows Down", lambda: self._move(1), "Alt+Down", icon="arrow-down"
+            self, tr("Move Rows Down"), lambda: self._move(1), "Alt+Down", icon="arrow-down"
         )
         tools = self.scope, (self.search, 1), (self.message, 1), button(self.up), button(self.down)
         self.setLayout(column(row(*tools), (self.view, 1), margin=4, spacing=3))
@@ -168,11 +170,11 @@ class TableTab(QWidget):
         if not (cells := pasted_cells(QApplication.clipboard().text(), pairs=appending)):
             return
         if in_place:
-            self.model.write(at.row(), at.column(), cells, "Paste")
+            self.model.write(at.row(), at.column(), cells, tr("Paste"))
         else:
             self._arranged = ()
             self._catch_up(None)
-            self.model.write(self.model.table.n_rows, 0, cells, "Paste")
+            self.model.write(self.model.table.n_rows, 0, cells, tr("Paste"))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -199,19 +201,25 @@ class TableTab(QWidget):
         for command in (self.up, self.down):
             command.setEnabled(order is None and len(self._document.selection) > 0)
         total = self.model.table.n_rows
-        shown = count(total, "row") if order is None else f"{len(order):,} of {count(total, 'row')}"
-        chosen = len(self._document.selection)
-        self.message.show_text(shown + f", {chosen:,} selected" * (chosen > 0))
+        if order is None:
+            counts = [trn("{n:,} row", "{n:,} rows", total)]
+        else:
+            counts = [
+                trn("{some:,} of {n:,} row", "{some:,} of {n:,} rows", total, some=len(order))
+            ]
+        if chosen := len(self._document.selection):
+            counts.append(trn("{n:,} selected", "{n:,} selected", chosen))
+        self.message.show_text(", ".join(counts))
 
     def _refresh(self) -> None:
         if not self.isVisible():
             return
         self._table_changed()
         model, header = self.model, self.view.horizontalHeader()
-        scopes: dict[object, str] = {_ALL: "All rows", _SELECTED: "Selected rows"}
+        scopes: dict[object, str] = {_ALL: tr("All rows"), _SELECTED: tr("Selected rows")}
         if model.run is not None:
             scopes |= dict(enumerate(cluster_names(model.run)[:_LISTED_CLUSTERS]))
-            scopes[_OUTSIDE] = "In no cluster"
+            scopes[_OUTSIDE] = tr("In no cluster")
         scope = self.scope.value if self.scope.value in scopes else _ALL
         self.scope.offer(scopes, scope)
         section = header.sortIndicatorSection()
@@ -271,7 +279,7 @@ class TableTab(QWidget):
     def _move(self, by: int) -> None:
         rows = self._document.selection
         if len(rows) and rows[0] + by >= 0 and rows[-1] + by < self._document.table.n_rows:
-            self._document.edit(MoveRows(rows, rows + by), "Reorder rows")
+            self._document.edit(MoveRows(rows, rows + by), tr("Reorder rows"))
             self._document.select(rows + by)
             current: Index = self.model.index(int(rows[0] + by), self.view.currentIndex().column())
             keep = QItemSelectionModel.SelectionFlag.NoUpdate

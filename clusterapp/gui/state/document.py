@@ -69,7 +69,7 @@ class _ReplaceTable(Edit):
 
 
 class _Gesture(QUndoCommand):
-    """Holds the way to the other side of one gesture, whichever side the document is on."""
+    """One undo step. It holds the edits that reverse its last undo or redo."""
 
     def __init__(self, document: "Document", text: str) -> None:
         super().__init__(text)
@@ -81,12 +81,12 @@ class _Gesture(QUndoCommand):
         self._applied = True
 
     def undo(self) -> None:
-        self._cross(applied=False)
+        self._set_applied(applied=False)
 
     def redo(self) -> None:
-        self._cross(applied=True)
+        self._set_applied(applied=True)
 
-    def _cross(self, applied: bool) -> None:
+    def _set_applied(self, applied: bool) -> None:
         if applied != self._applied and (swap := self._swap()):
             self._applied = applied
             swap(self)
@@ -112,7 +112,7 @@ class Document(QObject):
     modified_changed = Signal()
     editable_changed = Signal()
     edit_held = Signal(object)
-    """An edit would change a file's data without leave. It gives the function that goes on."""
+    """An edit needs the user's permission to change a file's data. Gives a function to retry it."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -238,22 +238,22 @@ class Document(QObject):
         self.choices = replace(self.choices, stated={**stated, **self.choices.stated})
 
     def set_note(self, note: str) -> None:
-        self._choose(replace(self.choices, note=note), "Write note")
+        self._choose(replace(self.choices, note=note), tr("Write note"))
 
     def set_algorithm(self, name: str) -> None:
-        self._choose(replace(self.choices, algorithm=name), "Choose algorithm")
+        self._choose(replace(self.choices, algorithm=name), tr("Choose algorithm"))
 
     def set_preparation(
         self, preparation: Preparation, prepared: Prepared | InputError | None = None
     ) -> None:
         """`prepared` saves preparing a large table in the window's thread."""
-        self._choose(self.choices.with_preparation(preparation), "Prepare columns", prepared)
+        self._choose(self.choices.with_preparation(preparation), tr("Prepare columns"), prepared)
 
     def restore(self, run: Run) -> None:
         """Return to the table and the choices that `run` was made with."""
         prepared = run.prepared
         choices = self.choices.with_preparation(prepared.preparation).with_settings(run.settings)
-        with self.gesture("Restore run"):
+        with self.gesture(tr("Restore run")):
             recording = self._recording()
             if prepared.table is not self.table:
                 recording.edits.insert(0, _ReplaceTable(self.table))

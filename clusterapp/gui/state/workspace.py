@@ -10,9 +10,9 @@ from clusterapp.arrays import Indices
 from clusterapp.gui.state.document import Document
 from clusterapp.gui.state.player import Player
 from clusterapp.gui.state.session import Session
+from clusterapp.messages import tr, trn
 from clusterapp.project.runs import Run, Settings
 from clusterapp.tables.edits import DeleteRows, SetExcluded
-from clusterapp.wording import count
 
 
 def freeing_centers(settings: Settings, values: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -60,7 +60,7 @@ class Workspace(QObject):
         except ValueError:
             return settings
 
-    def set_parameters(self, values: Mapping[str, Any], text: str = "Change parameter") -> None:
+    def set_parameters(self, values: Mapping[str, Any], text: str = "") -> None:
         """State new values, or raise `ParameterError`.
 
         In a paused run, adjustable values take effect from that step, and the run goes on.
@@ -73,7 +73,9 @@ class Workspace(QObject):
         if midway:
             values = {"changes": self.player.changes_with(dict(values))}
         values = freeing_centers(session.settings, values)
-        self.document.set_settings(self.document.choices.settings.changed(**values), text)
+        self.document.set_settings(
+            self.document.choices.settings.changed(**values), text or tr("Change parameter")
+        )
         if self.player.engaged and not session.live:
             session.request_run()
 
@@ -92,9 +94,14 @@ class Workspace(QObject):
 
     def delete_selection(self) -> None:
         if len(rows := self.document.selection):
-            self.document.edit(DeleteRows(rows), f"Delete {count(len(rows), 'row')}")
+            self.document.edit(
+                DeleteRows(rows), trn("Delete {n:,} row", "Delete {n:,} rows", len(rows))
+            )
 
     def exclude(self, rows: Indices, excluded: bool = True) -> None:
         if len(rows):
-            text = f"{'Exclude' if excluded else 'Include'} {count(len(rows), 'row')}"
+            if excluded:
+                text = trn("Exclude {n:,} row", "Exclude {n:,} rows", len(rows))
+            else:
+                text = trn("Include {n:,} row", "Include {n:,} rows", len(rows))
             self.document.edit(SetExcluded(rows, excluded), text)
