@@ -6,7 +6,6 @@ import re
 from collections.abc import Mapping
 from enum import Enum
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,7 +19,7 @@ def catalogue() -> gettext.NullTranslations:
     if language.endswith(".mo"):
         with Path(language).open("rb") as file:
             return gettext.GNUTranslations(file)
-    folder = Path(import_module("clusterapp.resources").__path__[0]) / "locales"
+    folder = Path(__file__).with_name("locales")
     return gettext.translation("clusterapp", folder, [language], fallback=True)
 
 

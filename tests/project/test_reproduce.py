@@ -1,5 +1,4 @@
 import json
-import os
 import shlex
 import subprocess
 import sys
@@ -82,11 +81,7 @@ def test_names_stay_text_in_a_real_shell(tmp_path, run_on, header):
     run = run_on(path, values={"centers": [(-1, 5), (9, 1)]})
     command = as_command(run, shell=SHELLS[-1]).removeprefix("clusterapp")
     program = SHELLS[-1].join([sys.executable, "-m", "clusterapp"])
-    # On standard input, as if it were pasted.
-    shell = ["cmd", "/q", "/k", "chcp 65001"] if os.name == "nt" else ["sh"]
-    line = f"{program}{command} --json > out.json\nexit\n"
-    subprocess.run(shell, input=line.encode(), cwd=tmp_path, check=True)
-    printed = (tmp_path / "out.json").read_text()
+    printed = subprocess.check_output(f"{program}{command} --json", shell=True, cwd=tmp_path)
     assert json.loads(printed)["columns"] == list(run.prepared.table.names)
     assert not (tmp_path / "made").exists()
 

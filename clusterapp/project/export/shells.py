@@ -29,7 +29,7 @@ def _for_program(word: str) -> str:
 
 def _for_cmd(word: str) -> str:
     # Only outside quotes can a caret keep %NAME% from being replaced.
-    return "^%".join(part and _for_program(part) for part in word.split("%"))
+    return "^%".join(part and _for_program(part) for part in re.split(r"%(?=[\w=])", word))
 
 
 def _for_powershell(word: str) -> str:
