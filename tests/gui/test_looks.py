@@ -62,6 +62,9 @@ def test_renaming_is_for_the_highlighted_cluster_and_keeps_the_place(ten_points)
 
 
 def test_long_sentences_get_more_lines(people, tmp_path):
+    if not people.window.fontMetrics().inFont("a"):
+        pytest.skip("On Windows, Qt's offscreen platform has no text fonts.")
+
     def height():
         return people.tab("Profiles").view.grid.rowHeight(0)
 
