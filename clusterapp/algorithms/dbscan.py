@@ -127,7 +127,7 @@ def run(problem: Problem, parameters: DbscanParameters, pace: Pace) -> Drafts:
     points, radius = problem.points, parameters.radius
     labels, core = _cluster(points, sorted_tree(points), radius, parameters.min_points)
     clusters = int(labels.max()) + 1
-    common.check_limit(clusters, parameters.max_clusters, "radius", "Raise")
+    common.check_limit(clusters, parameters.max_clusters, "radius")
     model = Density(points[core], labels[core], radius)
     if pace.stepping:
         story = _Story(problem, parameters, model, labels, core)

@@ -24,14 +24,19 @@ _FOR_ALL = (
         "A parameter marked as suggested may be left out. A quick search on a sample then chooses"
         " it."
     ),
-    tr("Clusters keep the order of their centres, and one that ends with no rows is removed."),
     tr(
-        "J is the sum of squared distances to the cluster means. A row's distance is to its centre."
+        "Clusters keep the order of their centres, and one that ends with no rows is removed."
+        " DBSCAN has no centres, and numbers its clusters by their first rows."
+    ),
+    tr(
+        "Where there are centres, J is the sum of squared distances to the cluster means, and a"
+        " row's distance is to its centre."
     ),
     tr(
         "New rows go to the nearest centre. Under FOREL and Pulsar they go to the first final ball"
         " that holds them, or to no cluster. Under the threshold rule a later centre may be nearer"
-        " than the one that a row joined during the run."
+        " than the one that a row joined during the run. Under DBSCAN they join the nearest core"
+        " within ε, or no cluster."
     ),
     tr("Every result says why it stopped. Reaching a limit is never shown as convergence."),
 )
