@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from clusterapp.algorithms import common, narration
+from clusterapp.algorithms import common, keys, narration
 from clusterapp.arrays import Floats, Indices, Labels, Mask
 from clusterapp.engine.algorithm import Algorithm, Drafts
 from clusterapp.engine.models.base import Misfits, Model, Saved, renumber
@@ -21,7 +21,7 @@ from clusterapp.geometry import density
 from clusterapp.geometry.distance import distances_to
 from clusterapp.geometry.neighbours import Sites
 from clusterapp.geometry.tree import Tree, sorted_tree
-from clusterapp.messages import Reason, templates, term, tr, trn
+from clusterapp.messages import Reason, templates, tr, trn
 from clusterapp.wording import significant
 
 _TEST, _LINK, _BORDER = range(3)
@@ -130,14 +130,14 @@ def run(problem: Problem, parameters: DbscanParameters, pace: Pace) -> Drafts:
     common.check_limit(clusters, parameters.max_clusters, "radius")
     model = Density(points[core], labels[core], radius)
     if pace.stepping:
-        story = _Story(problem, parameters, model, labels, core)
+        steps = _StepBuilder(problem, parameters, model, labels, core)
         for part in pace.slices(len(points)):
-            yield partial(story.test, part.stop - 1)
+            yield partial(steps.test, part.stop - 1)
         for part in pace.slices(clusters):
-            yield partial(story.link, part.stop - 1)
+            yield partial(steps.link, part.stop - 1)
         others = np.flatnonzero(~core)
         for part in pace.slices(len(others)):
-            yield partial(story.border, int(others[part.stop - 1]))
+            yield partial(steps.border, int(others[part.stop - 1]))
     return Outcome(
         labels=labels,
         model=model,
@@ -148,7 +148,7 @@ def run(problem: Problem, parameters: DbscanParameters, pace: Pace) -> Drafts:
 
 
 @dataclass(frozen=True)
-class _Story:
+class _StepBuilder:
     """Tells a finished run in the order of the rule, which the fast search does not keep."""
 
     problem: Problem
@@ -159,7 +159,7 @@ class _Story:
 
     def _step(self, line: int, caption: str, shown: Mask, *shapes: Shape, **facts: float) -> Step:
         labels = np.where(shown, self.labels, -1).astype(np.int32)
-        names = {"row": term("row"), "rows": term("rows"), "cluster": term("cluster")}
+        names = {"row": keys.ROW, "rows": keys.ROWS, "cluster": keys.CLUSTER}
         return Step(
             caption=caption,
             line=line,

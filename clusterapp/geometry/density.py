@@ -4,6 +4,8 @@ A box that lies wholly inside a ball is taken at once, so a huge radius costs no
 """
 
 import math
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 
@@ -14,6 +16,8 @@ from clusterapp.geometry.compiler import inline, lean_kernel
 from clusterapp.geometry.distance import ALLOWANCE, frozen, squared_distance
 from clusterapp.geometry.tree import SIZE, START, STOP, Nodes, Tree, box_distances, in_row_order
 
+# The tree's indices are unsigned; counts and row numbers here are signed.
+_signed = cast(Callable[[Any], int], np.int64)
 _WIDENINGS = 8
 """A search for the nearest row doubles its reach this often, and then looks everywhere."""
 
@@ -37,11 +41,11 @@ def _chunk(tree: Tree) -> int:
 def core_rows(tree: Tree, radius: float, least: int) -> Mask:
     """The rows with at least `least` rows within `radius`, themselves included."""
     found, limit = np.empty(len(tree.points), np.int32), squared_reach(radius)
-    pool.map_chunks(
-        lambda start, stop: _mark_cores(*tree[:1], *tree[2:4], limit, least, start, stop, found),
-        len(found),
-        _chunk(tree),
-    )
+
+    def mark(start: int, stop: int) -> None:
+        _mark_cores(tree.points, tree.nodes, tree.boxes, limit, least, start, stop, found)
+
+    pool.map_chunks(mark, len(found), _chunk(tree))
     return in_row_order(tree, found) > 0
 
 
@@ -84,7 +88,7 @@ def _mark_cores(
         node = count = 0
         while node < len(nodes) and count < least:
             near, far = box_distances(boxes, node, points, query)
-            first, last = np.int64(nodes[node, START]), np.int64(nodes[node, STOP])
+            first, last = _signed(nodes[node, START]), _signed(nodes[node, STOP])
             if far <= limit:
                 count += last - first
             elif near <= limit and nodes[node, SIZE] > 1:
@@ -93,7 +97,7 @@ def _mark_cores(
             elif near <= limit:
                 for row in range(first, last):
                     count += squared_distance(points, row, points, query) <= limit
-            node += np.int64(nodes[node, SIZE])
+            node += _signed(nodes[node, SIZE])
         found[query] = count >= least
 
 
@@ -102,7 +106,7 @@ def _root(parents: Labels, row: int) -> int:
     """Union-find, with path halving."""
     while parents[row] != row:
         parents[row] = parents[parents[row]]
-        row = np.int64(parents[row])  # type: ignore[assignment]
+        row = _signed(parents[row])
     return row
 
 
@@ -133,15 +137,15 @@ def _join(
             return query
         node, root = 0, _root(parents, query)
         while node < len(nodes):
-            first, last = np.int64(nodes[node, START]), np.int64(nodes[node, STOP])
-            size = np.int64(nodes[node, SIZE])
+            first, last = _signed(nodes[node, START]), _signed(nodes[node, STOP])
+            size = _signed(nodes[node, SIZE])
             work += 4
             if last <= query or (joined[node] and _root(parents, first) == root):
                 node += size
                 continue
             near, far = box_distances(boxes, node, points, query)
             if near <= limit < far and size > 1:
-                right = node + 1 + np.int64(nodes[node + 1, SIZE])
+                right = node + 1 + _signed(nodes[node + 1, SIZE])
                 if joined[node + 1] and joined[right]:
                     joined[node] = _root(parents, first) == _root(parents, last - 1)
                 node += 1
@@ -192,11 +196,11 @@ def _nearest(
                     node += 1
                     continue
                 if near <= least:
-                    for row in range(np.int64(nodes[node, START]), np.int64(nodes[node, STOP])):
+                    for row in range(_signed(nodes[node, START]), _signed(nodes[node, STOP])):
                         squared = squared_distance(points, row, queries, query)
                         if squared < least or (squared == least and not 0 <= best < rows[row]):
                             best, least = rows[row], squared
-                node += np.int64(nodes[node, SIZE])
+                node += _signed(nodes[node, SIZE])
             if best >= 0:
                 break
         found[query], squares[query] = best, least if best >= 0 else np.inf
