@@ -61,7 +61,7 @@ def test_profiles_use_a_frames_names_and_a_tables_units(tmp_path):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: clusterapp.cluster(A, "dbscan"), "no algorithm"),
+        (lambda: clusterapp.cluster(A, "absent"), "no algorithm"),
         (lambda: clusterapp.cluster(A, "knn"), "classify"),
         (lambda: clusterapp.cluster(A, "forel", k=2), "no parameter 'k'"),
         (lambda: clusterapp.steps(A, "maximin", mu=2), "mu must be"),

@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 
 from clusterapp import __version__, algorithms
+from clusterapp.analysis.sweep import Sweep, SweepRow
 from clusterapp.cli import main
 from tests.project.conftest import customers  # noqa: F401
 
@@ -87,6 +88,13 @@ def test_sweep_marks_the_best_value(printed):
     assert found["best"] == 3
 
 
+def test_sweep_leaves_j_out_for_a_model_without_centres(monkeypatch, capsys):
+    row = SweepRow(2, n_clusters=2, silhouette=0.5, sse=None, left_out=0)
+    monkeypatch.setattr("clusterapp.cli.sweep.sweep", lambda *_: Sweep("k", (row,)))
+    assert main(["sweep", "kmeans", "customers.csv"]) == 0
+    assert capsys.readouterr().out.splitlines()[1].split() == ["2", "2", "0.500", "-", "0"]
+
+
 def test_classify_fills_in_the_rows_without_a_class(printed):
     summary = printed("classify customers.csv --target kind -o out.csv")
     assert (summary["k"], summary["accuracy"], summary["rows_classified"]) == (1, 1, 6)
@@ -108,7 +116,7 @@ def test_a_project_is_a_file_to_run_on_add_to_and_apply(printed):
         ("rnu kmeans customers.csv", "no command 'rnu'"),
         ("absent.csv", "neither a file nor a command"),
         ("run", "required"),
-        ("run dbscan customers.csv", "invalid choice"),
+        ("run absent customers.csv", "invalid choice"),
         ("run knn customers.csv", "classify"),
         ("run kmeans absent.csv", "absent.csv"),
         ("run kmeans customers.csv --mu 1", "--mu"),
@@ -140,7 +148,8 @@ def test_a_project_is_a_file_to_run_on_add_to_and_apply(printed):
 def test_a_mistake_exits_2_with_one_line_and_writes_nothing(capsys, line, cause):
     before = Path("customers.csv").read_bytes()
     assert main(line.split()) == 2
-    out, err = capsys.readouterr()
+    captured = capsys.readouterr()
+    out, err = captured.out, captured.err
     assert (out, err.count("\n")) == ("", 1)
     assert cause in err
     assert [path.read_bytes() for path in Path().iterdir()] == [before]
@@ -160,7 +169,7 @@ def test_without_a_command_the_window_opens(monkeypatch):
         ("--help", "PySide6 numba polars numpy", "classify"),
         ("--version", "numpy", __version__),
         ("run kmeans --help", "PySide6 numba polars", "--k N"),
-        ("run kmeans customers.csv --k 2", "PySide6", "2 clusters"),
+        ("run kmeans customers.csv --k 2", "PySide6 jinja2", "2 clusters"),
     ],
 )
 def test_only_what_is_needed_is_loaded(line, unwanted, shown):

@@ -1,6 +1,8 @@
 """Text files as people save them."""
 
+import copy
 import gzip
+
 
 import numpy as np
 import polars as pl
@@ -105,6 +107,14 @@ def test_an_ambiguous_number_is_a_question(read, text):
     with pytest.raises(AmbiguousNumbers, match=r"'1[.,]234' in line 3.*decimal"):
         read(text)
     assert {read(text, decimal=mark).numbers("v")[1] for mark in ".,"} == {1234, 1.234}
+
+
+def test_the_doubt_about_a_number_crosses_processes(read):
+    with pytest.raises(AmbiguousNumbers) as raised:
+        read("a\tv\nx\t5\ny\t1,234\n")
+    error = copy.copy(raised.value)  # It is rebuilt as pickle would rebuild it.
+    assert error.doubt == "'1,234' in line 3 (column 'v') can mean 1234 or 1.234."
+    assert (error.value, str(error)) == ("1,234", str(raised.value))
 
 
 def test_the_file_settles_an_ambiguous_number(read):
