@@ -3,7 +3,6 @@
 import copy
 import gzip
 
-
 import numpy as np
 import polars as pl
 import pytest
