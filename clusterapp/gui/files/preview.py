@@ -190,7 +190,7 @@ class Preview(QDialog):
             known = _OPTIONS[name][1] or {s: s for s in (source.sheets if source else ())}
             given = getattr(self.reading.options, name)
             automatic = tr("Auto")
-            if given is None and name in found:
+            if given is None and found.get(name) is not None:
                 automatic = tr("Auto: {choice}", choice=known.get(found[name], found[name]))
             extra = {} if given is None or given in known else {given: str(given)}
             choice.offer({None: automatic, **known, **extra}, given)

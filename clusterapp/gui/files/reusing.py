@@ -34,10 +34,14 @@ Reproduce = Callable[[Run, Path | None], str]
 _INFORMATION = QMessageBox.Icon.Information
 
 
+def _shell_name(shell: Shell) -> str:
+    return tr("bash or zsh") if shell is Shell.POSIX else shell.value
+
+
 def _command_title(shell: Shell) -> str:
     if shell is SHELLS[0]:
-        return tr("Copy as Co&mmand ({shell})", shell=shell.value)
-    return tr("Copy as Command ({shell})", shell=shell.value)
+        return tr("Copy as Co&mmand ({shell})", shell=_shell_name(shell))
+    return tr("Copy as Command ({shell})", shell=_shell_name(shell))
 
 
 class Reusing(QObject):
@@ -142,7 +146,9 @@ class Reusing(QObject):
         )
 
     def _copy_command(self, shell: Shell) -> None:
-        said = tr("Copied a command for {shell} that gives this result again.", shell=shell.value)
+        said = tr(
+            "Copied a command for {shell} that gives this result again.", shell=_shell_name(shell)
+        )
         self._copy(partial(as_command, shell=shell), said)
 
     def _copy_script(self) -> None:
