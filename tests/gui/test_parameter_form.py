@@ -1,4 +1,5 @@
 from clusterapp import algorithms
+from clusterapp.errors import ParameterError
 from clusterapp.gui.parts.parameter_form import ParameterForm
 
 
@@ -14,9 +15,8 @@ def test_a_refused_value_is_called_what_the_form_calls_it(application, qtbot):
     assert refusal(qtbot, "kmeans", "seed", "x").startswith("Random seed must be")
 
 
-def test_a_runs_error_names_other_parameters_as_the_form_does(ten_points):
-    ten_points.click(ten_points.bench.algorithm.form.more)
-    ten_points.set("max_clusters", "2")
-    text = ten_points.entry("threshold").error.text()
-    label = ten_points.entry("max_clusters").spec.label
-    assert text.endswith(f"or raise {label}.")
+def test_a_runs_error_has_its_codes_replaced_in_any_language(application, qtbot):
+    declared = algorithms.find("threshold").parameters
+    qtbot.addWidget(form := ParameterForm(declared, declared.build))
+    form.show_values(declared(), "", ParameterError("threshold", "Увеличьте max_clusters."))
+    assert form.entries["threshold"].error.text() == "Увеличьте Cluster limit."
