@@ -1,4 +1,4 @@
-"""How numbers and counts are written in sentences."""
+"""How numbers are written in sentences."""
 
 
 def number(value: float) -> str:
@@ -10,8 +10,3 @@ def number(value: float) -> str:
 
 def significant(value: float, digits: int) -> float:
     return float(f"{value:.{digits}g}")
-
-
-def count(amount: int, noun: str, plural: str = "") -> str:
-    """`count(1, "row")` is "1 row"; `count(1200, "row")` is "1,200 rows"."""
-    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"

@@ -67,10 +67,11 @@ def check_limit(clusters: int, limit: int, name: str) -> None:
     """Stop a run that has made too many clusters. Raising parameter `name` would make fewer."""
     if clusters > limit:
         message = trn(
-            "There would be more than {n:,} cluster. Raise {name}, or raise max_clusters.",
-            "There would be more than {n:,} clusters. Raise {name}, or raise max_clusters.",
+            "There would be more than {n:,} cluster. Raise {name}, or raise {limit}.",
+            "There would be more than {n:,} clusters. Raise {name}, or raise {limit}.",
             limit,
             name=name,
+            limit="max_clusters",
         )
         raise ParameterError(name, message)
 
@@ -79,9 +80,10 @@ def check_requested(clusters: int | None, limit: int, name: str) -> None:
     """Refuse a parameter `name` that asks for too many clusters."""
     if clusters is not None and clusters > limit:
         message = trn(
-            "There would be more than {n:,} cluster. Lower {name}, or raise max_clusters.",
-            "There would be more than {n:,} clusters. Lower {name}, or raise max_clusters.",
+            "There would be more than {n:,} cluster. Lower {name}, or raise {limit}.",
+            "There would be more than {n:,} clusters. Lower {name}, or raise {limit}.",
             limit,
             name=name,
+            limit="max_clusters",
         )
         raise ParameterError(name, message)

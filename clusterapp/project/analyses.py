@@ -51,7 +51,7 @@ SCORE_READINGS = (
     ScoreReading(
         "silhouette",
         tr("Silhouette"),
-        tr("up to 1; higher is better"),
+        tr("higher is better, up to 1"),
         lambda scores: scores.silhouette.mean,
     ),
     ScoreReading(

@@ -55,7 +55,7 @@ OURS = """
 from clusterapp import cli
 from clusterapp.gui import launch
 
-class Start(launch.Start):
+class Start(launch.Startup):
     def __init__(self, window, path):
         super().__init__(window, path)
         self.window, self.wanted = window, sys.argv[1]
@@ -83,7 +83,7 @@ class Start(launch.Start):
         example = next(each for each in examples() if each.title.startswith(self.wanted))
         self.window.opening.open(example.title, example.project)
 
-launch.Start = Start
+launch.Startup = Start
 cli.main([])
 """
 

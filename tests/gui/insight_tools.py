@@ -1,7 +1,7 @@
 """A small table with known groups, and ways to use the analysis tabs."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
 from tests.gui.driver import LEFT
@@ -25,7 +25,7 @@ def open_animals(app, folder):
 
 def page(app, tab, title):
     pages = app.tab(tab)
-    item = pages.list.findItems(title, Qt.MatchFlag.MatchExactly)[0]
+    item = pages.list.item(pages.titles.index(title))
     QTest.mouseClick(pages.list.viewport(), LEFT, pos=pages.list.visualItemRect(item).center())
     app.settle()
     return pages.view

@@ -14,7 +14,17 @@ MARK = "# untranslated"
 _WORDS = re.compile(
     r"(?<![\w\\<:-])(?:[A-Za-z][a-z]+[,:;]? [a-z]+\b|&?[A-Z]&?[a-z]{2,}\b(?![\w(_]))"
 )
-_NOT_FOR_USERS = {"require", "compile", "ValueError", "TypeError", "TypeVar", *KEYWORDS}
+_KEYS = re.compile(r"(?:(?:Ctrl|Shift|Alt|Meta)\+)+\S*|Esc|Del|Backspace")
+"""Qt reads a shortcut in English, and translates it itself."""
+_NOT_FOR_USERS = {
+    "require",
+    "compile",
+    "AttributeError",
+    "ValueError",
+    "TypeError",
+    "TypeVar",
+    *KEYWORDS,
+}
 
 
 def escaped(source):
@@ -30,7 +40,11 @@ def escaped(source):
             for each in (*node.args[len(given) :], *node.keywords):
                 yield from visit(each)
         elif isinstance(node, ast.Constant):
-            if isinstance(node.value, str) and _WORDS.search(node.value):
+            if (
+                isinstance(node.value, str)
+                and _WORDS.search(node.value)
+                and not _KEYS.fullmatch(node.value)
+            ):
                 span = lines[line - 1 : node.end_lineno]
                 yield from [] if any(MARK in each for each in span) else [(line, node.value)]
         elif not (called in _NOT_FOR_USERS or (line and MARK in lines[line - 1])):

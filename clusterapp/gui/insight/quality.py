@@ -16,7 +16,7 @@ from clusterapp.gui.parts.theme import Tone
 from clusterapp.gui.parts.widgets import STRETCH, Line, Text, column, panel, row
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.messages import tr, trn
-from clusterapp.project.analyses import SCORES, STABILITY, VERDICT
+from clusterapp.project.analyses import SCORE_READINGS, SCORES, STABILITY, VERDICT
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color
 
@@ -26,11 +26,6 @@ _ADVICE = {
     "none": tr(
         "Slices can still be useful segments. For real groups, try a sweep or other columns."
     ),
-}
-_SCORES = {
-    tr("Silhouette"): tr("higher is better, up to 1"),
-    tr("Calinski–Harabasz"): tr("higher is better"),
-    tr("Davies–Bouldin"): tr("lower is better"),
 }
 
 
@@ -51,13 +46,14 @@ class VerdictView(ResultTab[_Quality]):
         super().__init__(workspace, tr("Judging the clusters"))
         self.headline, self.reason = Text(bold=True, size=1.3), Text()
         self.advice = Text(muted=True)
-        self.scores = {name: Text(bold=True, wrap=False) for name in _SCORES}
+        self.scores = {score.title: Text(bold=True, wrap=False) for score in SCORE_READINGS}
         listed = QGridLayout()
         listed.setHorizontalSpacing(12)
         listed.setVerticalSpacing(2)
         listed.setColumnStretch(2, 1)
-        for line, (name, reading) in enumerate(_SCORES.items()):
-            parts = Text(name, wrap=False), self.scores[name], Line(reading, muted=True)
+        for line, score in enumerate(SCORE_READINGS):
+            name = Text(score.title, wrap=False)
+            parts = name, self.scores[score.title], Line(score.reading, muted=True)
             for place, part in enumerate(parts):
                 listed.addWidget(part, line, place)
         words = QScrollArea(widgetResizable=True)
@@ -80,13 +76,9 @@ class VerdictView(ResultTab[_Quality]):
             self.advice.say(tr("The classes are judged here as if they were clusters."))
         else:
             self.advice.say(_ADVICE.get(verdict.level, "") if run.result.n_clusters > 1 else "")
-        figures = (
-            "≈ " * summary.sampled + figure(summary.mean),
-            figure(scores.calinski_harabasz, ",.1f"),
-            figure(scores.davies_bouldin),
-        )
-        for label, text in zip(self.scores.values(), figures, strict=True):
-            label.say(text)
+        for score in SCORE_READINGS:
+            sign = "≈ " if score.key == "silhouette" and summary.sampled else ""
+            self.scores[score.title].say(sign + figure(score.value(scores), score.form))
         for part in (self.plot, self.basis):
             part.setVisible(len(summary.rows) > 0)
         self.basis.show_text(" ".join([_basis(summary), tr("The dashed line is the mean.")]))

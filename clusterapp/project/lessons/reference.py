@@ -78,10 +78,9 @@ def topics() -> dict[str, Topic]:
     for name in algorithms.CLUSTERING + algorithms.CLASSIFYING:
         each = algorithms.find(name)
         words = "classify FILE --target COLUMN" if each.supervised else f"run {name} FILE"
+        command = f"clusterapp {words}"
         names = tr(
-            "In Russian: {title}. Command: `{command}`.",
-            title=each.russian_title,
-            command=f"clusterapp {words}",
+            "In Russian: {title}. Command: `{command}`.", title=each.russian_title, command=command
         )
         found[name] = _topic(
             each.title,
