@@ -50,8 +50,9 @@ def paint(app, name, *path):
 
 def name_class(app, name):
     choice = app.bench.classifying.brush.choice
+    texts = [choice.itemText(place) for place in range(choice.count())]
     choice.showPopup()
-    choice.view().setCurrentIndex(choice.model().index(choice.findText("New class…"), 0))
+    choice.view().setCurrentIndex(choice.model().index(texts.index("New class…"), 0))
     QTest.keyClick(choice.view(), Qt.Key.Key_Return)
     app.until(lambda: isinstance(QApplication.activeModalWidget(), QInputDialog))
     field = QApplication.activeModalWidget().findChild(QLineEdit)
