@@ -16,7 +16,12 @@ def picture(app):
 
 @pytest.mark.parametrize("name", algorithms.CLUSTERING)
 def test_back_shows_what_forward_showed_and_the_end_is_the_result(app, name):
-    app.example("Worked by hand", algorithms.find(name).title)
+    title = algorithms.find(name).title
+    if name == "dbscan":  # It has no worked example of its own.
+        app.example("Worked by hand", "Threshold")
+        app.choose(app.bench.algorithm.choice, title)
+    else:
+        app.example("Worked by hand", title)
     app.choose(app.bench.stage.playback.speed, "500×")
     forward = []
     while not forward or app.player.step.result is None:
@@ -24,7 +29,10 @@ def test_back_shows_what_forward_showed_and_the_end_is_the_result(app, name):
         forward.append(picture(app))
     result = app.session.current.result
     assert np.array_equal(app.canvas.shown.labels, result.labels)
-    assert np.array_equal(app.canvas.shown.figure.centers, result.centers)
+    if result.centers is None:
+        assert not len(app.canvas.shown.figure.centers)
+    else:
+        assert np.array_equal(app.canvas.shown.figure.centers, result.centers)
     assert len({caption for _, caption in forward}) == len(forward) > 3
     for seen in forward[-2::-1]:
         app.press("PgUp")

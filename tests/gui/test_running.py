@@ -43,7 +43,7 @@ def test_penguins_from_opening_to_export(app, shared_data, tmp_path):
     assert app.window.windowTitle().startswith("penguins.csv")
     assert app.bench.data.rows.text() == "344 rows, 2 left out for missing values"
     assert column_item(app, "species").text(1) == "text"
-    for name in algorithms.CLUSTERING:
+    for name in reversed(algorithms.CLUSTERING):  # The first leaves no row as noise.
         app.choose(app.bench.algorithm.choice, algorithms.find(name).title)
         app.click(app.bench.algorithm.run_button)
         assert app.session.current.result.n_clusters >= 2
