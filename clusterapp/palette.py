@@ -8,6 +8,8 @@ _COLORS = (
     "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00",
     "#8a63d2", "#b5b020", "#9c6644", "#d1266b", "#2ec4b6", "#5f7f2a",
 )  # fmt: skip
+DISTINCT = len(_COLORS)
+"""Later colours may resemble each other."""
 _GOLDEN_TURN = 0.381966
 
 UNCLUSTERED = "#8b9199"

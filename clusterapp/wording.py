@@ -1,4 +1,6 @@
-"""How numbers are written in sentences."""
+"""How numbers and lists are written in sentences."""
+
+from collections.abc import Sequence
 
 
 def number(value: float) -> str:
@@ -6,6 +8,10 @@ def number(value: float) -> str:
     if 1e4 <= abs(value) < 1e15:
         return f"{value:,.0f}"
     return f"{value + 0.0:.5g}"
+
+
+def first_few(names: Sequence[str], most: int, more: str = "…") -> str:
+    return ", ".join([*names[:most], more] if len(names) > most else names)
 
 
 def significant(value: float, digits: int) -> float:

@@ -21,6 +21,7 @@ from clusterapp.tables.preparation import Preparation, Prepared, choose_preparat
 from clusterapp.tables.reading.opening import ReadOptions, read_table
 from clusterapp.tables.source import Kind
 from clusterapp.tables.table import Table
+from clusterapp.wording import first_few
 
 _MARKS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " ", "point": "."}
 _NAMED_COLUMNS = 12
@@ -146,7 +147,7 @@ def note_reading(table: Table) -> None:
 def note_preparation(prepared: Prepared) -> None:
     """Said only once the work is done, so that a mistake gets one line and no more."""
     table, names = prepared.table, prepared.preparation.columns
-    listed = ", ".join(names[:_NAMED_COLUMNS]) + ", ..." * (len(names) > _NAMED_COLUMNS)
+    listed = first_few(names, _NAMED_COLUMNS, "...")
     note_reading(table)
     note(
         trn(

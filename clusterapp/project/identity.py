@@ -7,7 +7,7 @@ import numpy as np
 from clusterapp.analysis.compare import inherit_styles, keep_styles, match_clusters
 from clusterapp.arrays import Floats, Labels
 from clusterapp.engine.trace import Trace
-from clusterapp.palette import color_of
+from clusterapp.palette import DISTINCT, color_of
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_names
 from clusterapp.tables.changes import same_rows
@@ -37,15 +37,18 @@ def restyled(run: Run, previous: Run | None) -> Run:
         return run
     old, new = previous.prepared, run.prepared
     matches = match_clusters(carried_labels(previous.result.labels, old, new), run.result.labels)
-    styles = inherit_styles(matches, styles_of(previous))
-    run = replace(run, styles=styles)
     if previous.settings != run.settings or old.preparation != new.preparation:
-        return run
+        if len(matches) <= DISTINCT:  # A few clusters after many must still look different.
+            late = np.flatnonzero(np.array(styles_of(previous)) >= DISTINCT)
+            matches[np.isin(matches, late)] = -1
+        return replace(run, styles=inherit_styles(matches, styles_of(previous)))
     # Only points were edited, so these are still the clusters that the user named.
+    styles = inherit_styles(matches, styles_of(previous))
     heirs = {style: cluster for cluster, style in enumerate(styles)}
     heir_of = {c: heirs[style] for c, style in enumerate(styles_of(previous)) if style in heirs}
     return replace(
         run,
+        styles=styles,
         names={heir_of[c]: name for c, name in previous.names.items() if c in heir_of},
         colors={heir_of[c]: color for c, color in previous.colors.items() if c in heir_of},
     )

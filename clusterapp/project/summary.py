@@ -15,7 +15,7 @@ from clusterapp.project.runs import Run, Settings
 from clusterapp.tables.changes import Changes
 from clusterapp.tables.preparation import Prepared
 from clusterapp.version import VERSION
-from clusterapp.wording import number
+from clusterapp.wording import first_few, number
 
 _NAMED_COLUMNS = 60
 
@@ -276,7 +276,7 @@ def _data_sentence(prepared: Prepared) -> str:
         used=len(prepared.rows),
         origin=origin,
         columns=trn("{n:,} column", "{n:,} columns", len(columns)),
-        names=", ".join(columns[:_NAMED_COLUMNS]) + ", …" * (len(columns) > _NAMED_COLUMNS),
+        names=first_few(columns, _NAMED_COLUMNS),
     )
 
 

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 import clusterapp
+from clusterapp.palette import DISTINCT
 
 
 @pytest.fixture
@@ -113,3 +114,17 @@ def test_without_a_large_cluster_it_says_so(ten_points):
     tab = ten_points.tab("Anomalies")
     assert tab.summary.text().startswith("No cluster is large enough")
     assert not tab.exclude.isEnabled()
+
+
+def test_a_model_with_its_own_measure_has_no_fence(app, tmp_path):
+    angles = np.linspace(0, 2 * np.pi, 150, endpoint=False)
+    ring = np.column_stack([np.cos(angles), np.sin(angles)])
+    points = np.vstack([ring * 2, ring * 5, [[0, 0]]])
+    pl.DataFrame(points, ["x", "y"], orient="row").write_csv(tmp_path / "rings.csv")
+    app.open(tmp_path / "rings.csv")
+    app.set("k", "30")
+    assert app.tab("Anomalies").slider.isVisible()
+    app.choose(app.bench.algorithm.choice, "DBSCAN")
+    assert listed(app) == [300]
+    assert not app.tab("Anomalies").slider.isVisible()
+    assert max(app.session.current.styles) < DISTINCT

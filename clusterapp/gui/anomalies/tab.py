@@ -39,6 +39,7 @@ _FENCE = tr(
     " A higher fence finds fewer anomalies."
 )
 _SCORE = tr("The distance to the mean of a large cluster, divided by that cluster's reach.")
+_OWN_SCORE = tr("How badly the row fits, by the algorithm's own measure. Above 1 is an anomaly.")
 _KEEP = tr(
     "Keeps the marks when this tab is closed, and adds the anomalies to exports and reports."
 )
@@ -62,8 +63,18 @@ class AnomaliesTab(ResultTab[Anomalies]):
         self.exclude = QPushButton(tr("Exclude These and Run Again"))
         self.list = PickGrid(workspace.document, tr("Anomalies, highest score first"), widest=170)
         self.list.horizontalHeader().setStretchLastSection(True)
-        fence = row(label_for(self.slider, tr("Fence")), (self.slider, 1), self.fence)
-        parts = fence, self.summary, STRETCH, self.keep, self.exported, self.select, self.exclude
+        self._fence_row = panel(
+            row(label_for(self.slider, tr("Fence")), (self.slider, 1), self.fence)
+        )
+        parts = (
+            self._fence_row,
+            self.summary,
+            STRETCH,
+            self.keep,
+            self.exported,
+            self.select,
+            self.exclude,
+        )
         side = panel(column(*parts, spacing=4))
         side.setFixedWidth(max(_SIDE_WIDTH, self.exclude.sizeHint().width()))
         self.body.setLayout(row(side, (self.list, 1), margin=5, spacing=10))
@@ -109,7 +120,10 @@ class AnomaliesTab(ResultTab[Anomalies]):
                 return Cell(run.prepared.table.text(table_row, naming[0]))
             return Cell(reason(point))
 
-        numbers = Cell(tr("Row"), is_number=True), Cell(tr("Score"), None, _SCORE, is_number=True)
+        fenced = found.anchors is None
+        self._fence_row.setVisible(fenced)
+        meaning = _SCORE if fenced else _OWN_SCORE
+        numbers = Cell(tr("Row"), is_number=True), Cell(tr("Score"), None, meaning, is_number=True)
         self.list.fill(
             [*numbers, tr("Nearest"), *naming, tr("Columns responsible")], len(ranked), cell
         )

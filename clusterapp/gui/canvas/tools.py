@@ -59,7 +59,7 @@ class Toolbox(QObject):
         self.document.settings_changed.connect(self._algorithm_changed)
 
     def offers(self, tool: Tool) -> bool:
-        supervised = self.document.choices.settings.algorithm.supervised
+        supervised = self.document.is_classifying
         return not supervised if tool.press is _centers else supervised or not tool.supervised
 
     def choose(self, tool: Tool) -> None:

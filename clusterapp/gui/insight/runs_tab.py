@@ -32,7 +32,7 @@ from clusterapp.project.summary import (
     parameter_text,
     preparation_sentences,
 )
-from clusterapp.wording import number
+from clusterapp.wording import first_few, number
 
 _NAMED_COLUMNS = 12
 _SCALES = {
@@ -148,7 +148,7 @@ class RunList(Grid):
 
 def _data_of(run: Run) -> str:
     columns = run.prepared.preparation.columns
-    named = ", ".join(columns[:_NAMED_COLUMNS]) + ", …" * (len(columns) > _NAMED_COLUMNS)
+    named = first_few(columns, _NAMED_COLUMNS)
     rows = trn(
         "{n:,} row of {columns}.", "{n:,} rows of {columns}.", len(run.prepared.rows), columns=named
     )

@@ -220,7 +220,7 @@ class DataPanel(QWidget):
         self.target.offer(
             {None: tr("Choose a column…")} | {n: n for n in table.names}, chosen.target
         )
-        self._target_row.setVisible(document.choices.settings.algorithm.supervised)
+        self._target_row.setVisible(document.is_classifying)
         self._variance_worker.cancel()
         if prepared is None:
             self.columns.show_shares(chosen, None)
