@@ -47,6 +47,7 @@ def set_up(application: QApplication) -> None:
 
 
 def _import_without_qt() -> None:
+    load_polars()
     from clusterapp import algorithms
     from clusterapp.project.lessons.examples import examples
 
@@ -77,13 +78,11 @@ class Startup(QObject):
         QTimer.singleShot(_FIRST_PAINT_MILLISECONDS, self, self._begin)
 
     def _begin(self) -> None:
-        try:
-            load_polars()
-        except InputError as error:
-            dialogs.message(self._window, str(error), QMessageBox.Icon.Critical).exec()
-            QApplication.exit(_FAILED)
-            return
-        self._worker.start(_import_without_qt, lambda _: self._step())
+        self._worker.start(_import_without_qt, lambda _: self._step(), self._give_up)
+
+    def _give_up(self, error: InputError) -> None:
+        dialogs.message(self._window, str(error), QMessageBox.Icon.Critical).exec()
+        QApplication.exit(_FAILED)
 
     def _step(self) -> None:
         if self._window.isVisible():
