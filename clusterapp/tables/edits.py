@@ -100,8 +100,8 @@ class SetCells(Edit):
                 values[rows] = cells.values
             edited = cells.edited
             if edited is None:
-                changes = cells.texts.fill_null("") != before[name].texts.fill_null("")
-                edited = (before[name].edited | changes.to_numpy()) & _follows_file(table, column)
+                changes = _differ(cells.texts, before[name].texts)
+                edited = (changes | np.asarray(before[name].edited)) & _follows_file(table, column)
             changed[name] = replace(
                 column,
                 values=values,
@@ -282,6 +282,13 @@ def _checked(given: Rows, n_rows: int) -> Indices:
 
 def _follows_file(table: Table, column: Column) -> bool:
     return table.source.format != "drawn" and not column.added
+
+
+def _differ(texts: pl.Series, others: pl.Series) -> Mask:
+    """An empty cell may be null or "". `fill_null` would take longer than the rest of a drag."""
+    if texts.has_nulls() or others.has_nulls():
+        texts, others = texts.fill_null(""), others.fill_null("")
+    return (texts != others).to_numpy()
 
 
 def _mask(rows: Indices, n_rows: int) -> Mask:

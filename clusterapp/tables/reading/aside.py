@@ -12,7 +12,7 @@ from clusterapp.arrays import Indices, Mask
 from clusterapp.messages import tr
 from clusterapp.tables.notes import Aside
 from clusterapp.tables.numbers import parse_numbers
-from clusterapp.tables.reading.body import Body
+from clusterapp.tables.reading.body import Body, under_blank_lines
 from clusterapp.tables.reading.header import CellKinds, TableLayout
 from clusterapp.tables.reading.records import Record, reads_as_prose, trimmed
 from clusterapp.tables.source import MOST_SET_ASIDE, SetAside
@@ -88,7 +88,7 @@ class LineSorter:
 
     def _wordy_blocks(self, data: Body) -> Iterator[int]:
         """The rows under a blank line that do not simply go on with the numbers."""
-        starts = np.flatnonzero(np.diff(data.lines) > 1) + 1
+        starts = under_blank_lines(data.lines)
         if not len(starts) or 2 * len(starts) > len(data.lines):  # The file is double spaced.
             return
         numeric, first = self._layout.numeric, self._layout.headers[0].strip()
@@ -126,7 +126,7 @@ class LineSorter:
         end = height
         while end > top + 1 and self._is_prose(grid, end - 1 - top):
             end -= 1
-        gaps = np.flatnonzero(np.diff(data.lines) > 1) + 1
+        gaps = under_blank_lines(data.lines)
         spaced_data = len(gaps) and gaps[0] < end
         for row in range(end, height):
             rest = [" ".join(record).strip() for record in grid.records[row - top :]]

@@ -24,15 +24,27 @@ class Body:
     notes: list[Message] = field(default_factory=list)
 
     def keep(self, wanted: Mask) -> None:
-        kept = np.flatnonzero(wanted)
-        if len(kept) and kept[-1] - kept[0] + 1 == len(kept):  # A slice copies nothing.
-            part = slice(int(kept[0]), int(kept[-1]) + 1)
+        part = span(wanted)
+        if wanted[part].all():  # A slice copies nothing.
             self.cells, self.lines = self.cells[part], self.lines[part]
         else:
             self.cells, self.lines = self.cells.filter(wanted), self.lines[wanted]
 
     def records(self, start: int, stop: int) -> list[Record]:
         return [[cell or "" for cell in row] for row in self.cells[start:stop].iter_rows()]
+
+
+def under_blank_lines(lines: Indices) -> Indices:
+    """The rows whose line does not follow that of the row above."""
+    if not len(lines) or lines[-1] - lines[0] + 1 == len(lines):
+        return lines[:0]
+    return np.flatnonzero(np.diff(lines) > 1) + 1
+
+
+def span(mask: Mask) -> slice:
+    """From the first true place to the last."""
+    marks = mask.tobytes()
+    return slice(max(marks.find(1), 0), marks.rfind(1) + 1)
 
 
 def _is_blank(texts: pl.Series) -> Mask:

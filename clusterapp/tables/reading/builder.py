@@ -77,7 +77,7 @@ class TableBuilder:
         grid = grid.with_columns(
             pl.lit(None, pl.String).alias(str(i)) for i in range(grid.width, wanted)
         )
-        body = Body(grid, np.arange(grid.height) + self._rows_seen + 1)
+        body = Body(grid, np.arange(self._rows_seen + 1, self._rows_seen + 1 + grid.height))
         self._rows_seen += grid.height
         header = self._layout.header_rows
         body.keep(
@@ -91,10 +91,9 @@ class TableBuilder:
         for each in found.values():
             aside[each] = True
         listed = self._sorter.listed(body, found)
-        if len(kept := np.flatnonzero(~aside)):
-            first, last = kept[0], kept[-1]
-            if gaps := int(body.lines[last] - body.lines[first] - (last - first)):
-                body.notes.append(ReadingNote.EMPTY_ROWS(n=gaps))
+        lines = body.lines[rows.span(~aside)]
+        if len(lines) and (gaps := int(lines[-1] - lines[0] + 1 - len(lines))):
+            body.notes.append(ReadingNote.EMPTY_ROWS(n=gaps))
         body.keep(~aside)
         return replace(source, set_aside=listed, n_set_aside=int(aside.sum()))
 

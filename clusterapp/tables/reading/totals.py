@@ -10,6 +10,7 @@ import polars as pl
 
 from clusterapp import activity
 from clusterapp.arrays import Floats, Indices, Mask
+from clusterapp.tables.reading.body import under_blank_lines
 from clusterapp.tables.table import Column
 
 _SUM = r"(?i)\b(?:(?:sub)?totals?|totale|sum|summe|gesamt|итого?|всего|сумма)\b"
@@ -32,10 +33,9 @@ def summary_rows(cells: pl.DataFrame, columns: list[Column], lines: Indices) -> 
         cells.to_series(i) for i, c in enumerate(columns) if c.values is None or len(c.strays)
     ]
     ends, inner = _block_ends(numbers, lines), np.empty(0, np.int64)
-    searched = np.arange(cells.height)
     with np.errstate(all="ignore"):
         if cells.height * cells.width <= _SEARCHED_CELLS:
-            inner = _outsize_rows(numbers)
+            inner, searched = _outsize_rows(numbers), np.arange(cells.height)
         else:
             searched = np.union1d(ends, np.r_[:_END_ROWS, -_END_ROWS:0] % cells.height)
         sums, means = _labelled(labels, searched, _SUM), _labelled(labels, searched, _MEAN)
@@ -56,7 +56,7 @@ def _block_ends(numbers: list[Floats], lines: Indices) -> Indices:
     """The last row with a number, and the rows above blank lines."""
     tail = np.isnan([values[-50:] for values in numbers]).min(axis=0)
     last = len(lines) - 1 - int(tail[::-1].argmin())
-    ends = np.flatnonzero(np.diff(lines) > 1)
+    ends = under_blank_lines(lines) - 1
     double_spaced = 2 * len(ends) > len(lines)
     return np.union1d(ends[: 0 if double_spaced else _MOST_CANDIDATES], [last])
 
