@@ -10,7 +10,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-ALGORITHMS = ("threshold", "maximin", "kmeans", "isodata", "forel", "pulsar", "sequential")
+ALGORITHMS = (
+    "threshold",
+    "maximin",
+    "kmeans",
+    "isodata",
+    "forel",
+    "pulsar",
+    "sequential",
+    "dbscan",
+)
 ROWS = 60
 
 
@@ -35,6 +44,8 @@ def check(program: Path, folder: Path) -> None:
         names = [column["name"] for column in json.loads(run("info", name, "--json"))["columns"]]
         assert names == ["название", "x", "y", "cluster", "distance"], names
     run("apply", "saved.clusterapp", "in.csv", "-o", "applied.csv")
+    run("run", "kmeans", "in.csv", "--k", "3", "--report", "report.html")
+    assert "Cluster 3" in (folder / "report.html").read_text("utf-8")
 
     (elsewhere := folder / "elsewhere").mkdir()
     log = run("run", "kmeans", "../in.csv", "--k", "3", cwd=elsewhere, NUMBA_DEBUG_CACHE="1")
