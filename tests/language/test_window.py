@@ -5,13 +5,10 @@ import os
 import subprocess
 import sys
 
-import pytest
-
 from tests.language.catalogue import ROOT, write_pseudo_language
 from tests.language.tour import english_words
 
 
-@pytest.mark.timeout(600)  # Kernels may have to be compiled first.
 def test_the_window_shows_no_english(tmp_path):
     write_pseudo_language(language := tmp_path / "pseudo.mo")
     names = os.environ | {"CLUSTERAPP_LANGUAGE": str(language), "CLUSTERAPP_HOME": str(tmp_path)}
