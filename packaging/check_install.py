@@ -35,7 +35,9 @@ def check(program: Path, folder: Path) -> None:
             [program, *arguments], cwd=cwd, env=environment | variables, text=True, timeout=600
         )
 
-    rows = "".join(f"ряд;{i % 3 * 9},{i};{i % 3 * 7},{i * 7 % 10}\n" for i in range(ROWS))
+    rows = "".join(
+        f"Северный район;{i % 3 * 9},{i};{i % 3 * 7},{i * 7 % 10}\n" for i in range(ROWS)
+    )
     (folder / "in.csv").write_text(f"название;x;y\n{rows}", encoding="cp1251")
     for algorithm in ALGORITHMS:
         assert sum(json.loads(run("run", algorithm, "in.csv", "--json"))["sizes"]) == ROWS

@@ -48,8 +48,10 @@ icon = icon_picture()
 found = Analysis(
     [str(HERE / "start.py")],
     # Algorithms, commands and tabs are imported by name.
-    hiddenimports=collect_submodules("clusterapp"),
-    datas=collect_data_files("clusterapp"),
+    hiddenimports=collect_submodules("clusterapp") + collect_submodules("nanoarrow"),
+    datas=collect_data_files("clusterapp")
+    # It reads its version from this source file.
+    + collect_data_files("nanoarrow", include_py_files=True, includes=["_static_version.py"]),
     excludes=[
         *("tkinter", "readline", "setuptools", "pyqtgraph.examples", "pyqtgraph.opengl"),
         # Nothing can be installed into a bundle, so it takes the polars that runs without AVX2.

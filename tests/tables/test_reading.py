@@ -181,7 +181,8 @@ def test_headers(read, text, names, rows):
         *[(w, "utf-16") for w in ("Тверь", "東京", "🙂")],
     ],
 )
-def test_encodings(read, word, encoding):
+def test_encodings(read, monkeypatch, word, encoding):
+    monkeypatch.setattr("locale.getencoding", lambda: "cp1252")
     assert read(f"name;v\n{word};1\nb;2\n".encode(encoding)).text(0, "name") == word
 
 
@@ -333,3 +334,11 @@ def test_a_column_of_mixed_currencies_starts_unticked(read):
     assert [column.unused_reason for column in table.columns] == ["mixed units ($, £, €)", "", ""]
     assert table.numbers("mixed").tolist() == [5, 7, 2]
     assert "not converted" in table.source.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("word", "code_page"), [("вес", "cp1251"), ("Доход, руб.", "cp1251"), ("Łódź", "cp1250")]
+)
+def test_the_systems_code_page_settles_a_close_guess(read, monkeypatch, word, code_page):
+    monkeypatch.setattr("locale.getencoding", lambda: code_page)
+    assert read(f"name;v\n{word};1\nb;2\n".encode(code_page)).text(0, "name") == word

@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import locale
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -20,6 +21,9 @@ GZIP_MAGIC = b"\x1f\x8b"
 _LONGEST_LINE = 16 * 2**20
 _DECODED_BYTES = 2**18
 """The encoding is guessed from one such piece, and no thread runs meanwhile."""
+_COUNTRIES = {"cp1250": b"pl", "cp1251": b"ru", "cp1254": b"tr"}
+"""The library's hint, by the code page in which this system's Excel saves. Any other is Western:
+with no hint, a lone £ is taken for a Polish Ł."""
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
@@ -99,8 +103,8 @@ class TextBlocks:
                     marks = (e for mark, e in _BYTE_ORDER_MARKS.items() if chunk.startswith(mark))
                     self.encoding = next(marks, self.encoding and f"{self.encoding}-le")
                 if self.encoding is None and not chunk.isascii() and b"\0" not in chunk:
-                    # With no western domain for a hint, a lone £ is taken for a Polish Ł.
-                    guess = chardetng_py.detect(chunk, allow_utf8=True, tld=b"uk")
+                    country = _COUNTRIES.get(locale.getencoding(), b"uk")
+                    guess = chardetng_py.detect(chunk, allow_utf8=True, tld=country)
                     self.encoding, self.guessed = codecs.lookup(guess).name, True
                 if self.encoding is not None:
                     decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
