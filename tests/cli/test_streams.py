@@ -50,7 +50,11 @@ def test_a_full_disk_is_named(table):
 def test_ctrl_c_during_a_classification(tmp_path, delay):
     rows = np.random.default_rng(0).integers(0, 9, (100_000, 30))
     np.savetxt(tmp_path / "t.csv", rows, "%d", ",")
-    script = "import sys; from clusterapp.cli import main; print(flush=True); sys.exit(main())"
+    script = (
+        "import signal, sys; from clusterapp.cli import main;"
+        " signal.signal(signal.SIGINT, signal.default_int_handler);"  # A background job ignores it.
+        " print(flush=True); sys.exit(main())"
+    )
     words = ["classify", tmp_path / "t.csv", "--target", "column1"]
     with subprocess.Popen([sys.executable, "-c", script, *words], stdout=-1, stderr=-1) as child:
         child.stdout.readline()

@@ -3,15 +3,17 @@ import gzip
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
+from shiboken6 import delete
 
 import clusterapp
 from clusterapp import algorithms
+from clusterapp.gui.parts.dialogs import confirm
 from tests.gui.driver import LEFT, PLAIN
-from tests.gui.shell import answering
+from tests.gui.shell import answering, box
 
 
 def column_item(app, name):
@@ -214,3 +216,13 @@ def test_closing_mid_run_leaves_no_thread(noise):
 def test_an_unwritable_export_is_explained(ten_points, tmp_path):
     ten_points.choosing(tmp_path / "out.ods", ten_points.bench.result.export.click)
     assert "out.ods" in ten_points.dismiss()
+
+
+def test_a_yes_counts_even_if_its_box_is_deleted_at_once(app):
+    def agree():
+        asked = box()
+        asked.button(asked.StandardButton.Yes).click()
+        delete(asked)
+
+    QTimer.singleShot(20, agree)
+    assert confirm(app.window, "Go on?")

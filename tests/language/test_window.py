@@ -12,8 +12,13 @@ from tests.language.tour import english_words
 def test_the_window_shows_no_english(tmp_path):
     write_pseudo_language(language := tmp_path / "pseudo.mo")
     names = os.environ | {"CLUSTERAPP_LANGUAGE": str(language), "CLUSTERAPP_HOME": str(tmp_path)}
-    command = [sys.executable, "-m", "tests.language.tour", str(tmp_path)]
-    ended = subprocess.run(command, cwd=ROOT, env=names, capture_output=True, text=True)
+    # The checkout comes last, so that it does not hide an installed clusterapp and its resources.
+    script = (
+        f"import runpy, sys; sys.path.append({str(ROOT)!r});"
+        " runpy.run_module('tests.language.tour', run_name='__main__')"
+    )
+    command = [sys.executable, "-P", "-c", script, str(tmp_path)]
+    ended = subprocess.run(command, env=names, capture_output=True, text=True)
     assert ended.returncode == 0, ended.stderr
     texts = json.loads(ended.stdout)
     assert len(texts) > 500

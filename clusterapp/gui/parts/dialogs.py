@@ -70,7 +70,11 @@ def offer(
 def confirm(parent: QWidget, question: str) -> bool:
     box = message(parent, question, QMessageBox.Icon.Warning, Button.Yes | Button.No)
     box.setDefaultButton(Button.No)
-    return box.exec() == Button.Yes
+    # A closed box may be deleted before `exec` returns, which then reports a refusal.
+    answers: list[int] = []
+    box.finished.connect(lambda answer: answers.append(answer))
+    box.exec()
+    return answers == [Button.Yes]
 
 
 def file_to_open(parent: QWidget, title: str, kinds: Mapping[str, tuple[str, ...]]) -> Path | None:
