@@ -43,8 +43,9 @@ def cluster_count(labels: Labels) -> int:
     return int(labels.max(initial=-1)) + 1
 
 
-def cluster_sizes(labels: Labels) -> Indices:
-    return np.bincount(labels + 1, minlength=1)[1:]
+def cluster_sizes(labels: Labels, clusters: int = 0) -> Indices:
+    """For `clusters` at least, though the last ones may have no rows."""
+    return np.bincount(labels + 1, minlength=clusters + 1)[1:]
 
 
 def moments(points: Floats, labels: Labels) -> Moments:

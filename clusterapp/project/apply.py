@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from clusterapp.analysis.groups import cluster_sizes
 from clusterapp.arrays import Indices
 from clusterapp.engine.inputs import NewPoints
 from clusterapp.engine.models.base import Assignment
@@ -79,7 +80,7 @@ class Assigner:
         self.applied = Applied(
             before.names,
             before.rows + table.n_rows,
-            before.sizes + np.bincount(found.labels + 1, minlength=len(before.sizes) + 1)[1:],
+            before.sizes + cluster_sizes(found.labels, len(before.sizes)),
             before.incomplete + table.n_rows - len(new.points),
             before.misfits + int((scores > 1).sum()),
             tuple(dict.fromkeys((*before.notes, *table.notes)))[:_MOST_NOTES],

@@ -11,6 +11,7 @@ from clusterapp.project.runs import Run, Settings
 from clusterapp.project.summary import cluster_names
 from clusterapp.tables.space import Space
 from clusterapp.tables.table import Table
+from clusterapp.wording import first_few
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +60,7 @@ def _decimals(table: Table, names: tuple[str, ...]) -> dict[str, str]:
 
 def disclosure(run: Run) -> str:
     """What a model file tells of the table, for whoever is about to hand it on."""
-    result, columns = run.result, ", ".join(run.prepared.space.columns[:12])
-    columns += ", …" if len(run.prepared.space.columns) > 12 else ""
+    result, columns = run.result, first_few(run.prepared.space.columns, 12)
     if result.model.holds_rows:
         return tr(
             "This model is made of rows, so the file holds their clusters or classes and their"

@@ -54,6 +54,13 @@ def same_data(table: Table, other: Table) -> bool:
     return table.row_ids is other.row_ids and own == others
 
 
+def cells_differ(texts: pl.Series, others: pl.Series) -> Mask:
+    """An empty cell may be null or "". `fill_null` would take longer than the rest of a drag."""
+    if texts.has_nulls() or others.has_nulls():
+        texts, others = texts.fill_null(""), others.fill_null("")
+    return (texts != others).to_numpy()
+
+
 def edited_rows(table: Table) -> Mask:
     """The rows that were added, or that have an edited cell."""
     edited = table.row_ids < 0

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from clusterapp.arrays import Floats, Indices, Mask
 from clusterapp.errors import InputError
 from clusterapp.messages import tr, trn
+from clusterapp.tables.changes import cells_differ
 from clusterapp.tables.notes import Unused
 from clusterapp.tables.numbers import missing_mask, number_texts, parse_numbers
 from clusterapp.tables.table import Column, Table, finite_or_missing, free_name, new_row_ids
@@ -100,7 +101,7 @@ class SetCells(Edit):
                 values[rows] = cells.values
             edited = cells.edited
             if edited is None:
-                changes = _differ(cells.texts, before[name].texts)
+                changes = cells_differ(cells.texts, before[name].texts)
                 edited = (changes | np.asarray(before[name].edited)) & _follows_file(table, column)
             changed[name] = replace(
                 column,
@@ -282,13 +283,6 @@ def _checked(given: Rows, n_rows: int) -> Indices:
 
 def _follows_file(table: Table, column: Column) -> bool:
     return table.source.format != "drawn" and not column.added
-
-
-def _differ(texts: pl.Series, others: pl.Series) -> Mask:
-    """An empty cell may be null or "". `fill_null` would take longer than the rest of a drag."""
-    if texts.has_nulls() or others.has_nulls():
-        texts, others = texts.fill_null(""), others.fill_null("")
-    return (texts != others).to_numpy()
 
 
 def _mask(rows: Indices, n_rows: int) -> Mask:

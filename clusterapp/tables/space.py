@@ -18,6 +18,7 @@ from clusterapp.messages import tr, trn
 from clusterapp.tables.numbers import parse_numbers
 from clusterapp.tables.scaling import SCALES, unit_of
 from clusterapp.tables.table import Table
+from clusterapp.wording import first_few
 
 _BLOCK_CELLS = 32_768  # Columns are interleaved in blocks that stay in the processor's cache.
 
@@ -152,7 +153,7 @@ class Space:
                     "The result needs the column {names}, which the new table lacks.",
                     "The result needs the columns {names}, which the new table lacks.",
                     len(absent),
-                    names=", ".join(absent[:12] + ["…"] * (len(absent) > 12)),
+                    names=first_few(absent, 12),
                 )
             )
         return self.embed([e.read(table, own[name]) for e in self.encoders for name in e.columns])

@@ -17,6 +17,7 @@ from clusterapp.messages import NO_MESSAGE, Message, tr, trn
 from clusterapp.tables.notes import Aside, row_list
 from clusterapp.tables.numbers import number_texts
 from clusterapp.tables.source import Dialect, Kind, SetAside, Source
+from clusterapp.wording import first_few
 
 __all__ = [  # untranslated
     "COORDINATE_NAME",
@@ -109,7 +110,7 @@ class Table:
                     close=close[0],
                 )
             )
-        listed = ", ".join(self.names[:12]) + (", …" if len(self.columns) > 12 else "")
+        listed = first_few(self.names, 12)
         raise InputError(
             tr(
                 "There is no column {name!r}. The columns are: {columns}.",

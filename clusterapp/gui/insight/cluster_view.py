@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from clusterapp.analysis.groups import cluster_sizes
 from clusterapp.arrays import Indices
 from clusterapp.gui.panels.result_panel import cluster_cell
 from clusterapp.gui.parts.grid import Cell
@@ -73,7 +74,7 @@ class ClusterView(ResultTab[Value]):
 
     def show_selection(self, run: Run, value: Value) -> None:
         labels = run.result.labels[selected_points(self.workspace.document, run)]
-        self.selected = np.bincount(labels + 1, minlength=run.result.n_clusters + 1)[1:]
+        self.selected = cluster_sizes(labels, run.result.n_clusters)
         self.mark(run, value, self.selected == run.result.sizes)
 
     def mark(self, run: Run, value: Value, whole: np.ndarray) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from clusterapp.analysis.groups import cluster_sizes
 from clusterapp.arrays import Floats, Indices, Mask
 from clusterapp.engine.models.base import LostModel, renumber
 from clusterapp.engine.result import Outcome, conclude
@@ -12,7 +13,7 @@ from clusterapp.messages import Reason, template
 from clusterapp.project.project import Project
 from clusterapp.project.runs import Run, Settings, problem_of
 from clusterapp.project.summary import cluster_name
-from clusterapp.tables.changes import same_rows
+from clusterapp.tables.changes import cells_differ, same_rows
 from clusterapp.tables.preparation import LARGEST, Prepared, prepare
 from clusterapp.tables.table import Table
 
@@ -60,7 +61,7 @@ def carried_over(run: Run, table: Table) -> Run | None:
     settings = _with_rows_at(run.settings, places)
 
     labels = run.result.labels[order]
-    kept = np.bincount(labels + 1, minlength=run.result.n_clusters + 1)[1:] > 0
+    kept = cluster_sizes(labels, run.result.n_clusters) > 0
     lost = not kept.all() or (changed.any() and _gives_away(run, changed, table))
     prepared = prepare(own, preparation, None if lost else old.space)
     if not changed.any() and (np.diff(order) > 0).all():
@@ -86,7 +87,7 @@ def _edited(old: Table, now: Table, places: Indices, name: str) -> Mask:
     if old.column(name) is now.column(name):
         return places < 0
     before, after = old.cells.get_column(name), now.cells.get_column(name).gather(places.clip(0))
-    return (places < 0) | (before.fill_null("") != after.fill_null("")).to_numpy()
+    return (places < 0) | cells_differ(before, after)
 
 
 def _have_points(old: Prepared, table: Table, rows: Indices, changed: Mask) -> Mask:
