@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.distance import Distance
 from clusterapp.errors import InputError
 from clusterapp.geometry import pool
 from clusterapp.messages import tr
@@ -106,6 +107,7 @@ class Problem:
     """A name for each coordinate."""
     space: "Space | None" = None
     classes: Classes | None = None
+    distance: Distance = Distance.EUCLIDEAN
 
     def row_number(self, index: int) -> int:
         """The number by which the user knows point `index`."""

@@ -64,7 +64,8 @@ class Run:
 def problem_of(prepared: Prepared) -> Problem:
     classes = None if prepared.classes is None else Classes(*prepared.classes)
     space = prepared.space
-    return Problem(as_points(prepared.points), prepared.rows, space.coordinates, space, classes)
+    points = as_points(prepared.points)
+    return Problem(points, prepared.rows, space.coordinates, space, classes, space.distance)
 
 
 def engine_parameters(prepared: Prepared, settings: Settings) -> Parameters:

@@ -5,7 +5,6 @@ Training, new rows, dragging and the report all go through it, so they cannot di
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from enum import Enum
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -13,6 +12,7 @@ import numpy as np
 
 from clusterapp import activity
 from clusterapp.arrays import Floats
+from clusterapp.distance import Distance
 from clusterapp.errors import InputError
 from clusterapp.messages import tr, trn
 from clusterapp.tables.numbers import parse_numbers
@@ -21,14 +21,6 @@ from clusterapp.tables.table import Table
 from clusterapp.wording import first_few
 
 _BLOCK_CELLS = 32_768  # Columns are interleaved in blocks that stay in the processor's cache.
-
-
-class Distance(Enum):
-    EUCLIDEAN = "euclidean"
-
-    @property
-    def words(self) -> str:
-        return tr("Euclidean distance")
 
 
 class Encoder:

@@ -16,6 +16,7 @@ from clusterapp.errors import InputError
 from clusterapp.messages import NO_MESSAGE, Message, tr, trn
 from clusterapp.tables.notes import Aside, row_list
 from clusterapp.tables.numbers import number_texts
+from clusterapp.tables.roles import Declared
 from clusterapp.tables.source import Dialect, Kind, SetAside, Source
 from clusterapp.wording import first_few
 
@@ -52,6 +53,7 @@ class Column:
     """Rows whose cell is no longer the file's."""
     added: bool = False
     """The user made the column, so the file has nothing to compare it with."""
+    declared: Declared = field(default_factory=Declared)
 
     def __post_init__(self) -> None:
         if self.values is not None:
