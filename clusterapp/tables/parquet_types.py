@@ -18,6 +18,7 @@ os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
 
 _OFFSET = re.compile(r"([-+])(\d\d):?(\d\d)")
 _ARROW_SCHEMA = "ARROW:schema"
+_DIGITS = {"ms": 3, "us": 6, "ns": 9}
 _MOMENT = "%Y-%m-%d %H:%M:%S%.f"
 
 
@@ -85,7 +86,7 @@ def as_texts(series: pl.Series) -> pl.Series:
     if dtype == pl.Binary:
         return series.bin.encode("hex")
     if isinstance(dtype, pl.Duration):
-        return series.to_physical().cast(pl.String) + dtype.time_unit
+        return _duration_texts(series, dtype)
     if dtype == pl.Time:
         return series.dt.to_string("%H:%M:%S%.f")
     if dtype.is_nested():
@@ -93,6 +94,30 @@ def as_texts(series: pl.Series) -> pl.Series:
         wrapped = plain.select(pl.struct("v").struct.json_encode()).to_series()
         return wrapped.str.strip_prefix('{"v":').str.strip_suffix("}").set(series.is_null(), None)
     return series.cast(pl.String)
+
+
+def _duration_texts(series: pl.Series, dtype: pl.Duration) -> pl.Series:
+    """As a spreadsheet shows them: 30:00:00."""
+    digits, ticks = _DIGITS[dtype.time_unit], pl.first().to_physical()
+    seconds, fraction = ticks.abs() // 10**digits, ticks.abs() % 10**digits
+    parts = (seconds // 3600, seconds // 60 % 60, seconds % 60)
+    text = pl.format(
+        "{}{}:{}:{}.{}",
+        pl.when(ticks < 0).then(pl.lit("-")).otherwise(pl.lit("")),
+        *(part.cast(pl.String).str.zfill(2) for part in parts),
+        fraction.cast(pl.String).str.zfill(digits).str.strip_chars_end("0"),
+    )
+    return series.to_frame().select(text.str.strip_suffix(".")).to_series()
+
+
+def _durations(texts: pl.Series, dtype: pl.Duration) -> pl.Series:
+    digits = _DIGITS[dtype.time_unit]
+    parts = texts.str.extract_groups(rf"^-?(\d+):(\d\d):(\d\d)\.?(\d{{0,{digits}}})$")
+    *clock, fraction = parts.struct.unnest()
+    hours, minutes, seconds = (part.cast(pl.Int64) for part in clock)
+    ticks = ((hours * 60 + minutes) * 60 + seconds) * 10**digits
+    ticks += fraction.str.pad_end(digits, "0").cast(pl.Int64)
+    return (-ticks).zip_with(texts.str.starts_with("-"), ticks).cast(dtype)
 
 
 def _offset_minutes(dtype: pl.Datetime) -> int | None:
@@ -139,7 +164,7 @@ def _from_texts(texts: pl.Series, dtype: pl.DataType) -> pl.Series:
     if dtype == pl.Time:
         return texts.str.to_time("%H:%M:%S%.f")
     if isinstance(dtype, pl.Duration):
-        return texts.str.strip_suffix(dtype.time_unit).cast(pl.Int64).cast(dtype)
+        return _durations(texts, dtype)
     if isinstance(dtype, pl.Datetime):
         form = _MOMENT + ("%:z" if dtype.time_zone else "")
         return texts.str.to_datetime(form, time_unit=dtype.time_unit).cast(dtype)

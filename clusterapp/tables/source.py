@@ -97,7 +97,7 @@ class SetAside:
 @dataclass(frozen=True)
 class Source:
     path: Path | None = None
-    format: Literal["drawn", "text", "workbook", "parquet"] = "drawn"
+    format: Literal["drawn", "text", "workbook", "parquet", "frame"] = "drawn"
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     dialect: Dialect = Dialect()

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -34,6 +35,8 @@ CLASS_NAME = re.compile(
 _RESULT = re.compile(r"(?:distance|silhouette|anomaly|anomaly_score)(?:_\d+)?", re.IGNORECASE)
 _CLUSTER = re.compile(r"cluster(?:_\d+)?", re.IGNORECASE)
 
+_T = TypeVar("_T")
+
 
 class ColumnReader:
     """Reads the columns of a file. Given batches, it keeps to what the earlier ones showed."""
@@ -61,7 +64,7 @@ class ColumnReader:
             mark = self.decimal or self.marks.get(name) or clues[name].mark or "."
             return _read_column(texts, mark, self.kinds.get(name))
 
-        columns = _each_column(first_reading, cells)
+        columns = each_column(first_reading, cells)
         for column, texts in zip(columns, cells, strict=True):
             if column.kind == "number" and not self.decimal and column.name not in self.marks:
                 if not clues[column.name].mark:
@@ -98,10 +101,10 @@ class ColumnReader:
         return own if kept and name not in self.marks else ""
 
 
-def _each_column(read: Callable[[pl.Series], Column], cells: pl.DataFrame) -> list[Column]:
+def each_column(read: Callable[[pl.Series], _T], cells: pl.DataFrame) -> list[_T]:
     """polars parses one column on one core, so long ones are read side by side."""
 
-    def step(texts: pl.Series) -> Column:
+    def step(texts: pl.Series) -> _T:
         activity.checkpoint()
         return read(texts)
 
