@@ -1,11 +1,27 @@
 """The distances that a user can choose."""
 
+import math
 from enum import Enum
+from typing import TYPE_CHECKING, Final, Literal, TypeVar
 
 from clusterapp.messages import tr
 
+if TYPE_CHECKING:
+    from clusterapp.arrays import Floats
+
+Lengths = TypeVar("Lengths", float, "Floats")
+
+Norm = Literal[1] | None
+"""How kernels add up the columns. The two values differ in type, so each is compiled apart."""
+L1: Final = 1
+L2: Final = None
+
 EARTH_RADIUS = 6371.0088
 """The mean radius, in km."""
+
+_DIAMETER = 2 * EARTH_RADIUS
+_KM_DECIMALS, _KM_SLACK = 9, 4e-10
+"""Arcs are kept to a micrometre, so a typed length comes back as typed and holds its boundary."""
 
 
 class Distance(Enum):
@@ -27,3 +43,30 @@ class Distance(Enum):
             Distance.MAHALANOBIS: tr("Mahalanobis distance"),
             Distance.GREAT_CIRCLE: tr("distance along the globe"),
         }[self]
+
+    @property
+    def norm(self) -> Norm:
+        return L1 if self is Distance.MANHATTAN else L2
+
+    @property
+    def sphere(self) -> float | None:
+        """The radius of the sphere on which rows and centres lie, if they do."""
+        return EARTH_RADIUS if self is Distance.GREAT_CIRCLE else None
+
+    def chord(self, length: float) -> float:
+        """A length as the user states it, as kernels measure it: through the globe."""
+        if self.sphere is None or length == 0:
+            return length
+        arc = min(length + _KM_SLACK, math.pi * EARTH_RADIUS)
+        # Past the antipode both grow alike, so that every length has a chord of its own.
+        return _DIAMETER * math.sin(arc / _DIAMETER) + (length + _KM_SLACK - arc)
+
+    def length(self, chords: Lengths) -> Lengths:
+        """What kernels measured, as the user sees it: along the globe."""
+        if self.sphere is None:
+            return chords
+        import numpy as np  # The command line starts without it.
+
+        within = np.minimum(chords, _DIAMETER)
+        arcs = np.round(_DIAMETER * np.arcsin(within / _DIAMETER), _KM_DECIMALS) + (chords - within)
+        return arcs if isinstance(chords, np.ndarray) else float(arcs)

@@ -32,3 +32,7 @@ def find(name: str) -> "Algorithm":
             )
         )
     return import_module(f"{__name__}.{name}").ALGORITHM
+
+
+def catalogue() -> list["Algorithm"]:
+    return [find(name) for name in CLUSTERING + CLASSIFYING]

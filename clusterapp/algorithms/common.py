@@ -2,9 +2,13 @@
 
 from typing import Any
 
+from clusterapp import algorithms
+from clusterapp.engine.algorithm import Algorithm
 from clusterapp.engine.parameters import parameter
 from clusterapp.errors import ParameterError
 from clusterapp.messages import Term, tr, trn
+
+Algorithm.catalogue = algorithms.catalogue
 
 TOU_GONZALEZ = "Tou and Gonzalez, Pattern Recognition Principles"  # untranslated
 AIVAZYAN = (

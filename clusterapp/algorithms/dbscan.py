@@ -9,13 +9,14 @@ import numpy as np
 
 from clusterapp.algorithms import common, keys, narration
 from clusterapp.arrays import Floats, Indices, Labels, Mask
+from clusterapp.distance import Distance, Norm
 from clusterapp.engine.algorithm import Algorithm, Drafts
 from clusterapp.engine.models.base import Misfits, Model, Saved, renumber
 from clusterapp.engine.pace import Pace
 from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, parameter
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome
-from clusterapp.engine.shapes import Circle, Marker, Segment, Shape
+from clusterapp.engine.shapes import Circle, Marker, Role, Segment, Shape
 from clusterapp.engine.steps import Step
 from clusterapp.geometry import density
 from clusterapp.geometry.distance import distances_to
@@ -68,6 +69,7 @@ class Density(Model):
     cores: Floats
     clusters: Labels
     radius: float
+    distance: Distance = Distance.EUCLIDEAN
 
     @cached_property
     def tree(self) -> Tree:
@@ -76,7 +78,10 @@ class Density(Model):
     def nearest(self, points: Floats, beyond: bool = False) -> tuple[Labels, Floats]:
         if not len(self.cores):
             return np.full(len(points), -1, np.int32), np.full(len(points), np.nan)
-        return density.nearest_rows(self.tree, points, self.radius, beyond)
+        rows, chords = density.nearest_rows(
+            self.tree, points, self.radius, beyond, self.distance.norm
+        )
+        return rows, self.distance.length(chords)
 
     def assign(self, points: Floats) -> Labels:
         return np.append(self.clusters, np.int32(-1))[self.nearest(points)[0]]
@@ -85,7 +90,7 @@ class Density(Model):
         """The distance to the nearest core, in radii."""
         cores, distances = self.nearest(points, beyond=True)
         with np.errstate(over="ignore"):
-            scores = distances / max(self.radius, 1e-300)
+            scores = distances / max(self.distance.length(self.radius), 1e-300)
         return Misfits(scores, np.append(self.clusters, np.int32(-1))[cores], cores)
 
     @property
@@ -102,17 +107,19 @@ class Density(Model):
     def from_arrays(cls, saved: Saved) -> Self:
         clusters = saved.labels("clusters")
         cores = saved.floats("cores", len(clusters), saved.width)
-        return cls(cores, clusters, abs(float(saved.floats("radius"))))
+        return cls(cores, clusters, abs(float(saved.floats("radius"))), saved.distance)
 
 
-def _cluster(points: Floats, tree: Tree, radius: float, least: int) -> tuple[Labels, Mask]:
+def _cluster(
+    points: Floats, tree: Tree, radius: float, least: int, norm: Norm
+) -> tuple[Labels, Mask]:
     """Each row's cluster, numbered by first row, and whether it is a core."""
-    core = density.core_rows(tree, radius, least)
+    core = density.core_rows(tree, radius, least, norm)
     labels = np.full(len(points), -1, np.int32)
     if core.any():
         cores = tree if core.all() else sorted_tree(points[core])
-        labels[core] = roots = density.components(cores, radius)
-        nearest, _ = density.nearest_rows(cores, points[~core], radius, beyond=False)
+        labels[core] = roots = density.components(cores, radius, norm)
+        nearest, _ = density.nearest_rows(cores, points[~core], radius, beyond=False, norm=norm)
         labels[~core] = np.append(roots, np.int32(-1))[nearest]
         first_rows = np.full(len(roots) + 1, len(points))
         first_rows[labels[::-1]] = np.arange(len(points))[::-1]
@@ -124,11 +131,13 @@ def _cluster(points: Floats, tree: Tree, radius: float, least: int) -> tuple[Lab
 
 
 def run(problem: Problem, parameters: DbscanParameters, pace: Pace) -> Drafts:
-    points, radius = problem.points, parameters.radius
-    labels, core = _cluster(points, sorted_tree(points), radius, parameters.min_points)
+    points, radius, distance = problem.points, parameters.radius, problem.distance
+    labels, core = _cluster(
+        points, sorted_tree(points), radius, parameters.min_points, distance.norm
+    )
     clusters = int(labels.max()) + 1
     common.check_limit(clusters, parameters.max_clusters, "radius")
-    model = Density(points[core], labels[core], radius)
+    model = Density(points[core], labels[core], radius, distance)
     if pace.stepping:
         steps = _StepBuilder(problem, parameters, model, labels, core)
         for part in pace.slices(len(points)):
@@ -170,8 +179,9 @@ class _StepBuilder:
         )
 
     def test(self, row: int) -> Step:
-        point, radius = self.problem.points[row], self.parameters.radius
-        rows = int(np.count_nonzero(distances_to(self.problem.points, point) <= radius))
+        point, distance = self.problem.points[row], self.problem.distance
+        radius = distance.length(self.model.radius)
+        rows = int(np.count_nonzero(distances_to(self.problem.points, point, distance) <= radius))
         number = self.problem.row_number(row)
         values = {"row": number, "at": self.problem.describe(point), "radius": radius}
         if self.core[row]:
@@ -189,7 +199,8 @@ class _StepBuilder:
                 m=self.parameters.min_points,
                 **values,
             )
-        ball = Circle(point, radius, f"{rows:,}", "accepted" if self.core[row] else "refused")
+        role: Role = "accepted" if self.core[row] else "refused"
+        ball = Circle(point, self.model.radius, f"{rows:,}", role)
         nothing = np.zeros(len(self.core), bool)
         return self._step(_TEST, caption, nothing, ball, Marker(point), row=number, rows=rows)
 
@@ -225,29 +236,30 @@ class _StepBuilder:
         return self._step(_BORDER, caption, shown, link, Marker(point), row=number, cluster=cluster)
 
 
-def _suggest(points: Floats, given: DbscanParameters) -> DbscanParameters:
+def _suggest(problem: Problem, given: DbscanParameters) -> DbscanParameters:
+    points, distance = problem.points, problem.distance
     rows, columns = points.shape
     least = given.min_points or max(1, min(max(2 * columns, rows.bit_length() - 2), 20, rows // 3))
     if given.radius is not None:
         return replace(given, min_points=least)
     size = min(rows, max(_SAMPLE_CELLS // columns, 1000))
     sample = points[np.sort(np.random.default_rng(0).choice(rows, size, replace=False))]
-    radius = _steady_radius(sample, min(least, size))
+    radius = distance.length(_steady_radius(sample, min(least, size), distance.norm))
     # Among more rows, as many lie within a smaller ball. Half of that is left as a margin.
-    radius *= (size / rows) ** (0.5 / columns)
+    radius *= (size / rows) ** (0.5 / (2 if distance.sphere else columns))
     return replace(given, min_points=least, radius=significant(radius, 3))
 
 
-def _steady_radius(sample: Floats, least: int) -> float:
+def _steady_radius(sample: Floats, least: int, norm: Norm) -> float:
     """A radius amid the widest range of them that all give the same number of real clusters."""
-    found = Sites(sample).search(sample[:: 1 + len(sample) // 500], least)
+    found = Sites(sample, norm).search(sample[:: 1 + len(sample) // 500], least)
     reaches = np.sqrt(found.squared[found.starts[1:] - 1])
     if not reaches.any():  # Every row is repeated, so any radius under the gaps serves.
         return 0.0
     radii = np.quantile(reaches[reaches > 0], 0.2) * _RUNG_RATIO ** np.arange(_RUNGS)
     tree, runs = sorted_tree(sample), list[tuple[int, list[float], list[float]]]()
     for radius in radii.tolist():
-        sizes: Indices = np.bincount(_cluster(sample, tree, radius, least)[0] + 1)[1:]
+        sizes: Indices = np.bincount(_cluster(sample, tree, radius, least, norm)[0] + 1)[1:]
         real = sizes[sizes >= min(max(least, 0.01 * len(sample)), sizes.max(initial=0))]
         if not runs or runs[-1][0] != len(real):
             runs.append((len(real), [], []))
@@ -284,4 +296,5 @@ ALGORITHM = Algorithm(
     main_parameter="radius",
     model=Density,
     suggest=_suggest,
+    distances=tuple(Distance),
 )

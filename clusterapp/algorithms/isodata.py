@@ -18,6 +18,7 @@ from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome
 from clusterapp.engine.steps import Draft
 from clusterapp.engine.suggestions import GroupMeasures, Values
+from clusterapp.geometry.distance import as_centers
 from clusterapp.geometry.pairs import ClosePairs
 from clusterapp.geometry.partition import Partition
 from clusterapp.geometry.search import partition_of
@@ -70,7 +71,7 @@ def run(problem: Problem, parameters: IsodataParameters, pace: Pace) -> Drafts:
     yield partial(steps.assigned, centers)
     return Outcome(
         labels=partition.row_labels(),
-        model=NearestCenter(centers=centers),
+        model=NearestCenter(centers=centers, distance=problem.distance),
         n_iter=done,
         stopped=history.why_stopped(done),
         converged=history.converged,
@@ -86,7 +87,8 @@ def _iterate(
     kept = _large_enough(partition.sizes, now.min_size)
     if not kept.all():
         yield partial(steps.dropped, centers, kept)
-    clusters = ClusterMeasures(partition, kept)
+    distance = steps.problem.distance
+    clusters = ClusterMeasures(partition, kept, distance)
     yield partial(steps.moved, centers[kept], clusters)
 
     few, last = 2 * len(clusters.sizes) <= now.k, steps.iteration == now.iterations
@@ -99,14 +101,14 @@ def _iterate(
             splitting &= clusters.spreads > clusters.mean_spread
             splitting &= clusters.sizes > 2 * (now.min_size + 1)
     if may_split and not last:
-        centers = _split(clusters, splitting, now.gamma)
+        centers = as_centers(_split(clusters, splitting, now.gamma), distance)
         common.check_limit(len(centers), now.max_clusters, "split_sd")
         yield partial(steps.split, clusters, splitting, centers)
         if splitting.any():
             return centers, False
 
     merges, next_closest = _pairs_to_merge(clusters.means, now)
-    centers = _merge(clusters.means, clusters.sizes, merges)
+    centers = as_centers(_merge(clusters.means, clusters.sizes, merges), distance)
     yield partial(steps.merged, clusters, merges, next_closest, centers, may_split and not last)
     return centers, bool(splitting.any())
 

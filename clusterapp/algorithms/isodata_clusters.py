@@ -4,7 +4,9 @@ import math
 from functools import cached_property
 
 from clusterapp.arrays import Floats, Indices, Labels, Mask
+from clusterapp.distance import Distance
 from clusterapp.engine.result import renumber
+from clusterapp.geometry.distance import as_centers
 from clusterapp.geometry.partition import Partition
 from clusterapp.geometry.totals import cluster_spreads
 
@@ -12,16 +14,16 @@ from clusterapp.geometry.totals import cluster_spreads
 class ClusterMeasures:
     """The clusters kept in one iteration. Their spreads cost a pass, and are found on demand."""
 
-    def __init__(self, partition: Partition, kept: Mask) -> None:
-        self._partition, self._kept = partition, kept
-        self._all_means = partition.means()
+    def __init__(self, partition: Partition, kept: Mask, distance: Distance) -> None:
+        self._partition, self._kept, self._distance = partition, kept, distance
+        self._all_means = as_centers(partition.means(), distance)
         self.means, self.sizes = self._all_means[kept], partition.sizes[kept]
 
     @cached_property
     def _measures(self) -> tuple[Floats, Floats]:
         partition = self._partition
         deviations, spreads = cluster_spreads(partition.points, partition.labels, self._all_means)
-        return deviations[self._kept], spreads[self._kept]
+        return deviations[self._kept], self._distance.length(spreads[self._kept])
 
     @property
     def widest(self) -> Floats:

@@ -35,6 +35,9 @@ class StepBuilder:
     now: IsodataParameters
     iteration: int | None
 
+    def _length(self, chord: float) -> float:
+        return self.problem.distance.length(chord)
+
     def assigned(self, centers: Floats) -> Step:
         labels, sizes = self.partition.row_labels(), self.partition.sizes
         values = {"iteration": self.iteration, "sizes": narration.listed_sizes(sizes)}
@@ -117,7 +120,7 @@ class StepBuilder:
         return f"{said} {fate}"
 
     def moved(self, before: Floats, clusters: ClusterMeasures) -> Step:
-        lengths, shapes = narration.moves(before, clusters.means)
+        lengths, shapes = narration.moves(self.problem, before, clusters.means)
         if lengths.any():
             moved = tr(
                 "Iteration {iteration:,}: each centre moves to the mean of its rows, by {length}"
@@ -177,11 +180,11 @@ class StepBuilder:
             shapes,
             facts
             | by_center(keys.cluster_spread, clusters.spreads)
-            | by_center(keys.cluster_deviation, clusters.widest),
+            | by_center(keys.cluster_deviation, self.problem.distance.length(clusters.widest)),
         )
 
     def _deciding_test(self, clusters: ClusterMeasures, cluster: int, split: bool) -> str:
-        widest = f"s = {short(clusters.widest[cluster])}"
+        widest = f"s = {short(self._length(clusters.widest[cluster]))}"
         if split:
             few = 2 * len(clusters.sizes) <= self.now.k
             return f"{widest} > θS" if few else f"{widest} > θS, Dj > D"  # untranslated
@@ -203,9 +206,9 @@ class StepBuilder:
         widest, spread = clusters.widest[cluster], clusters.spreads[cluster]
         values = {
             "cluster": cluster + 1,
-            "s": widest,
+            "s": self._length(widest),
             "column": self.problem.column_name(clusters.axes[cluster]),
-            "split_sd": now.split_sd,
+            "split_sd": self._length(now.split_sd),
             "spread": spread,
             "mean": clusters.mean_spread,
             "enough": 2 * (now.min_size + 1),
@@ -285,11 +288,12 @@ class StepBuilder:
             places.astype(np.int32)[clusters.row_labels()],
             shapes,
             {keys.MERGED: listed_fact([f"{low + 1}+{high + 1}" for low, high, _ in merges])}
-            | ({keys.CLOSEST_PAIR: drawn[0][2]} if drawn else {}),
+            | ({keys.CLOSEST_PAIR: self._length(drawn[0][2])} if drawn else {}),
         )
 
     def _against_bar(self, distance: float) -> str:
-        return f"{short(distance)} {'<' if distance < self.now.merge_distance else '≥'} θC"
+        sign = "<" if distance < self.now.merge_distance else "≥"
+        return f"{short(self._length(distance))} {sign} θC"
 
     def _why_no_split(self, clusters: int) -> str:
         if self.iteration == self.now.iterations:
@@ -310,8 +314,9 @@ class StepBuilder:
 
     def _pair_values(self, pair: Merge) -> dict[str, object]:
         low, high, distance = pair
-        centers = {"first": low + 1, "second": high + 1, "distance": distance}
-        return {"iteration": self.iteration, "bar": self.now.merge_distance, **centers}
+        centers = {"first": low + 1, "second": high + 1, "distance": self._length(distance)}
+        bar = self._length(self.now.merge_distance)
+        return {"iteration": self.iteration, "bar": bar, **centers}
 
     def _first_merge_sentence(self, pair: Merge, merged: bool) -> str:
         values, distance = self._pair_values(pair), pair[2]

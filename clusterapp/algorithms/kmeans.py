@@ -102,7 +102,7 @@ def run(problem: Problem, parameters: KMeansParameters, pace: Pace) -> Drafts:
         stopped = KmeansStop.CONVERGED(iteration=lloyd.n_iter)
     return Outcome(
         labels=lloyd.partition.row_labels(),
-        model=NearestCenter(centers=lloyd.centers),
+        model=NearestCenter(centers=lloyd.centers, distance=problem.distance),
         n_iter=lloyd.n_iter,
         stopped=stopped,
         converged=converged,

@@ -13,6 +13,7 @@ import numpy as np
 from clusterapp.algorithms import keys
 from clusterapp.algorithms.narration import Facts
 from clusterapp.arrays import Indices, Labels
+from clusterapp.distance import Distance
 from clusterapp.engine.algorithm import Algorithm, Drafts
 from clusterapp.engine.models.neighbours import Neighbours
 from clusterapp.engine.pace import Pace
@@ -81,7 +82,7 @@ def few_rows_warning(rows: int, columns: int) -> Message:
 
 def _run(problem: Problem, parameters: KnnParameters, pace: Pace) -> Drafts:
     classes = _checked_classes(problem, parameters.k)
-    voters = Voters(problem.points, classes.codes)
+    voters = Voters(problem.points, classes.codes, problem.distance)
     steps = _StepBuilder(problem, classes, voters)
     known, unknown = voters.rows, np.flatnonzero(classes.codes < 0)
 
@@ -108,7 +109,7 @@ def _run(problem: Problem, parameters: KnnParameters, pace: Pace) -> Drafts:
 
     return Outcome(
         labels=steps.labels(),
-        model=Neighbours(problem.points, classes, k),
+        model=Neighbours(problem.points, classes, k, problem.distance),
         n_iter=1,
         stopped=KnnStop.CLASSIFIED(score=score, n=len(unknown)) if len(unknown) else score,
         notes=_notes(classes, len(known), problem.points.shape[1]),
@@ -222,7 +223,8 @@ class _StepBuilder:
         elif actual >= 0:
             sentences.append(tr("It is {name}.", name=names[actual]))
         for_winner = self._classes.codes[near.rows[:_SHOWN_LINKS]] == near.winner
-        shapes: list[Shape] = [Circle(points[row], reach, cluster=near.winner)]
+        radius = self._problem.distance.chord(reach)
+        shapes: list[Shape] = [Circle(points[row], radius, cluster=near.winner)]
         shapes += [
             Segment(points[row], points[other], role="accepted" if agrees else "refused")
             for other, agrees in zip(near.rows, for_winner, strict=False)
@@ -294,4 +296,5 @@ ALGORITHM = Algorithm(
     run=_run,
     main_parameter="k",
     model=Neighbours,
+    distances=tuple(Distance),
 )

@@ -10,6 +10,7 @@ from clusterapp.arrays import Floats
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.shapes import Marker
 from clusterapp.engine.steps import Draft, Step
+from clusterapp.geometry.distance import as_centers
 from clusterapp.geometry.search import partition_of
 from clusterapp.messages import tr, trn
 
@@ -26,6 +27,9 @@ class Lloyd:
     def errors(self) -> Floats:
         return self.partition.errors(self.centers)
 
+    def _means(self) -> Floats:
+        return as_centers(self.partition.means(), self._problem.distance)
+
     def settle(self, tolerated: int = -1) -> Generator[Draft, None, bool]:
         """Iterate, and return whether the labels stopped changing.
 
@@ -34,12 +38,12 @@ class Lloyd:
         for _ in range(self._max_iter):
             changed = self.partition.assign(self.centers)
             self.n_iter += 1
-            converged = changed == 0 and np.array_equal(self.partition.means(), self.centers)
+            converged = changed == 0 and np.array_equal(self._means(), self.centers)
             yield partial(self._assigned, changed, converged)
             if converged:
                 return True
             before, taken = self.centers, self.partition.refill(self.centers)
-            self.centers = self.partition.means()
+            self.centers = self._means()
             yield partial(self._moved, before, taken)
             if changed <= tolerated:
                 break
@@ -94,7 +98,7 @@ class Lloyd:
 
     def _moved(self, before: Floats, taken: list[tuple[int, int]]) -> Step:
         problem, error = self._problem, float(self.errors().sum())
-        lengths, shapes = narration.moves(before, self.centers)
+        lengths, shapes = narration.moves(problem, before, self.centers)
         farthest = int(np.argmax(lengths))
         values = {"iteration": self.n_iter, "error": error}
         if lengths[farthest] > 0:

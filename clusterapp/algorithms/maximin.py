@@ -8,6 +8,7 @@ import numpy as np
 from clusterapp.algorithms import common, keys, narration
 from clusterapp.algorithms.starts import farthest_from_mean
 from clusterapp.arrays import Floats
+from clusterapp.distance import Distance
 from clusterapp.engine.algorithm import Algorithm, Drafts
 from clusterapp.engine.models.centers import NearestCenter
 from clusterapp.engine.pace import Pace
@@ -18,7 +19,7 @@ from clusterapp.engine.shapes import Circle, Marker, Role, Segment, Shape
 from clusterapp.engine.steps import Step
 from clusterapp.errors import ParameterError
 from clusterapp.geometry.cover import Cover
-from clusterapp.geometry.distance import distances_to
+from clusterapp.geometry.distance import as_centers, distances_to
 from clusterapp.geometry.leaders import distinct_rows
 from clusterapp.geometry.ordering import row_order
 from clusterapp.geometry.search import blocks_of
@@ -87,15 +88,15 @@ class _Candidate:
 
 def run(problem: Problem, parameters: MaximinParameters, pace: Pace) -> Drafts:
     points, pairwise = problem.points, parameters.rule == "pairwise"
-    cover = Cover(blocks_of(points))
-    first, mean = _first_center(points, parameters, cover)
+    cover = Cover(blocks_of(points), problem.distance.norm)
+    first, mean = _first_center(problem, parameters, cover)
     rows, centers, total, terms = [first], points[[first]], 0.0, 0
     cover.add(points[first])
     yield partial(_first_step, problem, first, mean, parameters)
 
     while True:
-        row, distance = cover.farthest()
-        if distance == 0:
+        row, chord = cover.farthest()
+        if (distance := problem.distance.length(chord)) == 0:
             stopped = MaximinStop.COVERED()
             break
         typical = total / max(terms, 1)
@@ -106,8 +107,12 @@ def run(problem: Problem, parameters: MaximinParameters, pace: Pace) -> Drafts:
         if candidate.accepted:
             common.check_limit(len(rows) + 1, parameters.max_clusters, "mu")
             if len(rows) == _EARLY_CHECK_CENTERS:
-                _fail_early(points, centers, parameters)
-            lengths = distances_to(centers, points[row]) if pairwise else np.array([distance])
+                _fail_early(problem, centers, parameters)
+            lengths = (
+                distances_to(centers, points[row], problem.distance)
+                if pairwise
+                else np.array([distance])
+            )
             total, terms = total + float(lengths.sum()), terms + len(lengths)
             rows.append(row)
             centers = np.concatenate([centers, points[row, None]])
@@ -118,28 +123,31 @@ def run(problem: Problem, parameters: MaximinParameters, pace: Pace) -> Drafts:
             break
     return Outcome(
         labels=cover.row_labels(),
-        model=NearestCenter(centers=centers),
+        model=NearestCenter(centers=centers, distance=problem.distance),
         n_iter=len(rows),
         stopped=stopped,
         details={"center_rows": np.array(rows)},
     )
 
 
-def _fail_early(points: Floats, centers: Floats, parameters: MaximinParameters) -> None:
+def _fail_early(problem: Problem, centers: Floats, parameters: MaximinParameters) -> None:
     """Spare the wait for the cluster limit where it is sure to be reached.
 
     No two rows are farther apart than twice the first two centres, which bounds the bar. Rows over
     twice that bound from each other each need a centre of their own.
     """
-    highest_bar = parameters.mu * 2 * float(distances_to(centers[:1], centers[1])[0])
-    needed = distinct_rows(points, parameters.max_clusters + 1, apart=2.01 * highest_bar)
+    distance = problem.distance
+    highest_bar = parameters.mu * 2 * float(distances_to(centers[:1], centers[1], distance)[0])
+    apart, most = distance.chord(2.01 * highest_bar), parameters.max_clusters + 1
+    needed = distinct_rows(problem.points, most, apart=apart, norm=distance.norm)
     common.check_limit(len(needed), parameters.max_clusters, "mu")
 
 
 def _first_center(
-    points: Floats, parameters: MaximinParameters, cover: Cover
+    problem: Problem, parameters: MaximinParameters, cover: Cover
 ) -> tuple[int, Floats | None]:
     """The row, and the mean of all rows if that chose it."""
+    points = problem.points
     if isinstance(parameters.start, int):
         if parameters.start >= len(points):
             message = trn(
@@ -151,7 +159,8 @@ def _first_center(
         return parameters.start, None
     if parameters.start == "first":
         return int(row_order(len(points), parameters.order, parameters.seed)[0]), None
-    return farthest_from_mean(points, cover)
+    row, mean = farthest_from_mean(points, cover)
+    return row, as_centers(mean[None], problem.distance)[0]
 
 
 def _first_step(
@@ -161,7 +170,7 @@ def _first_step(
     shapes: list[Shape] = [Marker(point, tr("row {row}", row=name), "accepted")]
     values = {"row": name, "point": problem.describe(point)}
     if mean is not None:
-        distance = float(distances_to(mean[None], point)[0])
+        distance = float(distances_to(mean[None], point, problem.distance)[0])
         caption = tr(
             "Row {row} is the farthest from the mean of all rows, at {distance}: it is centre 1,"
             " at {point}.",
@@ -195,7 +204,7 @@ def _candidate_step(
 ) -> Step:
     point, name = problem.points[candidate.row], problem.row_number(candidate.row)
     earlier = centers[: len(centers) - candidate.accepted]
-    distances = distances_to(earlier, point)
+    distances = distances_to(earlier, point, problem.distance)
     nearest = int(distances.argmin())
     role: Role = "accepted" if candidate.accepted else "refused"
     shapes: list[Shape] = [
@@ -219,7 +228,7 @@ def _candidate_step(
         values |= {"mu": parameters.mu, "typical": candidate.typical, "bar": candidate.bar}
         caption = _decision(candidate.accepted, parameters.rule, new=len(centers), **values)
         text = tr("bar {bar}", bar=narration.short(candidate.bar))
-        shapes.insert(0, Circle(centers[nearest], candidate.bar, text))
+        shapes.insert(0, Circle(centers[nearest], problem.distance.chord(candidate.bar), text))
         facts |= {keys.TYPICAL_DISTANCE: candidate.typical, keys.BAR: candidate.bar}
         curve[keys.BAR] = candidate.bar
     return Step(
@@ -284,4 +293,5 @@ ALGORITHM = Algorithm(
     run=run,
     main_parameter="mu",
     model=NearestCenter,
+    distances=tuple(Distance),
 )

@@ -75,7 +75,7 @@ def distance_table(problem: Problem, centers: Floats) -> Facts:
         return {}
     return {
         keys.row_to_centers(problem.row_number(row)): "; ".join(
-            map(number, distances_to(centers, point))
+            map(number, distances_to(centers, point, problem.distance))
         )
         for row, point in enumerate(problem.points)
     }
@@ -99,9 +99,9 @@ def spokes(problem: Problem, centers: Floats, labels: Labels) -> list[Shape]:
     return [Segment(point, centers[label]) for point, label in pairs if label >= 0]
 
 
-def moves(before: Floats, after: Floats) -> tuple[Floats, list[Shape]]:
+def moves(problem: Problem, before: Floats, after: Floats) -> tuple[Floats, list[Shape]]:
     """How far each centre went, and lines for those that went farthest."""
-    lengths = np.linalg.norm(after - before, axis=1)
+    lengths = problem.distance.length(np.linalg.norm(after - before, axis=1))
     longest = np.argsort(-lengths, kind="stable")[:MOST_SHAPES]
     few = len(after) <= FEW_CENTERS
     return lengths, [

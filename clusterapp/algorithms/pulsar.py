@@ -1,9 +1,11 @@
 """Pulsar: FOREL with a radius that adapts."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from clusterapp.algorithms import common, keys, narration
 from clusterapp.algorithms.stages import Stages
+from clusterapp.distance import Distance
 from clusterapp.engine.algorithm import Algorithm, Drafts
 from clusterapp.engine.models.centers import Balls
 from clusterapp.engine.pace import Pace
@@ -96,13 +98,15 @@ class PulsarParameters(Parameters):
 def run(problem: Problem, parameters: PulsarParameters, pace: Pace) -> Drafts:
     given = {name: getattr(parameters, name) for name in Rule._fields if name != "max_moves"}
     rule = Rule(**given, max_moves=_MAX_MOVES)
-    return Stages(problem, rule, "r_max", _REMOVE, keys.RADIUS, _with_radius).run(parameters, pace)
+    amend = partial(_with_radius, rule, problem.distance)
+    return Stages(problem, rule, "r_max", _REMOVE, keys.RADIUS, amend).run(parameters, pace)
 
 
-def _with_radius(step: Step, roller: Roller, rule: Rule) -> Step:
+def _with_radius(rule: Rule, distance: Distance, step: Step, roller: Roller) -> Step:
     """A move's step, with what it did to the radius and why."""
     state, shapes = roller.state, step.shapes
-    before, after = float(state["seen_radius"]), float(state["radius"])
+    before, after = (distance.length(float(state[name])) for name in ("seen_radius", "radius"))
+    rule = rule._replace(r_min=distance.length(rule.r_min), r_max=distance.length(rule.r_max))
     oscillations = int(state["oscillations"])
     turned = oscillations > state["seen_oscillations"]
     if state["seen_rows"] < rule.n_min:
@@ -120,7 +124,7 @@ def _with_radius(step: Step, roller: Roller, rule: Rule) -> Step:
         )
     if after != before:
         text = tr("next r = {radius}", radius=narration.short(after))
-        shapes += (Circle(roller.places[CENTER].copy(), after, text),)
+        shapes += (Circle(roller.places[CENTER].copy(), float(state["radius"]), text),)
     return replace(
         step,
         caption=f"{step.caption} {reason}",

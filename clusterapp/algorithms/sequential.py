@@ -95,7 +95,7 @@ def run(problem: Problem, parameters: SequentialParameters, pace: Pace) -> Draft
     start = min(parameters.start_clusters, len(points))
     cycles = len(points) - start
     cycles = cycles if parameters.cycles is None else min(cycles, parameters.cycles)
-    learner = MacQueen(points, order, start, parameters.max_clusters)
+    learner = MacQueen(points, order, start, parameters.max_clusters, problem.distance.sphere)
     steps = _StepBuilder(problem, learner, order, start, cycles)
     yield steps.start
     yield from _coarsen(learner, steps, parameters)
@@ -121,7 +121,7 @@ def run(problem: Problem, parameters: SequentialParameters, pace: Pace) -> Draft
     learnt = SequentialStop.ALL if start + cycles == len(points) else SequentialStop.FIRST
     return Outcome(
         labels=labels,
-        model=NearestCenter(centers=centers),
+        model=NearestCenter(centers=centers, distance=problem.distance),
         n_iter=cycles,
         stopped=learnt(n=start + cycles),
         details={"weights": learner.weights[used]},
@@ -188,10 +188,11 @@ class _StepBuilder:
         before = learner.centers[:-1] if founded else learner.centers
         if not founded:
             before[center] = learner.before[0]
-        distances = distances_to(before, point)
-        nearest, bar = int(distances.argmin()), f"ψ = {number(max_distance)}"
+        distances = distances_to(before, point, problem.distance)
+        psi = problem.distance.length(max_distance)
+        nearest, bar = int(distances.argmin()), f"ψ = {number(psi)}"
         values = {"row": name, "distance": distances[nearest], "center": nearest + 1}
-        values["psi"] = max_distance
+        values["psi"] = psi
         shapes: list[Shape] = [
             Circle(before[nearest], max_distance, bar, cluster=nearest),
             *narration.links_to_centers(point, before, distances, near=not founded),
@@ -223,7 +224,8 @@ class _StepBuilder:
         learner, state = self.learner, self.learner.state
         kept, gone = int(state["center"]), int(state["absorbed"])
         first, second = learner.before[:2].copy()
-        distance, bar = float(distances_to(first[None], second)[0]), number(merge_distance)
+        distance = float(distances_to(first[None], second, self.problem.distance)[0])
+        bar = number(self.problem.distance.length(merge_distance))
         weight, added = learner.weights[kept], state["absorbed_weight"]
         caption = tr(
             "Centres {first} and {second}, of weights {first_weight:,} and {second_weight:,}, are"

@@ -55,14 +55,13 @@ class Stages:
     removal_line: int
     curve: Term
     """The fact to plot."""
-    amend: Callable[[Step, Roller, Rule], Step] = lambda step, roller, rule: step
+    amend: Callable[[Step, Roller], Step] = lambda step, roller: step
     """Adds to the step of a move what is particular to the algorithm."""
 
     def run(self, parameters: Any, pace: Pace) -> Drafts:
         points, limit = self.problem.points, parameters.max_clusters
-        roller = Roller(
-            points, row_order(len(points), parameters.order, parameters.seed), self.rule
-        )
+        order = row_order(len(points), parameters.order, parameters.seed)
+        roller = Roller(points, order, self.rule, self.problem.distance.sphere)
         while not roller.finished:
             roller.advance(pace.budget())
             common.check_limit(roller.state["clusters"], limit, self.radius_name)
@@ -101,6 +100,7 @@ class Stages:
                 ball_centers=np.hsplit(records[:, 3:], 2)[0].copy(),
                 ball_radii=records[:, RADIUS].copy(),
                 ball_clusters=np.where(made, made.cumsum() - 1, -1).astype(np.int32),
+                distance=self.problem.distance,
             ),
             n_iter=int(roller.state["all_moves"]),
             stopped=stopped,
@@ -117,12 +117,13 @@ class Stages:
     def _move(self, roller: Roller) -> Step:
         problem, state = self.problem, roller.state
         center, seen = roller.places[CENTER].copy(), roller.places[SEEN].copy()
-        rows, radius = int(state["seen_rows"]), float(state["seen_radius"])
-        shift = float(distances_to(center[None], seen)[0])
+        rows, chord = int(state["seen_rows"]), float(state["seen_radius"])
+        radius = problem.distance.length(chord)
+        shift = float(distances_to(center[None], seen, problem.distance)[0])
         stage, first = int(state["stages"]) + 1, state["moves"] == 1
         means, shapes = self._finished_balls(roller)
         labels = roller.row_labels()
-        shapes.append(Circle(seen, radius, trn("{n:,} row", "{n:,} rows", rows), "focus"))
+        shapes.append(Circle(seen, chord, trn("{n:,} row", "{n:,} rows", rows), "focus"))
         ball, moving = problem.describe(seen), rows > 0 and not state["settled"]
         values = {"stage": stage, "radius": radius, "ball": ball, "shift": shift}
         if first:
@@ -145,13 +146,13 @@ class Stages:
             trails=not first,
             progress=state["removed"] / len(problem.points),
         )
-        return self.amend(step, roller, self.rule)
+        return self.amend(step, roller)
 
     def _distances(self, center: Floats, labels: Labels, held: int) -> narration.Facts:
         """On a small run, from the ball's centre to each row that is in no earlier cluster."""
         if len(labels) > narration.FEW_ROWS:
             return {}
-        distances = distances_to(self.problem.points, center)
+        distances = distances_to(self.problem.points, center, self.problem.distance)
         return {
             keys.row_distance(self.problem.row_number(row)): float(distances[row])
             for row in np.flatnonzero((labels < 0) | (labels == held)).tolist()
@@ -179,7 +180,11 @@ class Stages:
             centers=means,
             labels=roller.row_labels(),
             shapes=tuple(shapes),
-            facts={keys.STAGE: stage, keys.RADIUS: radius, keys.ROWS: rows},
+            facts={
+                keys.STAGE: stage,
+                keys.RADIUS: self.problem.distance.length(radius),
+                keys.ROWS: rows,
+            },
             progress=1 - remaining / total,
         )
 

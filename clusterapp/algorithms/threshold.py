@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from clusterapp.algorithms import common, keys, narration
+from clusterapp.distance import Distance
 from clusterapp.engine.algorithm import Algorithm, Drafts
 from clusterapp.engine.models.centers import NearestCenter
 from clusterapp.engine.pace import Pace
@@ -49,7 +50,7 @@ class ThresholdParameters(Parameters):
 def run(problem: Problem, parameters: ThresholdParameters, pace: Pace) -> Drafts:
     points, threshold = problem.points, parameters.threshold
     order = row_order(len(points), parameters.order, parameters.seed)
-    leaders = Leaders(points, order, threshold, parameters.max_clusters + 1)
+    leaders = Leaders(points, order, threshold, parameters.max_clusters + 1, problem.distance.norm)
     while not leaders.finished:
         leaders.advance(pace.budget())
         common.check_limit(len(leaders.rows), parameters.max_clusters, "threshold")
@@ -57,7 +58,9 @@ def run(problem: Problem, parameters: ThresholdParameters, pace: Pace) -> Drafts
     return Outcome(
         labels=leaders.labels,
         model=NearestCenter(
-            centers=points[leaders.rows], radii=np.full(len(leaders.rows), threshold)
+            centers=points[leaders.rows],
+            radii=np.full(len(leaders.rows), threshold),
+            distance=problem.distance,
         ),
         n_iter=len(points),
         stopped=ThresholdStop.PLACED(),
@@ -65,15 +68,16 @@ def run(problem: Problem, parameters: ThresholdParameters, pace: Pace) -> Drafts
     )
 
 
-def _step(problem: Problem, leaders: Leaders, row: int, threshold: float) -> Step:
+def _step(problem: Problem, leaders: Leaders, row: int, radius: float) -> Step:
+    threshold = problem.distance.length(radius)
     point, centers = problem.points[row], problem.points[leaders.rows]
     cluster, founded = int(leaders.labels[row]), bool(leaders.rows[-1] == row)
-    distances = distances_to(centers, point)
+    distances = distances_to(centers, point, problem.distance)
     name, bar = problem.row_number(row), f"T = {number(threshold)}"
     facts: narration.Facts = {keys.ROW: name, keys.CLUSTER: cluster + 1}
     closest = np.argsort(distances, kind="stable")[: narration.MOST_SHAPES].tolist()
     shapes: list[Shape] = [
-        Circle(centers[each], threshold, bar if each == cluster else "", cluster=each)
+        Circle(centers[each], radius, bar if each == cluster else "", cluster=each)
         for each in closest
     ]
     if leaders.seen == 1:
@@ -137,4 +141,5 @@ ALGORITHM = Algorithm(
     run=run,
     main_parameter="threshold",
     model=NearestCenter,
+    distances=tuple(Distance),
 )

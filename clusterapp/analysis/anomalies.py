@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 
 from clusterapp.activity import checkpoint
+from clusterapp.analysis.groups import addends
 from clusterapp.arrays import Floats, Indices, Labels, Mask
+from clusterapp.distance import Norm
 from clusterapp.engine.models.base import Model
 from clusterapp.engine.problem import as_points
 from clusterapp.engine.result import Result
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.geometry.compiler import kernel
+from clusterapp.geometry.distance import addend, square_of
 from clusterapp.geometry.pool import chunk_size, map_chunks
 from clusterapp.messages import tr, trn
 
@@ -41,8 +44,10 @@ class Spreads:
     def of(cls, points: Floats, result: Result) -> "Spreads":
         if points.shape != (len(result.labels), result.means.shape[1]):
             raise InputError(tr("The points must be those that the result was made from."))
-        ends = np.cumsum(result.sizes)
-        distances = _grouped_distances(points, result.labels, result.means, ends - result.sizes)
+        ends, norm = np.cumsum(result.sizes), result.model.distance.norm
+        distances = _grouped_distances(
+            points, result.labels, result.means, ends - result.sizes, norm
+        )
         quartiles = np.zeros((len(ends), 2))
         for cluster in np.flatnonzero(result.sizes >= 3):
             checkpoint()
@@ -76,14 +81,14 @@ class Spreads:
         large = np.flatnonzero(~np.isnan(reaches))
         scores, nearest = np.full(len(points), np.nan), np.full(len(points), -1, np.int32)
         if len(large):
-            means = self.means[large]
+            means, norm = self.means[large], self.model.distance.norm
             # Rounding must not push rows that are exactly at the reach, or at the mean, outside.
             slack = 4 * np.spacing(np.abs(means).max(axis=1)) + _ROUNDING * reaches[large]
             limits = np.maximum(reaches[large] + slack, 1e-150)
 
             def work(start: int, stop: int) -> None:
                 part = slice(start, stop)
-                _score(points[part], means, limits, large, scores[part], nearest[part])
+                _score(points[part], means, limits, large, scores[part], nearest[part], norm)
 
             map_chunks(work, len(points), max(_TILE, chunk_size(means.size + 8)))
         return Anomalies(self, points, float(fence), reaches, scores, nearest)
@@ -152,13 +157,13 @@ class Anomalies:
         return self.spreads.score(self.points, fence)
 
     def responsible(self, row: int, most: int = 3) -> list[tuple[int, float]]:
-        """The columns that make up the bulk of a row's squared distance, with their shares."""
+        """The columns that make up the bulk of a row's distance, with their shares."""
         if self.nearest[row] < 0:
             return []
-        squares = (self.points[row] - self.usual(row)) ** 2
-        order = np.argsort(-squares, kind="stable")[:most]
-        telling = order[(squares[order] > 0) & (squares[order] >= squares.max() / 4)]
-        return [(int(column), float(squares[column] / squares.sum())) for column in telling]
+        parts = addends(self.points[row] - self.usual(row), self.spreads.model.distance.norm)
+        order = np.argsort(-parts, kind="stable")[:most]
+        telling = order[(parts[order] > 0) & (parts[order] >= parts.max() / 4)]
+        return [(int(column), float(parts[column] / parts.sum())) for column in telling]
 
 
 def anomalies(points: Any, result: Result, fence: float = FENCE) -> Anomalies:
@@ -178,26 +183,34 @@ def _median_over_rows(values: np.ndarray, sizes: Indices) -> float:
 
 
 @kernel
-def _grouped_distances(points: Floats, labels: Labels, means: Floats, places: Indices) -> Floats:
+def _grouped_distances(
+    points: Floats, labels: Labels, means: Floats, places: Indices, norm: Norm
+) -> Floats:
     """Each row's distance to its mean, with cluster c's rows starting at `places[c]`."""
     distances = np.empty(len(points))
     for row, cluster in enumerate(labels):
         if cluster >= 0:
-            squared = 0.0
+            total = 0.0
             for j in range(points.shape[1]):
-                squared += (points[row, j] - means[cluster, j]) ** 2
-            distances[places[cluster]] = np.sqrt(squared)
+                total += addend(points[row, j] - means[cluster, j], norm)
+            distances[places[cluster]] = np.sqrt(square_of(total, norm))
             places[cluster] += 1
     return distances
 
 
 @kernel
 def _score(
-    points: Floats, means: Floats, reaches: Floats, large: Indices, scores: Floats, nearest: Labels
+    points: Floats,
+    means: Floats,
+    reaches: Floats,
+    large: Indices,
+    scores: Floats,
+    nearest: Labels,
+    norm: Norm,
 ) -> None:
     """Rows are taken a tile at a time and transposed, so the inner loops run on vectors."""
     width = points.shape[1]
-    tile, squared = np.zeros((width, _TILE)), np.empty(_TILE)
+    tile, totals = np.zeros((width, _TILE)), np.empty(_TILE)
     least, where = np.empty(_TILE), np.empty(_TILE, np.int64)
     for start in range(0, len(points), _TILE):
         size = min(_TILE, len(points) - start)
@@ -207,14 +220,14 @@ def _score(
                 tile[j, i] = points[start + i, j]
         for place, cluster in enumerate(large):
             for i in range(size):
-                squared[i] = 0.0
+                totals[i] = 0.0
             for j in range(width):
                 mean = means[place, j]
                 for i in range(size):
-                    squared[i] += (tile[j, i] - mean) ** 2
+                    totals[i] += addend(tile[j, i] - mean, norm)
             weight = 1 / reaches[place] ** 2
             for i in range(size):
-                value = squared[i] * weight
+                value = square_of(totals[i], norm) * weight
                 where[i] = cluster if value < least[i] else where[i]
                 least[i] = value if value < least[i] else least[i]
         for i in range(size):

@@ -43,6 +43,7 @@ def find_clusters(algorithm: Algorithm, problem: Problem, given: Parameters, k: 
     """
     if algorithm.supervised:
         raise InputError(tr("{title} takes its groups from a class column.", title=algorithm.title))
+    algorithm.check_distance(problem.distance)
     if k != int(k) or k < 1:
         raise InputError(
             tr("The number of clusters must be a whole number from 1, not {k}.", k=str(k))
@@ -56,7 +57,7 @@ def find_clusters(algorithm: Algorithm, problem: Problem, given: Parameters, k: 
             clusters=trn("{n:,} cluster", "{n:,} clusters", k),
         )
         return CountSearch(None, None, message)
-    spec, survey = given.specs()[name], Survey(problem.points)
+    spec, survey = given.specs()[name], Survey(problem.points, problem.distance)
     given = replace(given, **{name: None}) if spec.suggested else given
     trials = Trials(algorithm, problem, given, survey, survey.rows, k)
     budget = min(max(_RUN_CELLS // problem.points.size, _RUNS[0]), _RUNS[1])

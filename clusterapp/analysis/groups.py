@@ -6,6 +6,7 @@ import numpy as np
 
 from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.distance import L2, Norm
 from clusterapp.engine.models.base import renumber
 from clusterapp.geometry.compiler import kernel
 
@@ -106,13 +107,17 @@ def sample_rows(total: int, size: int, seed: int = 0) -> Indices:
     return np.sort(np.random.default_rng(seed).choice(total, size, replace=False, shuffle=False))
 
 
-def square_distances(points: Floats, others: Floats) -> Floats:
+def square_distances(points: Floats, others: Floats, norm: Norm = L2) -> Floats:
     """(points, others), from differences, so offsets do no harm. For small sets and for blocks."""
-    if points.shape[1] > len(others):
+    if norm is L2 and points.shape[1] > len(others):
         rows = [np.einsum("ij,ij->i", gap := points - other, gap) for other in others]
         return np.array(rows).reshape(len(others), len(points)).T
-    squared = np.zeros((len(points), len(others)))
+    totals = np.zeros((len(points), len(others)))
     for column in range(points.shape[1]):
-        gaps = np.subtract.outer(points[:, column], others[:, column])
-        squared += np.square(gaps, out=gaps)
-    return squared
+        totals += addends(np.subtract.outer(points[:, column], others[:, column]), norm)
+    return totals if norm is L2 else totals**2
+
+
+def addends(gaps: Floats, norm: Norm) -> Floats:
+    """Turn gaps, in place, into what each adds to a distance."""
+    return np.square(gaps, out=gaps) if norm is L2 else np.abs(gaps, out=gaps)

@@ -13,6 +13,7 @@ from clusterapp.analysis.groups import (
 )
 from clusterapp.analysis.scores import quick_silhouette
 from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.distance import L2, Norm
 
 CLEAR_GAP = 2.1
 LOPSIDED = 0.86
@@ -43,10 +44,10 @@ class Merit:
         return score - (self.largest > lopsided) * self.largest
 
 
-def merit(points: Floats, labels: Labels) -> Merit:
+def merit(points: Floats, labels: Labels, norm: Norm = L2) -> Merit:
     real = without_tiny_clusters(labels)
     sizes = cluster_sizes(real)
-    silhouette = quick_silhouette(points, real, _SCORED_ROWS) if len(sizes) > 1 else 0.0
+    silhouette = quick_silhouette(points, real, _SCORED_ROWS, norm) if len(sizes) > 1 else 0.0
     rows = len(labels)
     return Merit(silhouette, len(sizes), 1 - sizes.sum() / rows, sizes.max(initial=0) / rows)
 
@@ -83,9 +84,10 @@ def chance_gap(sizes: Indices, columns: int) -> Floats:
     return (2 + math.sqrt(columns)) / np.sqrt(sizes)
 
 
-def narrowed(points: Floats) -> Floats:
+def narrowed(points: Floats, norm: Norm = L2) -> Floats:
     """A random projection (Johnson-Lindenstrauss): about the same distances, in fewer columns."""
-    if (width := points.shape[1]) <= 2 * _NARROW_COLUMNS:
+    # It would not keep Manhattan distances.
+    if (width := points.shape[1]) <= 2 * _NARROW_COLUMNS or norm is not L2:
         return points
     mixing = np.random.default_rng(0).standard_normal((width, _NARROW_COLUMNS))
     return (points - points[0]) @ mixing / math.sqrt(_NARROW_COLUMNS)

@@ -15,6 +15,8 @@ from clusterapp.analysis.groups import (
 )
 from clusterapp.analysis.scores import overlaps, quick_silhouette
 from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.distance import Distance
+from clusterapp.geometry.distance import as_centers
 from clusterapp.geometry.pool import chunk_size, map_chunks
 from clusterapp.messages import tr
 
@@ -225,20 +227,23 @@ class CenterDistances:
     nearest_distance: Floats
 
 
-def center_distances(centers: Floats, sizes: Indices, limit: int = 200) -> CenterDistances:
-    """Distances in the clustered space."""
+def center_distances(
+    centers: Floats, sizes: Indices, distance: Distance = Distance.EUCLIDEAN, limit: int = 200
+) -> CenterDistances:
+    """Distances in the clustered space, or along the globe."""
+    centers, norm = as_centers(centers, distance), distance.norm
     shown = np.sort(np.argsort(-sizes, kind="stable")[:limit])
-    matrix = np.sqrt(square_distances(centers[shown], centers[shown]))
+    matrix = distance.length(np.sqrt(square_distances(centers[shown], centers[shown], norm)))
     if (total := len(centers)) < 2:
         return CenterDistances(shown, matrix, np.full(total, -1, np.int32), np.full(total, np.nan))
 
     def block(start: int, stop: int) -> Floats:
-        squared = square_distances(centers[start:stop], centers)
+        squared = square_distances(centers[start:stop], centers, norm)
         np.fill_diagonal(squared[:, start:], np.inf)
         return np.array([squared.argmin(axis=1), np.sqrt(squared.min(axis=1))])
 
     nearest, distances = np.hstack(map_chunks(block, total, chunk_size(4 * centers.size)))
-    return CenterDistances(shown, matrix, nearest.astype(np.int32), distances)
+    return CenterDistances(shown, matrix, nearest.astype(np.int32), distance.length(distances))
 
 
 def best_axes(points: Floats, labels: Labels) -> tuple[int, int]:

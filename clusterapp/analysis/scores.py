@@ -18,6 +18,7 @@ from clusterapp.analysis.groups import (
     square_distances,
 )
 from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.distance import L2, Norm
 from clusterapp.engine.problem import as_points
 from clusterapp.engine.result import renumber
 from clusterapp.errors import InputError
@@ -88,21 +89,21 @@ def as_labels(values: Any, rows: int | None = None) -> Labels:
     return labels
 
 
-def silhouette(points: Any, labels: Any) -> Floats:
+def silhouette(points: Any, labels: Any, norm: Norm = L2) -> Floats:
     """Each row's exact silhouette: 0 alone in a cluster, NaN in none or with no second cluster."""
     points = as_points(points)
     labels = as_labels(labels, len(points))
     values = np.full(len(points), np.nan)
-    rows, measured = _silhouettes(points, labels, len(points), len(points))
+    rows, measured = _silhouettes(points, labels, len(points), len(points), norm)
     values[rows] = measured
     return values
 
 
-def silhouette_summary(points: Floats, labels: Labels) -> Silhouette:
+def silhouette_summary(points: Floats, labels: Labels, norm: Norm = L2) -> Silhouette:
     """The means and the plot's data: exact up to `EXACT_ROWS` rows, and sampled beyond."""
     sampled = bool(np.count_nonzero(labels >= 0) > EXACT_ROWS)
     limits = (_SAMPLED_ROWS, _SAMPLED_MEMBERS) if sampled else (EXACT_ROWS, EXACT_ROWS)
-    rows, values = _silhouettes(points, labels, *limits)
+    rows, values = _silhouettes(points, labels, *limits, norm)
     order = np.lexsort((-values, labels[rows]))
     rows, values, clusters = rows[order], values[order], cluster_count(labels)
     owners = labels[rows]
@@ -111,9 +112,11 @@ def silhouette_summary(points: Floats, labels: Labels) -> Silhouette:
     return Silhouette(_mean(values), means, rows, owners, values, sampled)
 
 
-def quick_silhouette(points: Floats, labels: Labels, rows: int = _QUICK_ROWS) -> float:
+def quick_silhouette(
+    points: Floats, labels: Labels, rows: int = _QUICK_ROWS, norm: Norm = L2
+) -> float:
     """The mean in milliseconds: exact up to `rows` rows, and beyond that within about 0.02."""
-    return _mean(_silhouettes(points, labels, rows, _QUICK_MEMBERS)[1])
+    return _mean(_silhouettes(points, labels, rows, _QUICK_MEMBERS, norm)[1])
 
 
 def _mean(values: Floats) -> float:
@@ -121,7 +124,7 @@ def _mean(values: Floats) -> float:
 
 
 def _silhouettes(
-    points: Floats, labels: Labels, limit: int, members: int
+    points: Floats, labels: Labels, limit: int, members: int, norm: Norm
 ) -> tuple[Indices, Floats]:
     """At most `limit` clustered rows, and their silhouettes.
 
@@ -144,7 +147,7 @@ def _silhouettes(
     grouped = np.asarray(points[rows], np.float64)
     shape = moments(grouped, renumber(labels[rows], cluster_sizes(labels[rows]) > 0))
     starts = np.concatenate([[0], np.cumsum(shape.sizes)])
-    own, other = mean_distances(grouped, starts, shape.means, shape.variances.sum(axis=1), queries)
+    own, other = mean_distances(grouped, starts, shape.means, shape.variances, queries, norm)
     with np.errstate(invalid="ignore"):
         values = (other - own) / np.maximum(own, other)
     return rows[queries], np.where(np.isnan(values), 0.0, values)
@@ -221,6 +224,7 @@ class Scores:
     davies_bouldin: float
 
     @classmethod
-    def of(cls, points: Floats, labels: Labels) -> "Scores":
-        given = points, labels
-        return cls(silhouette_summary(*given), calinski_harabasz(*given), davies_bouldin(*given))
+    def of(cls, points: Floats, labels: Labels, norm: Norm = L2) -> "Scores":
+        """Only the silhouette follows `norm`: the other two are defined by means."""
+        given, silhouettes = (points, labels), silhouette_summary(points, labels, norm)
+        return cls(silhouettes, calinski_harabasz(*given), davies_bouldin(*given))

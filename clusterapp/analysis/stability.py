@@ -1,6 +1,6 @@
 """Whether each cluster comes back on resamples of the rows, by its Jaccard index."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -60,10 +60,10 @@ class Stability:
 def stability(
     algorithm: Algorithm, problem: Problem, result: Result, resamples: int = 20, seed: int = 0
 ) -> Stability:
-    """Run again, with the result's parameters, on random subsets of the rows."""
+    """Run again, with the result's parameters and distance, on random subsets of the rows."""
     if not isinstance(resamples, int | np.integer) or resamples < 1:
         raise InputError(tr("Stability needs a whole number of resamples, at least one."))
-    total = len(problem.points)
+    problem, total = replace(problem, distance=result.distance), len(problem.points)
     size = min(max(1, round(_SHARE * total)), _MOST_ROWS)
     sums, seen = np.zeros((2, result.n_clusters))
     failures = []

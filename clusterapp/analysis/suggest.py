@@ -30,15 +30,16 @@ def suggest(
     algorithm: Algorithm, problem: Problem, given: Parameters, survey: Survey | None = None
 ) -> Parameters:
     """`given`, with a value for each of `given.missing`. The same input gives the same values."""
+    algorithm.check_distance(problem.distance)
     if not given.missing:
         return given
     if algorithm.suggest is not None:
-        return algorithm.suggest(problem.points, given)
+        return algorithm.suggest(problem, given)
     if "k" in given.missing and (centers := getattr(given, "centers", None)) is not None:
         return suggest(
             algorithm, problem, given.build(given.as_dict() | {"k": len(centers)}), survey
         )
-    survey = survey or Survey(problem.points)
+    survey = survey or Survey(problem.points, problem.distance)
     value = getattr(given, algorithm.main_parameter)
     counted = given.specs()[algorithm.main_parameter].kind == "integer"
     trials = Trials(algorithm, problem, given, survey, survey.rows, value if counted else None)

@@ -17,7 +17,9 @@ from clusterapp.analysis.groups import (
 from clusterapp.analysis.merit import LOPSIDED, Merit, merit, narrowed, stand_apart
 from clusterapp.analysis.sketch import Sketch, relative_distances
 from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.distance import L2, Distance
 from clusterapp.engine.suggestions import GroupMeasures
+from clusterapp.geometry.distance import as_centers
 from clusterapp.geometry.pool import chunk_size, map_chunks
 
 _SAMPLE_CELLS = 200_000
@@ -29,10 +31,13 @@ _SCAN_WORK = 2e8
 
 
 class Survey:
-    """Sketches a sample at many counts of groups, and picks the count that suits it."""
+    """Sketches a sample at many counts of groups, and picks the count that suits it.
 
-    def __init__(self, points: Floats) -> None:
-        self.points = points
+    The groups are found by Euclidean distance, and then measured by `distance`.
+    """
+
+    def __init__(self, points: Floats, distance: Distance) -> None:
+        self.points, self.distance = points, distance
         fitting = _SAMPLE_CELLS // points.shape[1]
         self._use_sample(
             sample_rows(len(points), min(max(fitting, _SAMPLE_ROWS[0]), _SAMPLE_ROWS[1]))
@@ -40,7 +45,8 @@ class Survey:
         if len(self.rows) < len(points):
             # An extreme outlier gets its own centre in the full run, so the sample needs it.
             rows, squared = self.outermost
-            far = squared > 0.2 * len(points) * self.measures().radius ** 2
+            radius = self._measure(self.count, Distance.EUCLIDEAN).radius
+            far = squared > 0.2 * len(points) * radius**2
             strays = np.setdiff1d(rows[far][:_MOST_STRAYS], self.rows)
             if len(strays):
                 self._use_sample(np.union1d(self.rows, strays))
@@ -98,10 +104,11 @@ class Survey:
     def measures(self, count: int | None = None) -> GroupMeasures:
         count = count or self.count
         if count not in self._measures:
-            self._measures[count] = _measure(
-                self.sample, self.labels(count), len(self.points), self.distinct
-            )
+            self._measures[count] = self._measure(count, self.distance)
         return self._measures[count]
+
+    def _measure(self, count: int, distance: Distance) -> GroupMeasures:
+        return _measure(self.sample, self.labels(count), len(self.points), self.distinct, distance)
 
     @cached_property
     def means(self) -> Floats:
@@ -145,12 +152,20 @@ def _without_tiny(labels: Labels) -> Labels:
     return real if cluster_count(real) else labels
 
 
-def _measure(points: Floats, labels: Labels, rows: int, room: int) -> GroupMeasures:
+def _measure(
+    points: Floats, labels: Labels, rows: int, room: int, distance: Distance
+) -> GroupMeasures:
     real = _without_tiny(labels)
     shape = moments(points, real)
-    radius = float(np.sqrt(np.median(shape.variances.sum(axis=1))))
+    squared = (
+        shape.variances.sum(axis=1)
+        if distance.norm is L2
+        else np.sqrt(shape.variances).sum(axis=1) ** 2
+    )
+    radius = distance.length(float(np.sqrt(np.median(squared))))
     means = shape.means if len(shape.means) > 1 else moments(points, labels).means
-    apart = np.sqrt(square_distances(means, means))
+    centers = as_centers(means, distance)
+    apart = distance.length(np.sqrt(square_distances(centers, centers, distance.norm)))
     np.fill_diagonal(apart, np.inf)
     nearest = apart.min(axis=1) if len(means) > 1 else np.zeros(1)
     # Duplicate rows can make the radius, or every distance, zero; lengths must be positive.
@@ -161,7 +176,7 @@ def _measure(points: Floats, labels: Labels, rows: int, room: int) -> GroupMeasu
         clusters=cluster_count(labels),
         groups=len(sizes),
         radius=radius,
-        widest_sd=float(np.sqrt(shape.variances.max())) or radius,
+        widest_sd=distance.length(float(np.sqrt(shape.variances.max()))) or radius,
         nearest=least,
         loneliest=max(float(nearest.max()), least),
         smallest=float(sizes.min()),

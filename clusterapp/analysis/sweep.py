@@ -84,8 +84,9 @@ def sweep(
     Left-out parameters follow the main one as they would in a single run. While any other is
     swept, they are suggested once and held.
     """
+    algorithm.check_distance(problem.distance)
     spec = _spec(algorithm, name)
-    survey = cache(lambda: Survey(problem.points))
+    survey = cache(lambda: Survey(problem.points, problem.distance))
     if values is None:
         values = default_values(algorithm, problem, given, name)
     if not 0 < len(values) <= MOST_VALUES:
@@ -116,7 +117,8 @@ def sweep(
 
 def _row(algorithm: Algorithm, problem: Problem, parameters: Parameters, value: float) -> SweepRow:
     result = solve(algorithm, problem, parameters)
-    summary, rows = silhouette_summary(problem.points, result.labels), len(problem.points)
+    summary = silhouette_summary(problem.points, result.labels, problem.distance.norm)
+    rows = len(problem.points)
     sizes = cluster_sizes(without_tiny_clusters(result.labels))
     score = None
     if len(sizes) > 1 and math.isfinite(summary.mean):
@@ -158,7 +160,7 @@ def default_values(
     else:
         # Distances are narrower in many columns, where a small step down makes many clusters.
         reach = 1 + 2.5 / math.sqrt(problem.points.shape[1])
-        middle = now or Survey(problem.points).measures().radius
+        middle = now or Survey(problem.points, problem.distance).measures().radius
         values = middle * reach ** np.linspace(-1, 1, _STEPS + 1)
     chosen = {tidy(spec, value) for value in values.tolist()}
     if spec.kind == "number":

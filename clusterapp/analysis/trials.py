@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from clusterapp.analysis.groups import without_tiny_clusters
+from clusterapp.analysis.groups import addends, without_tiny_clusters
 from clusterapp.analysis.merit import LOPSIDED, merit, narrowed
 from clusterapp.analysis.recipes import completions, tidy
 from clusterapp.analysis.scores import adjusted_rand
@@ -39,11 +39,13 @@ def solve_on_rows(
         if spec.unit == ROWS and value is not None:
             values[name] = tidy(spec, value * share, digits=17)
         elif spec.or_row and isinstance(value, int) and value < len(problem.points):
-            values[name] = int(np.square(points - problem.points[value]).sum(axis=1).argmin())
+            gaps = points - problem.points[value]
+            values[name] = int(addends(gaps, problem.distance.norm).sum(axis=1).argmin())
     if parameters.recorded_changes:
         values["changes"] = ()
     classes = problem.classes and replace(problem.classes, codes=problem.classes.codes[rows])
-    return solve(algorithm, Problem(points, classes=classes), replace(parameters, **values))
+    part = Problem(points, classes=classes, distance=problem.distance)
+    return solve(algorithm, part, replace(parameters, **values))
 
 
 def capped(parameters: Parameters, most: int) -> Parameters:
@@ -87,7 +89,7 @@ class Trials:
         self.most = 2 * (count or self.measures.clusters) + 40
         self.tried: dict[float, Trial] = {}
         self._scored = np.searchsorted(rows, survey.rows)
-        self._narrow = narrowed(survey.sample)
+        self._narrow = narrowed(survey.sample, problem.distance.norm)
         self._merits: dict[bytes, tuple[float, bool]] = {}
 
     def at(self, value: float) -> Trial | None:
@@ -128,7 +130,7 @@ class Trials:
         return Trial(parameters, clusters, score, coarse, float(np.mean(labels < 0)))
 
     def _score(self, labels: np.ndarray, clusters: int) -> tuple[float, bool]:
-        survey, found = self.survey, merit(self._narrow, labels)
+        survey, found = self.survey, merit(self._narrow, labels, self.problem.distance.norm)
         lopsided = max(LOPSIDED, self.measures.largest + 0.02) if survey.clear else LOPSIDED
         score = found.score(clusters, survey.distinct, lopsided)
         if survey.clear:

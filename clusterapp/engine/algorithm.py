@@ -1,10 +1,10 @@
 """What an algorithm declares about itself."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
-from clusterapp.arrays import Floats
+from clusterapp.distance import L2, Distance
 from clusterapp.engine.models.base import Model
 from clusterapp.engine.pace import Pace
 from clusterapp.engine.parameters import Parameters
@@ -12,6 +12,8 @@ from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome
 from clusterapp.engine.steps import Draft
 from clusterapp.engine.suggestions import Recipe
+from clusterapp.errors import InputError
+from clusterapp.messages import tr
 
 Drafts = Generator[Draft, None, Outcome]
 
@@ -30,16 +32,38 @@ class Algorithm:
     source: str
     parameters: type[Parameters]
     run: Callable[[Problem, Any, Pace], Drafts]
-    """Given complete parameters, yields a draft at each decision and returns the outcome."""
+    """Given complete parameters, yields a draft at each decision and returns the outcome.
+
+    The lengths among them are chords (see `Distance.chord`), like all that kernels measure.
+    """
     main_parameter: str
     """The numeric parameter that does most to set the number of clusters."""
     model: type[Model]
     """The kind of model in its outcome."""
     recipe: Recipe | None = None
     """For parameters that must move with the main one. Any other is suggested by its unit."""
-    suggest: Callable[[Floats, Any], Parameters] | None = None
+    suggest: Callable[[Problem, Any], Parameters] | None = None
     """Completes the parameters from the points, in place of the search for compact clusters."""
+    distances: tuple[Distance, ...] = tuple(each for each in Distance if each.norm is L2)
+    """Those that it takes. A rule that takes no mean of rows can take them all."""
+
+    catalogue: ClassVar[Callable[[], Iterable["Algorithm"]]] = tuple
+    """Gives every algorithm. Their package sets it, since the engine cannot import them."""
 
     @property
     def supervised(self) -> bool:
         return self.model.supervised
+
+    def check_distance(self, distance: Distance) -> None:
+        if distance not in self.distances:
+            able = (each.name for each in Algorithm.catalogue() if distance in each.distances)
+            raise InputError(
+                tr(
+                    "{algorithm} cannot use {distance}: its rule takes means, and by that distance"
+                    " a mean is not the middle of its rows. Choose another distance, or one of"
+                    " these algorithms: {names}.",
+                    algorithm=self.title,
+                    distance=distance.words,
+                    names=", ".join(able),
+                )
+            )

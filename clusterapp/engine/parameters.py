@@ -9,11 +9,15 @@ from typing import Any, Literal, Self, cast
 
 import numpy as np
 
+from clusterapp.distance import Distance
 from clusterapp.errors import ParameterError
 from clusterapp.messages import term, tr
 
 DISTANCE = term("distance")
-"""The unit of a length in the clustered space, whose meaning depends on the scaling."""
+"""The unit of a length in the clustered space, whose meaning depends on the scaling.
+
+On the globe it is km along the surface.
+"""
 
 ROWS = term("rows")
 """The unit of a count of rows, which shrinks with a sample."""
@@ -225,6 +229,20 @@ class Parameters:
         for change in self.recorded_changes:
             if change.at <= position:
                 values |= change.values
+        return replace(self, **values)
+
+    def in_chords(self, distance: Distance) -> Self:
+        """With every length as kernels measure it."""
+        if distance.sphere is None:
+            return self
+
+        def chords(values: Mapping[str, Any]) -> dict[str, Any]:
+            lengths = (n for n in values if self.specs()[n].unit == DISTANCE and values[n])
+            return {**values, **{name: distance.chord(values[name]) for name in lengths}}
+
+        values = chords(vars(self))
+        if self.recorded_changes:
+            values["changes"] = [Change(c.at, chords(c.values)) for c in self.recorded_changes]
         return replace(self, **values)
 
     def as_dict(self) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.distance import L2, Distance
 from clusterapp.engine.inputs import new_points
 from clusterapp.engine.models.base import Model, renumber
 from clusterapp.engine.parameters import Parameters
@@ -47,7 +48,9 @@ class Result(Outcome):
     distances: Floats | None
     """(rows,) to the centre of the row's cluster; NaN for a row in none."""
     sse: float | None
-    """J: the sum of squared distances to the cluster means. Like `distances`, it needs centres."""
+    """J: the sum of squared distances to the cluster means, always Euclidean. It needs centres."""
+    distance: Distance = Distance.EUCLIDEAN
+    """The one by which the rows were clustered, and `distances` are measured."""
     columns: tuple[str, ...] = ()
     """Where the points had names, a data frame given to `predict` is matched by them."""
     space: "Space | None" = None
@@ -84,11 +87,12 @@ def conclude(algorithm: str, parameters: Parameters, problem: Problem, outcome: 
             totals[kept],
             model.centers,
         )
-    means, distances, sse = means_of(totals), None, None
+    means, distances, sse, distance = means_of(totals), None, None, problem.distance
     if centers is not None:
         distances = np.empty(len(points))
-        errors = cluster_errors(points, outcome.labels, centers, distances)
-        if not np.array_equal(means, centers):
+        errors = cluster_errors(points, outcome.labels, centers, distances, distance.norm)
+        distances = distance.length(distances)
+        if distance.norm is not L2 or not np.array_equal(means, centers):
             errors = cluster_errors(points, outcome.labels, means)
         sse = float(errors.sum())
     return Result(
@@ -99,6 +103,7 @@ def conclude(algorithm: str, parameters: Parameters, problem: Problem, outcome: 
         means=means,
         distances=distances,
         sse=sse,
+        distance=distance,
         columns=problem.columns,
         space=problem.space,
     )

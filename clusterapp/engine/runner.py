@@ -18,7 +18,8 @@ def drafts(
     algorithm: Algorithm, problem: Problem, parameters: Parameters, budget: int | None
 ) -> Generator[Draft, None, Result]:
     """The algorithm's drafts, with a chance to cancel between them."""
-    running = algorithm.run(problem, parameters, Pace(budget))
+    algorithm.check_distance(problem.distance)
+    running = algorithm.run(problem, parameters.in_chords(problem.distance), Pace(budget))
     while True:
         checkpoint()
         try:

@@ -20,6 +20,7 @@ class Marker:
 class Circle:
     at: Floats
     radius: float
+    """As kernels measure: a chord on the globe, and to a diamond's corner under Manhattan."""
     text: str = ""
     role: Role = "guide"
     cluster: int | None = None

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Labels
+from clusterapp.distance import L2
 from clusterapp.geometry.compiler import inline, lean_kernel
 from clusterapp.geometry.distance import (
     ALLOWANCE,
@@ -75,7 +76,7 @@ def _test_rows(points: Floats, start: int, stop: int, held: BallState) -> int:
         distance = math.sqrt(held.due[row])
         margin = abs(distance - radius) - SLACK * (travel + distance + radius)
         if not margin > 0:
-            distance, margin = math.sqrt(squared_distance(points, row, held.center, 0)), 0.0
+            distance, margin = math.sqrt(squared_distance(points, row, held.center, 0, L2)), 0.0
         inside, held.due[row] = distance <= radius, travel + margin
         if inside != held.rows[row]:
             held.rows[row] = inside
@@ -94,7 +95,7 @@ def sweep(
     """
     points, nodes, columns = tree.points, tree.nodes, tree.points.shape[1]
     if node == 0:
-        move = math.sqrt(squared_distance(held.center, 0, centers, center))
+        move = math.sqrt(squared_distance(held.center, 0, centers, center, L2))
         held.ball[1] = (held.ball[1] + move + abs(radius - held.ball[0])) * (1 + SLACK)
         held.ball[0] = radius
         for column in range(columns):
@@ -103,7 +104,7 @@ def sweep(
     while node < len(nodes) and work < ALLOWANCE:
         side = held.nodes[node]
         if side != GONE:
-            near, far = box_distances(tree.boxes, node, centers, center)
+            near, far = box_distances(tree.boxes, node, centers, center, L2)
             side = (
                 OUTSIDE if math.sqrt(near) > radius else INSIDE if math.sqrt(far) <= radius else CUT
             )

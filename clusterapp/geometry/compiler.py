@@ -23,7 +23,7 @@ class Kernel:
         self.__wrapped__ = function
         self._cached = cached
         self._options = options
-        self._ready = False
+        self._ready: set[bool] = set()
         kernel_cache.note_source(function.__module__)
 
     @cached_property
@@ -45,8 +45,10 @@ class Kernel:
         return self._dispatcher._numba_type_
 
     def __call__(self, *arguments: Any) -> Any:
-        if not self._ready:
+        # A last argument that may be None, such as a norm, makes two kernels of one.
+        if (variant := arguments[-1] is None) not in self._ready:
             self._wait_until_compiled(arguments)
+            self._ready.add(variant)
         return self._dispatcher(*arguments)
 
     def _wait_until_compiled(self, arguments: tuple[Any, ...]) -> None:
@@ -62,7 +64,6 @@ class Kernel:
         while compiler.is_alive():
             checkpoint()
             compiler.join(0.02)
-        self._ready = True
 
 
 def _widened(resolve: Callable[..., Any], arguments: Any, keywords: Any) -> Any:

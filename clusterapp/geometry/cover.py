@@ -9,9 +9,10 @@ import math
 import numpy as np
 
 from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.distance import L2, Norm
 from clusterapp.geometry import pool
 from clusterapp.geometry.compiler import inline, lean_kernel, loose_inline
-from clusterapp.geometry.distance import squared_distance
+from clusterapp.geometry.distance import addend, square_of, squared_distance
 from clusterapp.geometry.tree import SIZE, START, STOP, Nodes, Tree, box_distances, in_row_order
 
 _LARGEST, _SUM = range(2)
@@ -20,8 +21,8 @@ _LARGEST, _SUM = range(2)
 class Cover:
     """Takes a tree that has only leaves: a `flat_tree` or a `cell_tree`."""
 
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
+    def __init__(self, tree: Tree, norm: Norm = L2) -> None:
+        self._tree, self._norm = tree, norm
         self._leaves, self._boxes = tree.nodes, tree.boxes
         self._squares = np.empty(len(tree.points))
         self._labels = np.empty(len(tree.points), np.int32)
@@ -36,10 +37,10 @@ class Cover:
         tree, at, reached = self._tree, np.array(center, ndmin=2), self._reached
         if self._count == 0:
             self._summary[_LARGEST] = np.inf
-        state = at, self._count, self._squares, self._labels, self._summary
+        state = at, self._count, self._squares, self._labels, self._summary, self._norm
         pool.map_chunks(
             lambda start, stop: _add(tree.points, self._leaves, reached[start:stop], *state),
-            _find_reached(self._boxes, at, self._summary, reached),
+            _find_reached(self._boxes, at, self._summary, reached, self._norm),
             self._chunk,
         )
         self._count += 1
@@ -70,28 +71,32 @@ def _pick(running_totals: Floats, rng: np.random.Generator) -> int:
 
 
 @lean_kernel
-def _find_reached(boxes: Floats, center: Floats, summary: Floats, reached: Indices) -> int:
+def _find_reached(
+    boxes: Floats, center: Floats, summary: Floats, reached: Indices, norm: Norm
+) -> int:
     """List the leaves in which a new centre may be the nearest to some row, and count them."""
     count = 0
     for leaf in range(len(boxes)):
         reached[count] = leaf
-        count += box_distances(boxes, leaf, center, 0)[0] < summary[_LARGEST, leaf]
+        count += box_distances(boxes, leaf, center, 0, norm)[0] < summary[_LARGEST, leaf]
     return count
 
 
 @inline
 def _bring_closer(
-    points: Floats, center: Floats, label: int, squares: Floats, labels: Labels
+    points: Floats, center: Floats, label: int, squares: Floats, labels: Labels, norm: Norm
 ) -> None:
     # Two columns get a loop of their own, which the compiler can vectorise.
     if points.shape[1] == 2:
         x, y, values = center[0, 0], center[0, 1], points.flat
         for row in range(len(points)):
             across, up = values[np.uint64(2 * row)] - x, values[np.uint64(2 * row + 1)] - y
-            _keep_if_closer(squares, labels, row, across * across + up * up, label)
+            square = square_of(addend(across, norm) + addend(up, norm), norm)
+            _keep_if_closer(squares, labels, row, square, label)
     else:
         for row in range(len(points)):
-            _keep_if_closer(squares, labels, row, squared_distance(points, row, center, 0), label)
+            square = squared_distance(points, row, center, 0, norm)
+            _keep_if_closer(squares, labels, row, square, label)
 
 
 @inline
@@ -122,10 +127,11 @@ def _add(
     squares: Floats,
     labels: Labels,
     summary: Floats,
+    norm: Norm,
 ) -> None:
     for leaf in reached:
         run = slice(leaves[leaf, START], leaves[leaf, STOP])
-        _bring_closer(points[run], center, label, squares[run], labels[run])
+        _bring_closer(points[run], center, label, squares[run], labels[run], norm)
         summary[_LARGEST, leaf], summary[_SUM, leaf] = _largest_and_sum(squares[run])
 
 

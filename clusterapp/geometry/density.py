@@ -11,6 +11,7 @@ import numpy as np
 
 from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Labels, Mask
+from clusterapp.distance import Norm
 from clusterapp.geometry import pool
 from clusterapp.geometry.compiler import inline, lean_kernel
 from clusterapp.geometry.distance import ALLOWANCE, frozen, squared_distance
@@ -38,36 +39,38 @@ def _chunk(tree: Tree) -> int:
     return pool.chunk_size(columns * min(rows, 64 << min(columns, 20)))
 
 
-def core_rows(tree: Tree, radius: float, least: int) -> Mask:
+def core_rows(tree: Tree, radius: float, least: int, norm: Norm) -> Mask:
     """The rows with at least `least` rows within `radius`, themselves included."""
     found, limit = np.empty(len(tree.points), np.int32), squared_reach(radius)
 
     def mark(start: int, stop: int) -> None:
-        _mark_cores(tree.points, tree.nodes, tree.boxes, limit, least, start, stop, found)
+        _mark_cores(tree.points, tree.nodes, tree.boxes, limit, least, start, stop, found, norm)
 
     pool.map_chunks(mark, len(found), _chunk(tree))
     return in_row_order(tree, found) > 0
 
 
-def components(tree: Tree, radius: float) -> Labels:
+def components(tree: Tree, radius: float, norm: Norm) -> Labels:
     """For each row, a number shared by the rows that chains of steps within `radius` reach."""
     parents = np.arange(len(tree.points), dtype=np.int32)
     joined, limit, row = np.zeros(len(tree.nodes), bool), squared_reach(radius), 0
     while row < len(parents):
         checkpoint()
-        row = _join(tree.points, tree.nodes, tree.boxes, limit, row, parents, joined)
+        row = _join(tree.points, tree.nodes, tree.boxes, limit, row, parents, joined, norm)
     _flatten(parents)
     return in_row_order(tree, parents)
 
 
-def nearest_rows(tree: Tree, queries: Floats, radius: float, beyond: bool) -> tuple[Labels, Floats]:
+def nearest_rows(
+    tree: Tree, queries: Floats, radius: float, beyond: bool, norm: Norm
+) -> tuple[Labels, Floats]:
     """Each query's nearest row and its distance. Past `radius` it is -1, unless `beyond` is set."""
     rows, squares = np.empty(len(queries), np.int32), np.empty(len(queries))
     queries, limit, widenings = frozen(queries), squared_reach(radius), _WIDENINGS * beyond
 
     def search(start: int, stop: int) -> None:
         part = slice(start, stop)
-        _nearest(*tree[:4], queries[part], limit, widenings, rows[part], squares[part])
+        _nearest(*tree[:4], queries[part], limit, widenings, rows[part], squares[part], norm)
 
     pool.map_chunks(search, len(queries), _chunk(tree))
     return rows, np.sqrt(squares)
@@ -83,11 +86,12 @@ def _mark_cores(
     start: int,
     stop: int,
     found: Labels,
+    norm: Norm,
 ) -> None:
     for query in range(start, stop):
         node = count = 0
         while node < len(nodes) and count < least:
-            near, far = box_distances(boxes, node, points, query)
+            near, far = box_distances(boxes, node, points, query, norm)
             first, last = _signed(nodes[node, START]), _signed(nodes[node, STOP])
             if far <= limit:
                 count += last - first
@@ -96,7 +100,7 @@ def _mark_cores(
                 continue
             elif near <= limit:
                 for row in range(first, last):
-                    count += squared_distance(points, row, points, query) <= limit
+                    count += squared_distance(points, row, points, query, norm) <= limit
             node += _signed(nodes[node, SIZE])
         found[query] = count >= least
 
@@ -126,6 +130,7 @@ def _join(
     start: int,
     parents: Labels,
     joined: Mask,
+    norm: Norm,
 ) -> int:
     """Link rows from `start` on to their later neighbours, and return the row to go on from.
 
@@ -143,7 +148,7 @@ def _join(
             if last <= query or (joined[node] and _root(parents, first) == root):
                 node += size
                 continue
-            near, far = box_distances(boxes, node, points, query)
+            near, far = box_distances(boxes, node, points, query, norm)
             if near <= limit < far and size > 1:
                 right = node + 1 + _signed(nodes[node + 1, SIZE])
                 if joined[node + 1] and joined[right]:
@@ -155,7 +160,10 @@ def _join(
                 for row in range(first, last):
                     work += 1
                     if _root(parents, row) != root:
-                        if far <= limit or squared_distance(points, row, points, query) <= limit:
+                        if (
+                            far <= limit
+                            or squared_distance(points, row, points, query, norm) <= limit
+                        ):
                             root = _unite(parents, row, root)
                             if joined[node]:
                                 break
@@ -183,6 +191,7 @@ def _nearest(
     widenings: int,
     found: Labels,
     squares: Floats,
+    norm: Norm,
 ) -> None:
     for query in range(len(queries)):
         best, least = -1, limit
@@ -191,13 +200,13 @@ def _nearest(
                 least = 4 * least if widening < widenings else np.inf
             node = 0
             while node < len(nodes):
-                near, _ = box_distances(boxes, node, queries, query)
+                near, _ = box_distances(boxes, node, queries, query, norm)
                 if near <= least and nodes[node, SIZE] > 1:
                     node += 1
                     continue
                 if near <= least:
                     for row in range(_signed(nodes[node, START]), _signed(nodes[node, STOP])):
-                        squared = squared_distance(points, row, queries, query)
+                        squared = squared_distance(points, row, queries, query, norm)
                         if squared < least or (squared == least and not 0 <= best < rows[row]):
                             best, least = rows[row], squared
                 node += _signed(nodes[node, SIZE])

@@ -11,6 +11,7 @@ import math
 import numpy as np
 
 from clusterapp.arrays import Floats, Labels
+from clusterapp.distance import L2
 from clusterapp.geometry.compiler import inline, lean_kernel
 from clusterapp.geometry.distance import SLACK, squared_distance
 from clusterapp.geometry.nearest import center_table, nearest_in, search_chunk
@@ -53,10 +54,10 @@ def _add_travel(before: Floats, after: Floats, travel: Floats) -> None:
     """A margin shrinks by at most the move of its own centre plus the largest move of another."""
     largest = second = 0.0
     for center in range(len(after)):
-        move = squared_distance(before, center, after, center)
+        move = squared_distance(before, center, after, center, L2)
         largest, second = max(largest, move), max(second, min(largest, move))
     for center in range(len(after)):
-        move = squared_distance(before, center, after, center)
+        move = squared_distance(before, center, after, center, L2)
         other = second if move == largest else largest
         travel[center] = (travel[center] + math.sqrt(move) + math.sqrt(other)) * (1 + SLACK)
 
@@ -75,7 +76,7 @@ def _search_due(
     for row in range(len(points)):
         if due[row] > 0 and due[row] > travel[labels[row]]:
             continue
-        label, nearest, second = nearest_in(table, len(travel), points, row)
+        label, nearest, second = nearest_in(table, len(travel), points, row, L2)
         due[row] = due_at(travel[label], nearest, second)
         if label != labels[row]:
             relabel(totals, labels, points, row, label)

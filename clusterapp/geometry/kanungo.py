@@ -7,6 +7,7 @@ centre, which owned it last time too, needs no work.
 import numpy as np
 
 from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.distance import L2
 from clusterapp.geometry.compiler import inline, lean_kernel
 from clusterapp.geometry.distance import SLACK, squared_distance
 from clusterapp.geometry.partition import Partition
@@ -103,12 +104,12 @@ def _label(
     for row in range(start, stop):
         label = first
         if count > 1:
-            least = squared_distance(points, row, centers, first)
+            least = squared_distance(points, row, centers, first, L2)
             for index in range(2, count):
-                square = squared_distance(points, row, centers, candidates[level, index])
+                square = squared_distance(points, row, centers, candidates[level, index], L2)
                 label = candidates[level, index] if square < least else label
                 least = min(least, square)
-            label = last if squared_distance(points, row, centers, last) < least else label
+            label = last if squared_distance(points, row, centers, last, L2) < least else label
         if label != labels[row]:
             relabel(totals, labels, points, row, label)
             changed += 1

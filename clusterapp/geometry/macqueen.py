@@ -11,8 +11,9 @@ import numpy as np
 
 from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.distance import L2
 from clusterapp.geometry.compiler import inline, lean_kernel
-from clusterapp.geometry.distance import ALLOWANCE
+from clusterapp.geometry.distance import ALLOWANCE, lift
 from clusterapp.geometry.nearest import append, center_table, nearest_in, search_cost, table_centers
 from clusterapp.geometry.simd import WIDTH
 
@@ -36,8 +37,10 @@ _WEIGHT, _FOUNDER = range(2)
 class MacQueen:
     """Starts with the first `start` rows of `order` as centres, and halts above `most`."""
 
-    def __init__(self, points: Floats, order: Labels, start: int, most: int) -> None:
-        self._points, self._order, self._most = points, order, most
+    def __init__(
+        self, points: Floats, order: Labels, start: int, most: int, sphere: float | None
+    ) -> None:
+        self._points, self._order, self._most, self._sphere = points, order, most, sphere
         capacity = min(most + 1, len(points))
         self._table = center_table(points[order[:start]], capacity)
         self._members = np.ones((capacity, 2), np.int64)
@@ -65,7 +68,7 @@ class MacQueen:
 
     def advance(self, budget: int, until: int, merge_distance: float, max_distance: float) -> None:
         """Learn rows, up to place `until` in the order, and merge: `budget` events in all."""
-        state = self._state, self._table, self._members, self._parents, self.before
+        state = self._state, self._table, self._members, self._parents, self.before, self._sphere
         rows = self._order[:until]
         _learn(self._points, rows, budget, merge_distance, max_distance, self._most, *state)
 
@@ -128,7 +131,7 @@ def _too_close(table: Floats, count: int, center: int, spare: Floats, distance: 
     """The nearest other centre if it is nearer than `distance`, or else -1."""
     _read(table, center, spare, 2)
     table[center // WIDTH, 0, center % WIDTH] = np.inf
-    other, square, _ = nearest_in(table, count, spare, 2)
+    other, square, _ = nearest_in(table, count, spare, 2, L2)
     table[center // WIDTH, 0, center % WIDTH] = spare[2, 0]
     return other if math.sqrt(square) < distance else -1
 
@@ -146,6 +149,7 @@ def _learn(
     members: Indices,
     parents: Labels,
     before: Floats,
+    sphere: float | None,
 ) -> None:
     state, work = states[0], 0
     for _ in range(budget):
@@ -157,7 +161,7 @@ def _learn(
             state.seen += 1
             for column in range(points.shape[1]):
                 before[1, column] = points[row, column]
-            center, square, _ = nearest_in(table, state.count, before, 1)
+            center, square, _ = nearest_in(table, state.count, before, 1, L2)
             if math.sqrt(square) > max_distance:
                 state.event, center = FOUNDED, state.count
                 append(table, center, before, 1)
@@ -169,6 +173,8 @@ def _learn(
             state.center, parents[row] = center, members[center, _FOUNDER]
         else:
             return
+        if sphere is not None:
+            lift(table[state.center // WIDTH, :, state.center % WIDTH], sphere)
         # Only the centre that has just moved or appeared can be too close to another.
         state.partner = _too_close(table, state.count, state.center, before, merge_distance)
         work += 3 * search_cost(state.count, points.shape[1])

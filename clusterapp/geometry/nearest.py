@@ -8,20 +8,11 @@ from typing import Any
 import numpy as np
 
 from clusterapp.arrays import Floats, Labels
+from clusterapp.distance import L2, Norm
 from clusterapp.geometry import pool
 from clusterapp.geometry.compiler import inline, lean_kernel
-from clusterapp.geometry.distance import frozen
-from clusterapp.geometry.simd import (
-    WIDTH,
-    fill,
-    if_less,
-    least,
-    load,
-    minus,
-    plus,
-    positions,
-    times,
-)
+from clusterapp.geometry.distance import addend, frozen, square_of
+from clusterapp.geometry.simd import WIDTH, fill, if_less, least, load, minus, plus, positions
 
 
 def center_table(centers: Floats, capacity: int = 0) -> Floats:
@@ -73,17 +64,19 @@ def winner(ranking: Any, infinity: Any) -> tuple[int, float, float]:
 
 
 @inline
-def nearest_in(table: Floats, count: int, points: Floats, row: int) -> tuple[int, float, float]:
+def nearest_in(
+    table: Floats, count: int, points: Floats, row: int, norm: Norm
+) -> tuple[int, float, float]:
     """The nearest of `count` centres, its squared distance, and that of the next nearest."""
     infinity = fill(np.inf)
     places = positions(infinity)
     ranking = (infinity, places, infinity)
     for block in range((count + WIDTH - 1) // WIDTH):
-        squares = fill(0.0)
+        totals = fill(0.0)
         for column in range(points.shape[1]):
             gaps = minus(fill(points[row, column]), load(table, block, column))
-            squares = plus(squares, times(gaps, gaps))
-        ranking = keep_best(squares, places, ranking)
+            totals = plus(totals, addend(gaps, norm))
+        ranking = keep_best(square_of(totals, norm), places, ranking)
         places = plus(places, fill(float(WIDTH)))
     return winner(ranking, infinity)
 
@@ -95,9 +88,9 @@ def search_cost(count: int, columns: int) -> int:
 
 
 @lean_kernel
-def _label(points: Floats, table: Floats, count: int, labels: Labels) -> None:
+def _label(points: Floats, table: Floats, count: int, labels: Labels, norm: Norm) -> None:
     for row in range(len(points)):
-        labels[row] = nearest_in(table, count, points, row)[0]
+        labels[row] = nearest_in(table, count, points, row, norm)[0]
 
 
 def search_chunk(centers: Floats) -> int:
@@ -105,13 +98,13 @@ def search_chunk(centers: Floats) -> int:
     return pool.chunk_size((len(centers) / 8 + 2) * (centers.shape[1] + 2))
 
 
-def nearest_labels(points: Floats, centers: Floats) -> Labels:
+def nearest_labels(points: Floats, centers: Floats, norm: Norm = L2) -> Labels:
     """The nearest centre of each point; a tie goes to the lowest."""
     points, table = frozen(points), center_table(centers)
     labels = np.empty(len(points), np.int32)
-    pool.map_chunks(
-        lambda start, stop: _label(points[start:stop], table, len(centers), labels[start:stop]),
-        len(points),
-        search_chunk(centers),
-    )
+
+    def chunk(start: int, stop: int) -> None:
+        _label(points[start:stop], table, len(centers), labels[start:stop], norm)
+
+    pool.map_chunks(chunk, len(points), search_chunk(centers))
     return labels

@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clusterapp.arrays import Floats, Indices
+from clusterapp.distance import Norm
 from clusterapp.geometry.compiler import kernel
+from clusterapp.geometry.distance import addend, square_of
 
 TIED = 1 + 1e-11
 """Squared distances within this factor tie, so that rounding in the scaling breaks no tie."""
@@ -76,6 +78,7 @@ def _scan_tree(
     tally: Indices,
     stack: Indices,
     sums: Floats,
+    norm: Norm,
 ) -> int:
     """Gather the sites within `limit`, which tightens as they come. Returns their number."""
     width, total = columns.shape
@@ -89,16 +92,16 @@ def _scan_tree(
         if sums[LEAF + top] > limit:
             continue
         if node < leaves:
+            left, right = 2 * node, 2 * node + 1
             first = second = 0.0
             for j in range(width):
                 x = query[j]
-                first += max(boxes[2 * node, 0, j] - x, x - boxes[2 * node, 1, j], 0.0) ** 2
-                second += (
-                    max(boxes[2 * node + 1, 0, j] - x, x - boxes[2 * node + 1, 1, j], 0.0) ** 2
-                )
+                first += addend(max(boxes[left, 0, j] - x, x - boxes[left, 1, j], 0.0), norm)
+                second += addend(max(boxes[right, 0, j] - x, x - boxes[right, 1, j], 0.0), norm)
+            first, second = square_of(first, norm), square_of(second, norm)
             nearer = np.int64(second < first)
-            stack[top], sums[LEAF + top] = 2 * node + 1 - nearer, max(first, second)
-            stack[top + 1], sums[LEAF + top + 1] = 2 * node + nearer, min(first, second)
+            stack[top], sums[LEAF + top] = right - nearer, max(first, second)
+            stack[top + 1], sums[LEAF + top + 1] = left + nearer, min(first, second)
             top += 2
             continue
         # Unsigned indices let the loops below use vector instructions.
@@ -109,10 +112,11 @@ def _scan_tree(
         for j in range(width):
             x = query[j]
             for i in range(size):
-                sums[i] += (columns[j, low + np.uint64(i)] - x) ** 2
+                sums[i] += addend(columns[j, low + np.uint64(i)] - x, norm)
         for i in range(size):
-            sites[np.uint64(held)], squared[np.uint64(held)] = low + np.uint64(i), sums[i]
-            held += sums[i] <= limit
+            value = square_of(sums[i], norm)
+            sites[np.uint64(held)], squared[np.uint64(held)] = low + np.uint64(i), value
+            held += value <= limit
         if held > room:
             held, tighter = _keep_nearest(sites, squared, held, weights, need, tally)
             limit, room = min(limit, tighter), max(room, 2 * held)
@@ -132,7 +136,7 @@ def _scan_screened(
     squared: Floats,
     tally: Indices,
 ) -> int:
-    """As `_scan_tree`, measuring only the sites whose lower bound is within the limit."""
+    """As `_scan_tree`, under L2, measuring only the sites whose lower bound is within the limit."""
     held, room = 0, 2 * need + 16
     bar = limit / unit
     for start in range(0, len(points), _BLOCK):
@@ -165,6 +169,7 @@ def search(
     unit: float,
     guesses: Floats,
     need: int,
+    norm: Norm,
 ) -> tuple[Indices, Indices, Floats]:
     room = 2 * len(points) + 2
     sites, squared, tally = np.empty(room, np.int64), np.empty(room), np.empty(room, np.int64)
@@ -184,8 +189,9 @@ def search(
                 )
             else:
                 held = _scan_tree(
-                    columns, weights, boxes, query, need, guess, sites, squared, tally, stack, sums
-                )
+                    columns, weights, boxes, query, need, guess, sites, squared, tally, stack, sums,
+                    norm,
+                )  # fmt: skip
             held, limit = _keep_nearest(sites, squared, held, weights, need, tally)
             if limit <= guess:
                 break

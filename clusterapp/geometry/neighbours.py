@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Indices
+from clusterapp.distance import L2, Norm
 from clusterapp.geometry.compiler import kernel
 from clusterapp.geometry.neighbour_scans import LEAF, search
 
@@ -34,11 +35,13 @@ class NearestSites(NamedTuple):
 class Sites:
     """The distinct rows of some points, indexed for search. They are numbered in tree order."""
 
-    def __init__(self, points: Floats) -> None:
+    def __init__(self, points: Floats, norm: Norm = L2) -> None:
         firsts, site_of = _distinct(points.view(np.uint64))
         self.points = points[firsts]
         order = np.arange(len(firsts))
-        self._screened = points.shape[1] > _TREE_COLUMNS
+        self._norm, self._wide = norm, points.shape[1] > _TREE_COLUMNS
+        # The screen's bounds are Euclidean, and lie too far below Manhattan distances to help.
+        self._screened = self._wide and norm is L2
         depth = 0 if self._screened else ((len(firsts) - 1) // LEAF).bit_length()
         self._boxes = np.empty((2 << depth, 2, points.shape[1]))
         for level in range(depth + 1):
@@ -54,14 +57,16 @@ class Sites:
     @property
     def batch(self) -> int:
         """How many queries one search should be given at most, to bound its memory."""
-        return _SCREEN_QUERIES if self._screened else 1024
+        return _SCREEN_QUERIES if self._wide else 1024
 
     def search(self, queries: Floats, need: int) -> NearestSites:
         """For each query, the nearest sites that weigh `need` together, and those that tie."""
         index = (self.points, self._columns, self.weights, self._boxes)
         need = min(need, len(self.of_row))
         screened = self._screen.apply(queries, need) if self._screen else _NO_SCREEN
-        return NearestSites(*search(*index, np.array(queries, order="C"), *screened, need))
+        return NearestSites(
+            *search(*index, np.array(queries, order="C"), *screened, need, self._norm)
+        )
 
 
 class _Screen:

@@ -6,6 +6,7 @@ import numpy as np
 
 from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Indices
+from clusterapp.distance import L2
 from clusterapp.geometry import pool
 from clusterapp.geometry.compiler import lean_kernel
 from clusterapp.geometry.distance import squared_distance
@@ -59,7 +60,7 @@ def _nearest_later(
     for center in range(start, stop):
         least, partner = np.inf, center
         for other in range(center + 1, len(centers)):
-            square = squared_distance(centers, center, centers, other)
+            square = squared_distance(centers, center, centers, other, L2)
             if square < least:
                 least, partner = square, other
         bounds[center], partners[center] = least, partner

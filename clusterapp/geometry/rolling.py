@@ -13,7 +13,7 @@ from clusterapp.arrays import Floats, Labels
 from clusterapp.geometry import pool
 from clusterapp.geometry.balls import GONE, INSIDE, BallState, empty_ball, remove, sweep
 from clusterapp.geometry.compiler import inline, lean_kernel
-from clusterapp.geometry.distance import ALLOWANCE, frozen
+from clusterapp.geometry.distance import ALLOWANCE, frozen, lift
 from clusterapp.geometry.totals import mean_at
 from clusterapp.geometry.tree import TREE_COLUMNS, Tree, flat_tree, sorted_tree
 
@@ -61,8 +61,8 @@ _STATE = np.dtype(
 class Roller:
     """Runs the stages, and keeps a record of each."""
 
-    def __init__(self, points: Floats, order: Labels, rule: Rule) -> None:
-        self._points, self._order, self._rule = points, order, rule
+    def __init__(self, points: Floats, order: Labels, rule: Rule, sphere: float | None) -> None:
+        self._points, self._order, self._rule, self._sphere = points, order, rule, sphere
         # With many columns, sorting is put off until the search has proved long.
         unsorted = points.shape[1] > TREE_COLUMNS
         self._tree = flat_tree(points) if unsorted else sorted_tree(points)
@@ -93,7 +93,7 @@ class Roller:
             self._rebuild()
         if self.state["stages"] == len(self._records):
             self._records = np.vstack([self._records, np.empty_like(self._records)])
-        state = self._held, self._state, self.places, self._labels, self._records
+        state = self._held, self._state, self.places, self._labels, self._records, self._sphere
         while _roll(budget, self._points, self._order, self._rule, self._tree, *state):
             checkpoint()
             budget = 1
@@ -186,6 +186,7 @@ def _roll(
     places: Floats,
     labels: Labels,
     records: Floats,
+    sphere: float | None,
 ) -> bool:
     """Returns whether it had to stop in the middle of a move."""
     state, work = states[0], 0
@@ -216,6 +217,8 @@ def _roll(
         state.node = 0
         if held.totals[0, -1] > 0:
             _move(state, rule, held.totals, places)
+            if sphere is not None:
+                lift(places[CENTER], sphere)
             budget -= 1
             continue
         # An empty ball keeps its held group, so look again from where that was taken.

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clusterapp.arrays import Floats, Labels
+from clusterapp.distance import L2
 from clusterapp.geometry import pool
 from clusterapp.geometry.compiler import inline, lean_kernel
 from clusterapp.geometry.hamerly import HamerlyPartition, due_at
@@ -165,7 +166,7 @@ def _search_due(
             nearest = found[0, 0, lane] + norms[row] + error + estimates.errors[label]
             second = found[0, 2, lane] + norms[row] - error
             if not (nearest < second and norms[row] < _LARGEST):
-                label, nearest, second = nearest_in(exact, len(travel), points, row)
+                label, nearest, second = nearest_in(exact, len(travel), points, row, L2)
             due[row] = due_at(travel[label], nearest, second)
             if label != labels[row]:
                 relabel(totals, labels, points, row, label)

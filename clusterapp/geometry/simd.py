@@ -114,11 +114,6 @@ def minus(typing: Any, a: Any, b: Any) -> Any:
 
 
 @Intrinsic
-def times(typing: Any, a: Any, b: Any) -> Any:
-    return _emitting(a(a, a), lambda builder, a, b: builder.fmul(a, b))
-
-
-@Intrinsic
 def plus_product(typing: Any, total: Any, a: Any, b: Any) -> Any:
     """total + a·b, fused where the processor can: for estimates only."""
 

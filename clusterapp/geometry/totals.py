@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 
 from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.distance import L2, Norm
 from clusterapp.geometry import pool
 from clusterapp.geometry.compiler import inline, lean_kernel
 from clusterapp.geometry.distance import frozen, squared_distance
@@ -148,12 +149,12 @@ def cluster_totals(points: Floats, labels: Labels, clusters: int) -> Floats:
 
 @lean_kernel
 def _measure(
-    points: Floats, labels: Labels, centers: Floats, distances: Floats, errors: Floats
+    points: Floats, labels: Labels, centers: Floats, distances: Floats, errors: Floats, norm: Norm
 ) -> None:
     for row in range(len(points)):
         label, square = labels[row], np.nan
         if label >= 0:
-            square = squared_distance(points, row, centers, label)
+            square = squared_distance(points, row, centers, label, norm)
             errors[label] += square
         if len(distances):
             distances[row] = square
@@ -162,7 +163,11 @@ def _measure(
 
 
 def cluster_errors(
-    points: Floats, labels: Labels, centers: Floats, distances: Floats | None = None
+    points: Floats,
+    labels: Labels,
+    centers: Floats,
+    distances: Floats | None = None,
+    norm: Norm = L2,
 ) -> Floats:
     """Each cluster's sum of squared distances to its centre. Fills `distances`, row by row."""
     points, centers = frozen(points), frozen(centers)
@@ -170,7 +175,7 @@ def cluster_errors(
 
     def chunk(start: int, stop: int) -> Floats:
         errors = np.zeros(len(centers))
-        _measure(points[start:stop], labels[start:stop], centers, wanted[start:stop], errors)
+        _measure(points[start:stop], labels[start:stop], centers, wanted[start:stop], errors, norm)
         return errors
 
     return pool.sum_chunks(chunk, len(points), _pass_chunk(points))

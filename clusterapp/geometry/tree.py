@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.distance import Norm
 from clusterapp.geometry import pool
 from clusterapp.geometry.cells import Cells, bound, refine, sort_into_cells
 from clusterapp.geometry.compiler import inline, kernel, lean_kernel
-from clusterapp.geometry.distance import frozen
+from clusterapp.geometry.distance import addend, frozen, square_of
 
 Nodes = NDArray[np.uint32]
 START, STOP, SIZE, DEPTH = range(4)
@@ -114,7 +115,9 @@ def _restore(labels: Labels, rows: Labels, restored: Labels) -> None:
 
 
 @inline
-def box_distances(boxes: Floats, node: int, centers: Floats, center: int) -> tuple[float, float]:
+def box_distances(
+    boxes: Floats, node: int, centers: Floats, center: int, norm: Norm
+) -> tuple[float, float]:
     """The least and the greatest squared distance from a centre to a node's rows.
 
     Rounding is monotone and these are summed like any other distance, so they need no slack.
@@ -124,9 +127,9 @@ def box_distances(boxes: Floats, node: int, centers: Floats, center: int) -> tup
         below = boxes[node, 2 * column] - centers[center, column]
         above = centers[center, column] - boxes[node, 2 * column + 1]
         outside, across = max(max(below, above), 0.0), min(below, above)
-        near += outside * outside
-        far += across * across
-    return near, far
+        near += addend(outside, norm)
+        far += addend(across, norm)
+    return square_of(near, norm), square_of(far, norm)
 
 
 @lean_kernel

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clusterapp.arrays import Floats, Indices, Labels
+from clusterapp.distance import Distance
 from clusterapp.geometry.compiler import kernel
 from clusterapp.geometry.neighbours import Sites
 from clusterapp.geometry.pool import map_chunks, thread_count
@@ -22,6 +23,7 @@ class Neighbourhood:
     rows: Indices
     """Indices of the points that vote, nearest first."""
     distances: Floats
+    """As the user sees them."""
     votes: Indices
     """(classes,)"""
     winner: int
@@ -34,10 +36,12 @@ class Neighbourhood:
 class Voters:
     """The rows that have a class, in blocs: a bloc is the rows of one class at one site."""
 
-    def __init__(self, points: Floats, codes: Labels) -> None:
+    def __init__(self, points: Floats, codes: Labels, distance: Distance) -> None:
+        self._distance = distance
         self.rows: Indices = np.flatnonzero(codes >= 0)
         self.n_classes = int(codes.max()) + 1
-        self._sites = Sites(points if len(self.rows) == len(points) else points[self.rows])
+        known = points if len(self.rows) == len(points) else points[self.rows]
+        self._sites = Sites(known, distance.norm)
         keys = self._sites.of_row * self.n_classes + codes[self.rows]
         blocs, self.bloc_of_row, self.bloc_sizes = np.unique(
             keys, return_inverse=True, return_counts=True
@@ -88,7 +92,7 @@ class Voters:
         if without is not None:
             itself = np.searchsorted(self.rows, [without])
             own, members = self.bloc_classes[self.bloc_of_row[itself]], members[members != itself]
-        distances = np.sqrt(squared[self._sites.of_row[members]])
+        distances = self._distance.length(np.sqrt(squared[self._sites.of_row[members]]))
         order = np.argsort(distances, kind="stable")
         votes = np.bincount(self.bloc_classes[self.bloc_of_row[members]], minlength=self.n_classes)
         winners, _ = self.vote(point[None], np.array([k]), own)

@@ -94,12 +94,14 @@ def _distances(run: Run) -> CenterDistances:
     """Between the centres or, where the model has none, between the means."""
     result = run.result
     return center_distances(
-        result.means if result.centers is None else result.centers, result.sizes
+        result.means if result.centers is None else result.centers, result.sizes, result.distance
     )
 
 
 VERDICT = Analysis(lambda run: verdict(run.prepared.points, run.result.labels))
-SCORES = Analysis(lambda run: Scores.of(run.prepared.points, run.result.labels))
+SCORES = Analysis(
+    lambda run: Scores.of(run.prepared.points, run.result.labels, run.result.distance.norm)
+)
 PROFILES = Analysis(
     lambda run: profiles(
         run.prepared.points,

@@ -17,6 +17,23 @@ def distances(points, point):
     return np.sqrt(squares(points, point))
 
 
+def manhattan(points, point):
+    return np.abs(points - point).cumsum(axis=1)[:, -1]
+
+
+def haversine(places, place):
+    """In km, between (latitude, longitude) in degrees."""
+    (lat, lon), (own_lat, own_lon) = np.radians(places).T, np.radians(place)
+    share = np.sin((lat - own_lat) / 2) ** 2
+    share += np.cos(lat) * np.cos(own_lat) * np.sin((lon - own_lon) / 2) ** 2
+    return 2 * 6371.0088 * np.arcsin(np.sqrt(share))
+
+
+def _ranking(apart):
+    """Squares can order two rows whose rounded Euclidean distances tie."""
+    return squares if apart is distances else apart
+
+
 def plain_mean(rows):
     return rows.mean(axis=0)
 
@@ -28,10 +45,10 @@ def exact_mean(rows):
     return np.array([float(sum(map(Fraction, column)) / len(rows)) for column in rows.T.tolist()])
 
 
-def nearest(points, centers):
+def nearest(points, centers, apart=distances):
     labels, least = np.zeros(len(points), int), np.full(len(points), np.inf)
     for index, center in enumerate(centers):
-        closer = (square := squares(points, center)) < least
+        closer = (square := _ranking(apart)(points, center)) < least
         labels[closer], least[closer] = index, square[closer]
     return labels
 
@@ -40,32 +57,32 @@ def compact(labels):
     return np.unique(labels, return_inverse=True)[1]
 
 
-def threshold(points, threshold):
+def threshold(points, threshold, apart=distances):
     rows, labels = [0], [0]
     for row in range(1, len(points)):
-        square = squares(points[rows], points[row])
-        if np.sqrt(square.min()) > threshold:
+        if apart(points[rows], points[row]).min() > threshold:
             labels.append(len(rows))
             rows.append(row)
         else:
-            labels.append(square.argmin())
+            labels.append(_ranking(apart)(points[rows], points[row]).argmin())
     return np.array(labels)
 
 
-def maximin(points, mu, rule="pairwise", start="farthest", mean=exact_mean):
-    rows = [squares(points, mean(points)).argmax() if start == "farthest" else 0]
-    least, accepted, pairs = squares(points, points[rows[0]]), [], []
-    while (distance := np.sqrt(least.max())) > 0:
+def maximin(points, mu, rule="pairwise", start="farthest", mean=exact_mean, apart=distances):
+    rank, root = _ranking(apart), np.sqrt if apart is distances else float
+    rows = [rank(points, mean(points)).argmax() if start == "farthest" else 0]
+    least, accepted, pairs = rank(points, points[rows[0]]), [], []
+    while (distance := root(least.max())) > 0:
         if accepted and rule == "pairwise" and not distance > mu * np.mean(pairs):
             break
         if accepted and rule == "history" and not distance >= mu * np.mean(accepted):
             break
         row = least.argmax()
         accepted.append(distance)
-        pairs.extend(distances(points[rows], points[row]))
+        pairs.extend(apart(points[rows], points[row]))
         rows.append(row)
-        least = np.minimum(least, squares(points, points[row]))
-    return nearest(points, points[rows])
+        least = np.minimum(least, rank(points, points[row]))
+    return nearest(points, points[rows], apart)
 
 
 def kmeans(points, centers, max_iter=300, mean=exact_mean):
@@ -145,12 +162,12 @@ def _merge(sizes, centers, now):
     return [center for center in centers if center is not None]
 
 
-def forel(points, radius, mean=exact_mean):
+def forel(points, radius, mean=exact_mean, apart=distances):
     labels, remaining, cluster = np.full(len(points), -1), np.arange(len(points)), 0
     while len(remaining):
         rows, held = points[remaining], None
         center = rows[0]
-        while not np.array_equal(inside := distances(rows, center) <= radius, held):
+        while not np.array_equal(inside := apart(rows, center) <= radius, held):
             held, center = inside, mean(rows[inside])
         labels[remaining[held]] = cluster
         remaining, cluster = remaining[~held], cluster + 1
@@ -218,8 +235,8 @@ def sequential(points, start_clusters, cycles=None, changes=(), **given):
     return compact(nearest(points, centers))
 
 
-def dbscan(points, radius, least):
-    apart = np.array([distances(points, point) for point in points])
+def dbscan(points, radius, least, measure=distances):
+    apart = np.array([measure(points, point) for point in points])
     core = (apart <= radius).sum(axis=1) >= least
     owners = np.full(len(points), -1)
     for row in np.flatnonzero(core):
@@ -233,3 +250,11 @@ def dbscan(points, radius, least):
             owners[row] = owners[nearest]
     numbers = {owner: n for n, owner in enumerate(dict.fromkeys(owners[owners >= 0].tolist()))}
     return [numbers.get(owner, -1) for owner in owners.tolist()]
+
+
+def knn(points, codes, point, k, apart=distances):
+    """The rows that vote, and the class that wins."""
+    lengths = apart(points, point)
+    voters = np.flatnonzero(lengths <= np.sort(lengths)[k - 1])
+    votes = {code: lengths[voters[codes[voters] == code]] for code in np.unique(codes[voters])}
+    return voters, min(votes, key=lambda code: (-len(votes[code]), votes[code].min(), code))

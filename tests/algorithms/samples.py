@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from clusterapp import algorithms
+from clusterapp.distance import Distance
 from clusterapp.engine.problem import Problem, as_points
 from clusterapp.engine.runner import solve, walk
 from clusterapp.geometry import pool, search, tree
@@ -51,7 +52,8 @@ def blobs(rows=120, columns=2, seed=0):
 
 def _task(name, points, values):
     algorithm = algorithms.find(name)
-    return algorithm, Problem(as_points(points)), algorithm.parameters.build(values)
+    problem = Problem(as_points(points), distance=values.pop("distance", Distance.EUCLIDEAN))
+    return algorithm, problem, algorithm.parameters.build(values)
 
 
 def run(name, points, **values):

@@ -76,7 +76,7 @@ import caller, contextlib
 from clusterapp.activity import Activity, Cancelled
 with contextlib.suppress(Cancelled), Activity(cancelled=True).current():
     caller.whole(10)
-print("stopped", caller.whole._ready)
+print("stopped", bool(caller.whole._ready))
 sys.exit()
 """
     assert launch(prelude) == "stopped False"

@@ -8,6 +8,7 @@ from typing import ClassVar, NamedTuple, Protocol, Self
 import numpy as np
 
 from clusterapp.arrays import Floats, Labels, Mask
+from clusterapp.distance import Distance
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.shapes import Shape
 from clusterapp.errors import InputError
@@ -37,6 +38,7 @@ class Saved(Protocol):
 
     n_clusters: int
     width: int
+    distance: Distance
     names: tuple[str, ...]
     problem: Problem | None
     """The rows of the run, where the file has them."""
@@ -59,6 +61,8 @@ class Model(ABC):
     supervised: ClassVar[bool] = False
     """It learns from `Problem.classes`, and its clusters are the classes."""
 
+    distance: Distance = Distance.EUCLIDEAN
+    """That of its problem. A file keeps it with the space."""
     names: tuple[str, ...] = ()
     """The clusters' own names, if they have any."""
     centers: Floats | None = None

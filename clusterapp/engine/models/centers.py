@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from clusterapp.arrays import Floats, Labels, Mask
+from clusterapp.distance import Distance
 from clusterapp.engine.models.base import Assignment, Model, Saved, renumber
 from clusterapp.engine.shapes import Circle, Shape
 from clusterapp.geometry.balls import first_balls
@@ -19,11 +20,12 @@ class _Centered(Model):
     centers: Floats
     radii: Floats | None = None
     """(clusters,) where each cluster lies in a ball of this radius about its centre."""
+    distance: Distance = Distance.EUCLIDEAN
 
     def describe(self, points: Floats, labels: Labels) -> Assignment:
         distances = np.empty(len(points))
-        cluster_errors(points, labels, self.centers, distances)
-        return Assignment(labels, {"distance": distances})
+        cluster_errors(points, labels, self.centers, distances, self.distance.norm)
+        return Assignment(labels, {"distance": self.distance.length(distances)})
 
     @property
     def shapes(self) -> tuple[Shape, ...]:
@@ -52,7 +54,7 @@ class NearestCenter(_Centered):
         return self.radii is None
 
     def assign(self, points: Floats) -> Labels:
-        return nearest_labels(points, self.centers)
+        return nearest_labels(points, self.centers, self.distance.norm)
 
     @property
     def caveat(self) -> str:
@@ -66,7 +68,8 @@ class NearestCenter(_Centered):
     @classmethod
     def from_arrays(cls, saved: Saved) -> Self:
         radii = saved.floats("radii", saved.n_clusters) if saved.has("radii") else None
-        return cls(centers=saved.floats("centers", saved.n_clusters, saved.width), radii=radii)
+        centers = saved.floats("centers", saved.n_clusters, saved.width)
+        return cls(centers=centers, radii=radii, distance=saved.distance)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -104,4 +107,5 @@ class Balls(_Centered):
             ball_centers=saved.floats("ball_centers", len(clusters), saved.width),
             ball_radii=saved.floats("ball_radii", len(clusters)),
             ball_clusters=clusters,
+            distance=saved.distance,
         )

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from clusterapp.arrays import Floats, Labels
+from clusterapp.distance import Distance
 from clusterapp.engine.models.base import Assignment, Model, Saved
 from clusterapp.engine.pace import Pace
 from clusterapp.engine.problem import Classes, as_points
@@ -18,13 +19,14 @@ class Neighbours(Model):
     kind = "neighbours"
     holds_rows = supervised = True
 
-    def __init__(self, points: Floats, classes: Classes, k: int) -> None:
+    def __init__(self, points: Floats, classes: Classes, k: int, distance: Distance) -> None:
         self._points, self.codes, self.names, self.k = points, classes.codes, classes.names, k
+        self.distance = distance
 
     @cached_property
     def voters(self) -> Voters:
         """The search index. It is as large as the points, so it is built only when needed."""
-        return Voters(self._points, self.codes)
+        return Voters(self._points, self.codes, self.distance)
 
     def vote(self, points: Floats, shares: bool = True) -> tuple[Labels, Floats]:
         """The winning codes and each class's share of the vote, from one search."""
@@ -83,7 +85,7 @@ class Neighbours(Model):
             raise ValueError("a classification does not fit its classes")
         if not 1 <= k <= np.count_nonzero(classes.codes >= 0):
             raise ValueError("k is out of range")
-        return cls(points, classes, k)
+        return cls(points, classes, k, saved.distance)
 
 
 def _in_slices(

@@ -8,7 +8,8 @@ from clusterapp.analysis.anomalies import Anomalies
 from clusterapp.gui.anomalies.current import CurrentAnomalies
 from clusterapp.gui.canvas.plane import Cloud
 from clusterapp.gui.canvas.points import MOST_SHAPES, PointPainter
-from clusterapp.gui.canvas.scene import LARGEST_RADIUS, Layer, Scene, Viewport
+from clusterapp.gui.canvas.ruler import Ruler
+from clusterapp.gui.canvas.scene import Layer, Scene, Viewport
 from clusterapp.gui.parts.theme import pen, signal_color, with_alpha
 from clusterapp.gui.state.workspace import Workspace
 
@@ -46,6 +47,7 @@ class Marks:
             self._labels = np.zeros(len(found.ranked), np.int32)
         flagged, labels, plane = self.flagged, self._labels, cloud.plane.under(was.space)
         assert flagged is not None
+        ruler = Ruler(plane, found.spreads.model.distance.norm)
 
         def paint(painter: QPainter, view: Viewport) -> None:
             color = signal_color("bad", view.paper)
@@ -53,10 +55,8 @@ class Marks:
             large = np.flatnonzero(~np.isnan(found.reaches))
             painter.setPen(pen(with_alpha(color, 0.55), view.size, dashed=True))
             for cluster in large if plane.is_whole and len(large) <= _MOST_REACHES else ():
-                radii = np.abs(found.reaches[cluster] * plane.unit * view.scale)
-                if radii.max() < LARGEST_RADIUS:
-                    middle = view.point(plane.project(found.spreads.means[cluster]))
-                    painter.drawEllipse(middle, *radii)
+                middle = view.point(plane.project(found.spreads.means[cluster]))
+                ruler.draw_ball(painter, view, middle, found.reaches[cluster])
             seen = flagged.within(*view.bounds)
             if len(seen) > MOST_SHAPES:
                 dots = Scene(flagged, labels, (0,), (color.name(),))

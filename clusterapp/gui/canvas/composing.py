@@ -71,7 +71,8 @@ def step_scene(
         same_space = source.preparation.scale == now.preparation.scale
         plane = cloud.plane.under(source.space)
         centers = source.points[:0] if step.centers is None else step.centers
-        figure = Figure(plane, centers, step.shapes * same_space, step.cells and same_space)
+        norm = source.space.distance.norm
+        figure = Figure(plane, centers, step.shapes * same_space, step.cells and same_space, norm)
     # Old labels stay on the present points, so that colours do not blink while a run catches up.
     labels = carried_labels(step.labels, source, now)
     return Scene(cloud, labels, styles, colors_of(run, styles), figure)

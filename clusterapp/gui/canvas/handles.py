@@ -5,10 +5,12 @@ from contextlib import suppress
 import numpy as np
 
 from clusterapp.arrays import Floats
+from clusterapp.distance import Distance
 from clusterapp.engine.shapes import Circle
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.gui.canvas.placing import Placing
 from clusterapp.gui.canvas.plane import Cloud
+from clusterapp.gui.canvas.ruler import Ruler
 from clusterapp.gui.canvas.scene import Figure, Handles, RadiusHandle
 from clusterapp.gui.canvas.view import Canvas, Gesture, Pointer
 from clusterapp.gui.state.workspace import Workspace
@@ -30,12 +32,13 @@ def handles_of(settings: Settings, cloud: Cloud, figure: Figure | None, drawn: b
     """With `drawn` false, as during playback, only the figure's own circles can be dragged."""
     if cloud.prepared is None:
         return Handles()
-    radii = _radii(settings, cloud, figure, drawn) if cloud.plane.is_whole else ()
+    distance = cloud.prepared.space.distance
+    radii = _radii(settings, cloud, figure, drawn, distance) if cloud.plane.is_whole else ()
     return Handles(radii, _starts(settings, cloud) if drawn else None)
 
 
 def _radii(
-    settings: Settings, cloud: Cloud, figure: Figure | None, drawn: bool
+    settings: Settings, cloud: Cloud, figure: Figure | None, drawn: bool, distance: Distance
 ) -> tuple[RadiusHandle, ...]:
     first, circles = cloud.xy[:, 0], []
     if figure is not None and len(figure.centers):
@@ -44,12 +47,13 @@ def _radii(
         circles = [(shape.radius, figure.plane.project(shape.at)) for shape in shapes]
     handles = []
     for name, spec in settings.parameters.specs().items():
-        radius = getattr(settings.parameters, name)
-        if spec.radius and radius is not None:
+        length = getattr(settings.parameters, name)
+        if spec.radius and length is not None:
+            radius = distance.chord(length)
             anchors = [first] * drawn + [at for size, at in circles if size == radius]
-            text = f"{spec.symbol or spec.label} = {number(radius)}"
+            text = f"{spec.symbol or spec.label} = {number(length)}"
             if anchors:
-                handles.append(RadiusHandle(name, text, radius, np.array(anchors), drawn))
+                handles.append(RadiusHandle(name, text, radius, np.array(anchors), drawn, distance))
     return tuple(handles)
 
 
@@ -69,11 +73,12 @@ def _starts(settings: Settings, cloud: Cloud) -> Floats | None:
 
 def radius_at(canvas: Canvas, pointer: Pointer) -> tuple[RadiusHandle, Floats] | None:
     """The handle whose edge is under the pointer, and the centre of that circle."""
-    unit = canvas.shown.cloud.plane.unit
-    pixels = abs(unit[0] * canvas.view.scale[0])
+    plane = canvas.shown.cloud.plane
+    pixels = abs(plane.unit[0] * canvas.view.scale[0])
     found, least = None, _EDGE_PIXELS * canvas.magnification
     for handle in canvas.shown.handles.radii:
-        gaps = np.abs(np.hypot(*((handle.anchors - pointer.xy) / unit).T) - handle.radius) * pixels
+        lengths = Ruler(plane, handle.distance.norm).lengths(handle.anchors - pointer.xy)
+        gaps = np.abs(lengths - handle.radius) * pixels
         if gaps.min() <= least:
             found, least = (handle, handle.anchors[gaps.argmin()]), gaps.min()
     return found
@@ -90,12 +95,14 @@ def start_at(canvas: Canvas, pointer: Pointer) -> int | None:
 def drag_radius(
     workspace: Workspace, canvas: Canvas, handle: RadiusHandle, anchor: Floats
 ) -> Gesture:
-    unit = canvas.shown.cloud.plane.unit
+    ruler = Ruler(canvas.shown.cloud.plane, handle.distance.norm)
     # The clusters move as the radius changes; the circle in the user's hand must not.
     canvas.anchor = anchor
     with workspace.document.gesture(tr("Drag radius")):
         while pointer := (yield):
-            radius = significant(np.hypot(*((pointer.xy - anchor) / unit)), 3)
+            radius = significant(
+                handle.distance.length(float(ruler.lengths(pointer.xy - anchor))), 3
+            )
             # The edge stops where it would cross another, as r min would r max.
             with suppress(ParameterError):
                 workspace.set_parameters({handle.name: radius})

@@ -9,7 +9,8 @@ from clusterapp.engine.shapes import Circle, Marker, Role, Segment
 from clusterapp.gui.canvas.lettering import Lettering
 from clusterapp.gui.canvas.markers import marker
 from clusterapp.gui.canvas.points import FEW, PointPainter, marker_radius, row_numbers
-from clusterapp.gui.canvas.scene import LARGEST_RADIUS, Figure, Scene, Viewport
+from clusterapp.gui.canvas.ruler import Ruler
+from clusterapp.gui.canvas.scene import Figure, Scene, Viewport
 from clusterapp.gui.parts.theme import pen, signal_color, with_alpha
 from clusterapp.messages import tr
 from clusterapp.palette import UNCLUSTERED
@@ -80,6 +81,7 @@ class _Drawing:
                 at = self._pixel(figure, ball.at)
                 self.texts.add(at, ball.text, self.view.ink, 12 * self.view.size)
             return
+        ruler = Ruler(figure.plane, figure.norm)
         for circle in circles[-_MOST_CIRCLES:]:
             own = circle.role == "guide" and circle.cluster is not None
             color = self._cluster_color(circle.cluster) if own else self._role_color(circle.role)
@@ -87,9 +89,11 @@ class _Drawing:
             self.painter.setPen(pen(color, (2.0 if strong else 1.1) * self.view.size))
             self.painter.setBrush(with_alpha(color, 0.06 if len(circles) < 40 else 0))
             at = self._pixel(figure, circle.at)
-            radii = self._ellipse(at, circle.radius, figure.plane.unit)
+            ruler.draw_ball(self.painter, self.view, at, circle.radius)
             if circle.text:
-                self.texts.add(self._on_edge(at, radii, np.pi / 2), circle.text, color)
+                self.texts.add(
+                    self._on_edge(ruler, at, circle.radius, np.pi / 2), circle.text, color
+                )
 
     def trails(self, figure: Figure) -> None:
         if not figure.trails or len(figure.centers) > _MOST_CIRCLES:
@@ -160,8 +164,9 @@ class _Drawing:
             self.painter.setPen(pen(with_alpha(ink, 0.8), 1.4 * size, dashed=True))
             self.painter.setBrush(Qt.BrushStyle.NoBrush)
             at = self.view.point(handle.anchors[0])
-            radii = self._ellipse(at, handle.radius, self.scene.cloud.plane.unit)
-            grip = self._on_edge(at, radii, np.pi - _GRIP_TURN * (1 - place))
+            ruler = Ruler(self.scene.cloud.plane, handle.distance.norm)
+            ruler.draw_ball(self.painter, self.view, at, handle.radius)
+            grip = self._on_edge(ruler, at, handle.radius, np.pi - _GRIP_TURN * (1 - place))
             self.painter.setPen(pen(ink, 1.5 * size))
             self.painter.setBrush(self.view.paper)
             self.painter.drawPath(marker(1, 4 * size).translated(grip))
@@ -199,17 +204,10 @@ class _Drawing:
         self.rings.append(at)
         self.texts.add(at, f"z{cluster + 1}", color, radius + 1)
 
-    def _ellipse(self, at: QPointF, radius: float, unit: Floats) -> Floats:
-        radii = np.abs(radius * unit * self.view.scale)
-        if radii.max() < LARGEST_RADIUS:
-            self.painter.drawEllipse(at, *radii)
-        return radii
-
-    def _on_edge(self, at: QPointF, radii: Floats, angle: float) -> QPointF:
-        """The first place on an ellipse, going round from `angle`, that is well in view."""
+    def _on_edge(self, ruler: Ruler, at: QPointF, radius: float, angle: float) -> QPointF:
+        """The first place on a ball's edge, going round from `angle`, that is well in view."""
         roomy = self.view.rect.adjusted(30, 12, -30, -12)
-        angles = angle + np.arange(12) * np.pi / 6
-        places = [at + QPointF(radii[0] * np.cos(a), -radii[1] * np.sin(a)) for a in angles]
+        places = ruler.edge(self.view, at, radius, angle + np.arange(12) * np.pi / 6)
         return next(filter(roomy.contains, places), places[0])
 
     def _pixel(self, figure: Figure, point: Floats) -> QPointF:

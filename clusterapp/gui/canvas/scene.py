@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from clusterapp.arrays import Floats, Indices, Labels, Mask
+from clusterapp.distance import L2, Distance, Norm
 from clusterapp.engine.shapes import Circle, Shape
 from clusterapp.gui.canvas.cells import Borders, cell_borders
 from clusterapp.gui.canvas.plane import Cloud, Plane
@@ -64,12 +65,14 @@ class Figure:
     centers: Floats
     shapes: tuple[Shape, ...] = ()
     cells: bool = False
+    norm: Norm = L2
     trails: tuple[Floats, ...] = ()
     """The centres at earlier steps, oldest first."""
 
     @cached_property
     def borders(self) -> Borders | None:
-        if not (self.cells and self.plane.is_whole):
+        # Under Manhattan distance the borders are not the straight bisectors.
+        if not (self.cells and self.plane.is_whole and self.norm is L2):
             return None
         return cell_borders(self.plane.project(self.centers) / self.plane.unit)
 
@@ -101,10 +104,12 @@ class RadiusHandle:
     name: str
     text: str
     radius: float
+    """Like that of a `Circle`."""
     anchors: Floats
     """(circles, 2) plot coordinates of the circles whose edge sets it."""
     drawn: bool
     """Whether to draw the first circle, with a grip."""
+    distance: Distance
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,8 @@ from clusterapp.arrays import Floats
 from clusterapp.geometry.voting import Neighbourhood
 from clusterapp.gui.canvas.markers import marker
 from clusterapp.gui.canvas.plane import Cloud
-from clusterapp.gui.canvas.scene import LARGEST_RADIUS, Viewport
+from clusterapp.gui.canvas.ruler import Ruler
+from clusterapp.gui.canvas.scene import Viewport
 from clusterapp.gui.parts.theme import pen, with_alpha
 from clusterapp.messages import tr, trn
 from clusterapp.project.analyses import CLASSIFICATION
@@ -53,7 +54,9 @@ class Vote:
         near, prepared = self.near, self.run.prepared
         size, k = len(near.rows), CLASSIFICATION.of(self.run).k
         reach = number(significant(near.distances[-1], 3))
-        if prepared.preparation.scale != "none":
+        if prepared.space.distance.sphere:
+            reach = tr("{length} km", length=reach)
+        elif prepared.preparation.scale != "none":
             reach = f"{reach} {prepared.space.unit}"
         remarks = [
             trn(
@@ -67,7 +70,7 @@ class Vote:
             remarks.append(
                 trn("k = {k}, and {n:,} more as near", "k = {k}, and {n:,} more as near", tied, k=k)
             )
-        if (width := prepared.points.shape[1]) > 2:
+        if (width := len(prepared.space.columns)) > 2:
             remarks.append(trn("Nearest in {n:,} column", "Nearest in all {n:,} columns", width))
         if np.count_nonzero(near.votes == near.votes[near.winner]) > 1:
             remarks.append(tr("Tied: by nearest member, then name"))
@@ -89,11 +92,11 @@ def paint_vote(painter: QPainter, view: Viewport, cloud: Cloud, vote: Vote, look
     near, prepared, size = vote.near, vote.run.prepared, view.size
     plane = cloud.plane.under(prepared.space)
     at, winning = view.point(plane.project(vote.at)), QColor(cluster_color(looks, near.winner))
-    radii = np.abs(near.distances[-1] * plane.unit * view.scale)
-    if plane.is_whole and radii.max() < LARGEST_RADIUS:
+    if plane.is_whole:
+        distance = vote.run.result.distance
         painter.setPen(pen(with_alpha(view.ink, 0.75), 1.3 * size))
         painter.setBrush(with_alpha(view.ink, 0.04))
-        painter.drawEllipse(at, *radii)
+        Ruler(plane, distance.norm).draw_ball(painter, view, at, distance.chord(near.distances[-1]))
     linked = near.rows[:_MOST_LINKS]
     places = plane.project(prepared.points[linked])
     for xy, code in zip(places, vote.run.result.labels[linked].tolist(), strict=True):

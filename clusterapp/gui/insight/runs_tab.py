@@ -132,7 +132,11 @@ class RunList(Grid):
         points, result = run.prepared.points, run.result
         self._scoring.expire()
         self._scoring.request(
-            result, lambda: (result, quick_silhouette(points, result.labels, GLANCE_ROWS))
+            result,
+            lambda: (
+                result,
+                quick_silhouette(points, result.labels, GLANCE_ROWS, result.distance.norm),
+            ),
         )
 
     def _scored(self, scored: tuple[Result, float]) -> None:

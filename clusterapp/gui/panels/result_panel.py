@@ -198,7 +198,8 @@ class ResultPanel(QWidget):
             self._silhouette.cancel()
         if not (result.model.names or self._workspace.document.in_gesture):
             self._silhouette.request(
-                result, lambda: quick_silhouette(points, result.labels, GLANCE_ROWS)
+                result,
+                lambda: quick_silhouette(points, result.labels, GLANCE_ROWS, result.distance.norm),
             )
         self._show_measures()
 

@@ -14,7 +14,15 @@ from clusterapp.engine.parameters import DISTANCE, Spec
 from clusterapp.messages import tr
 
 _FOR_ALL = (
-    tr("Distances are Euclidean, and are measured after scaling."),
+    tr("Distances are Euclidean unless another is chosen, and are measured after scaling."),
+    tr(
+        "Manhattan distance adds the gaps in the columns, so a ball is a diamond. A mean is not"
+        " the middle of its rows by that distance, so the rules that take means refuse it."
+    ),
+    tr(
+        "Between places, distances and radii are in km along the globe. Where a rule takes a mean"
+        " of places, the centre is the place above that mean."
+    ),
     tr("A tie goes to the lowest row or centre number. A ball includes its boundary."),
     tr(
         "The same data, parameters and seed give the same result on any number of threads, stepped"
@@ -29,8 +37,8 @@ _FOR_ALL = (
         " DBSCAN has no centres, and numbers its clusters by their first rows."
     ),
     tr(
-        "Where there are centres, J is the sum of squared distances to the cluster means, and a"
-        " row's distance is to its centre."
+        "Where there are centres, J is the sum of squared Euclidean distances to the cluster"
+        " means, and a row's distance is to its centre."
     ),
     tr(
         "New rows go to the nearest centre. Under FOREL and Pulsar they go to the first final ball"
@@ -54,7 +62,7 @@ _ANOMALY_RULE = (
         "A row's score is the least, over large clusters, of its distance to the mean divided by"
         " the reach. A score above 1 marks an anomaly."
     ),
-    tr("The columns with the largest share of that squared distance say where the row is unusual."),
+    tr("The columns that add most to that distance say where the row is unusual."),
 )
 _FENCE = Spec(
     label=tr("Fence"),
@@ -75,16 +83,17 @@ class Topic:
 def topics() -> dict[str, Topic]:
     """By the algorithm's name; then "anomalies" and "general"."""
     found = {}
-    for name in algorithms.CLUSTERING + algorithms.CLASSIFYING:
-        each = algorithms.find(name)
+    for each in algorithms.catalogue():
+        name = each.name
         words = "classify FILE --target COLUMN" if each.supervised else f"run {name} FILE"
         command = f"clusterapp {words}"
         names = tr(
             "In Russian: {title}. Command: `{command}`.", title=each.russian_title, command=command
         )
+        takes = tr("It takes: {distances}.", distances=", ".join(d.words for d in each.distances))
         found[name] = _topic(
             each.title,
-            f"{_plain(each.summary)}\n\n{names}",
+            f"{_plain(each.summary)}\n\n{names}\n\n{takes}",
             each.rule,
             each.advice,
             each.parameters.specs(),

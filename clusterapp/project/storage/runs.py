@@ -9,6 +9,7 @@ import numpy as np
 
 from clusterapp.analysis.anomalies import Spreads
 from clusterapp.arrays import Floats, Labels
+from clusterapp.distance import Distance
 from clusterapp.engine.models.base import LostModel, Model
 from clusterapp.engine.models.neighbours import Neighbours
 from clusterapp.engine.problem import Problem
@@ -37,6 +38,7 @@ class _Saved:
     members: Mapping[str, str]
     n_clusters: int
     width: int
+    distance: Distance = Distance.EUCLIDEAN
     names: tuple[str, ...] = ()
     problem: Problem | None = None
 
@@ -72,6 +74,7 @@ def _write_model(archive: Archive, folder: str, model: Model, beside_table: bool
 
 
 def _read_model(settings: Settings, kind: str, saved: _Saved) -> Model:
+    require(saved.distance in settings.algorithm.distances, "the algorithm has no such distance")
     kinds = {each.kind: each for each in (settings.algorithm.model, LostModel)}
     return kinds[kind].from_arrays(saved)  # type: ignore[arg-type]
 
@@ -105,7 +108,7 @@ def read_run(archive: Archive, entry: Any, prepared: Prepared) -> Run:
     problem, about = problem_of(prepared), entry["result"]
     (rows, width), clusters = prepared.points.shape, typed(about["n_clusters"], int)
     members = {**entry["model"]["arrays"], "labels": entry["labels"]}
-    saved = _Saved(archive, members, clusters, width, problem=problem)
+    saved = _Saved(archive, members, clusters, width, problem.distance, problem=problem)
     outcome = Outcome(
         labels=saved.labels("labels", rows),
         model=_read_model(settings, entry["model"]["kind"], saved),
@@ -162,7 +165,7 @@ def read_predictor(archive: Archive, entry: Any) -> Predictor:
     settings, space = settings_of(entry["settings"]), Space.from_dict(entry["space"])
     names = tuple(typed(name, str) for name in entry["names"])
     clusters, width = len(names), len(space.coordinates)
-    saved = _Saved(archive, entry["model"]["arrays"], clusters, width, names)
+    saved = _Saved(archive, entry["model"]["arrays"], clusters, width, space.distance, names)
     model = _read_model(settings, entry["model"]["kind"], saved)
     read = _Saved(archive, entry["spreads"], clusters, width).floats
     sizes = read("sizes", clusters).astype(np.int64)
