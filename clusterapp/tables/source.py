@@ -1,7 +1,7 @@
 """Where a table came from, and how it was read."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from pathlib import Path
 from typing import Literal
@@ -46,6 +46,8 @@ class ReadOptions:
     """Exclude no row as a total, or for having too many cells."""
     decimals: Mapping[str, str] = field(default_factory=dict)
     """The decimal mark of a column, unless one of its cells proves the other."""
+    units: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """The units that a column had in training: `45m` among durations is 2,700 seconds."""
     max_rows: int | None = None
     """Read only the top of the table, for a preview."""
 
@@ -79,6 +81,11 @@ class ReadOptions:
                 )
             ) from None
 
+    def picklable(self) -> "ReadOptions":
+        """The caller's mappings may be of any kind."""
+        units = {name: tuple(each) for name, each in self.units.items()}
+        return replace(self, kinds=dict(self.kinds), decimals=dict(self.decimals), units=units)
+
 
 def _can_separate(text: str) -> bool:
     return len(text) == 1 and text.isascii() and not text.isalnum() and text not in '"\r\n\0'
@@ -97,7 +104,9 @@ class SetAside:
 @dataclass(frozen=True)
 class Source:
     path: Path | None = None
-    format: Literal["drawn", "text", "workbook", "parquet", "frame"] = "drawn"
+    format: Literal["drawn", "text", "workbook", "parquet", "frame", "arff", "spss", "stata"] = (
+        "drawn"
+    )
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     dialect: Dialect = Dialect()
@@ -113,4 +122,4 @@ class Source:
     """The first `MOST_SET_ASIDE` of them."""
     n_set_aside: int = 0
     schema: str = ""
-    """The column types of a Parquet file, as an empty Parquet file in base64."""
+    """The types that a Parquet export gives back, as an empty Parquet file in base64."""

@@ -205,8 +205,8 @@ def test_the_kind_comes_from_all_rows(read):
     assert [column.kind for column in table.columns] == ["number", "text", "number"]
 
 
-def test_dates_and_times_stay_text(read):
-    table = read("a;b;c;d;v\n2020-01-02;02.01.2020;1/2/2020;10:30;1\n")
+def test_dates_stay_text(read):
+    table = read("a;b;c;d;v\n2020-01-02;02.01.2020;1/2/2020;1 Jan;1\n")
     assert [column.kind for column in table.columns] == ["text"] * 4 + ["number"]
 
 

@@ -15,7 +15,7 @@ from clusterapp.arrays import Floats, Indices
 from clusterapp.messages import NO_MESSAGE, Message, tr
 from clusterapp.tables.notes import Unused
 from clusterapp.tables.numbers import missing_mask, parse_numbers
-from clusterapp.tables.reading import decimals
+from clusterapp.tables.reading import codes, decimals
 from clusterapp.tables.source import Kind, ReadOptions
 from clusterapp.tables.table import COORDINATE_NAME, Column, Table
 
@@ -48,6 +48,7 @@ class ColumnReader:
         self.marks: dict[str, str] = {}
         """The decimal mark of each column that has shown one."""
         self._expected = {name.casefold(): mark for name, mark in options.decimals.items()}
+        self._units = {name.casefold(): set(units) for name, units in options.units.items()}
 
     @property
     def common_mark(self) -> str:
@@ -58,19 +59,27 @@ class ColumnReader:
     def read(self, cells: pl.DataFrame, lines: Indices) -> tuple[pl.DataFrame, list[Column]]:
         typed = not self.separator
         clues = decimals.top_clues(cells, typed)
+        units: dict[str, set[str]] = {}
+
+        def reading(texts: pl.Series, mark: str, kind: Kind | None) -> Column:
+            units[texts.name] = set(self._units.get(texts.name.casefold(), ()))
+            return _read_column(texts, mark, kind, units[texts.name])
 
         def first_reading(texts: pl.Series) -> Column:
             name = texts.name
             mark = self.decimal or self.marks.get(name) or clues[name].mark or "."
-            return _read_column(texts, mark, self.kinds.get(name))
+            return reading(texts, mark, self.kinds.get(name))
 
         columns = each_column(first_reading, cells)
         for column, texts in zip(columns, cells, strict=True):
-            if column.kind == "number" and not self.decimal and column.name not in self.marks:
-                if not clues[column.name].mark:
-                    clues[column.name] = decimals.all_clues(texts, typed)
-                if mark := clues[column.name].mark:
-                    self.marks[column.name] = mark
+            name = column.name
+            if column.kind == "number" and not (clues[name].mark or name in self.marks):
+                clues[name] = decimals.all_clues(texts, typed)
+        for i in self._lists(cells, columns, clues):
+            columns[i] = _read_column(cells.to_series(i), ".", "text", set())
+        for column in columns:
+            if column.kind == "number" and not self.decimal and (mark := clues[column.name].mark):
+                self.marks.setdefault(column.name, mark)
         elsewhere = decimals.file_mark(self.marks.values())
         for column in columns:
             name, found = column.name, clues[column.name]
@@ -90,9 +99,25 @@ class ColumnReader:
                     texts = _with_decimal_commas(texts)
                     cells.replace_column(i, texts)
                 if retyped or (mark != column.decimal and column.name in self.marks):
-                    column = _read_column(texts, mark, "number")
+                    column = reading(texts, mark, "number")
                 columns[i] = replace(column, decimal=mark)
+                self._units[column.name.casefold()] = units[column.name]
         return cells, columns
+
+    def _lists(
+        self, cells: pl.DataFrame, columns: list[Column], clues: dict[str, decimals.Clues]
+    ) -> list[int]:
+        """The number columns that hold lists of answers, such as `1,2`."""
+        numbers = [(i, c) for i, c in enumerate(columns) if c.kind == "number"]
+        points = any(clues[column.name].mark == "." for _, column in numbers)
+        return [
+            i
+            for i, column in numbers
+            if (clues[column.name].commas or len(column.strays))
+            and column.name not in self.kinds
+            and column.name.casefold() not in self._expected
+            and codes.are_lists(cells.to_series(i), points)
+        ]
 
     def _expected_mark(self, name: str) -> str:
         """Nothing, if a column has shown that this file writes its numbers in another way."""
@@ -121,16 +146,19 @@ def _with_decimal_commas(texts: pl.Series) -> pl.Series:
     return texts.str.replace(".", ",", literal=True).zip_with(plain, texts)
 
 
-def _read_column(texts: pl.Series, decimal: str, kind: Kind | None) -> Column:
+def _read_column(texts: pl.Series, decimal: str, kind: Kind | None, units: set[str]) -> Column:
     if kind == "text":
         return Column(texts.name, "text", missing=int(missing_mask(texts).sum()))
-    units: set[str] = set()
     values, strays = parse_numbers(texts, decimal, units)
     missing = int(np.count_nonzero(np.isnan(values)))
     listed = ", ".join(sorted(units)[:5])
     mixed = Unused.MIXED_UNITS(units=listed) if len(units) > 1 else NO_MESSAGE
     column = Column(texts.name, "number", values, missing, strays, mixed, decimal=decimal)
-    if kind == "number" or (_mostly_numbers(texts, column) and not _long_codes(texts, column)):
+    if kind == "number" or (
+        _mostly_numbers(texts, column)
+        and not _long_codes(texts, column)
+        and not codes.are_codes(texts, column)
+    ):
         return column
     return Column(texts.name, "text", missing=missing - len(strays))
 

@@ -15,11 +15,15 @@ import polars as pl
 from clusterapp.arrays import Floats, Mask
 from clusterapp.errors import InputError
 from clusterapp.messages import Message, tr, trn
+from clusterapp.tables.durations import DURATION
 from clusterapp.tables.notes import Aside, ReadingNote
-from clusterapp.tables.numbers import parse_numbers
+from clusterapp.tables.numbers import has_tail, parse_numbers
 from clusterapp.tables.reading.records import COMMENT, Record, reads_as_prose, trimmed
 
 HEAD_ROWS = 300
+_LONGEST_GROUP = 40
+# What survey tools put under a question that has one column.
+_RESPONSE = ("Response", "Open-Ended Response")  # untranslated
 _KEY = re.compile(r".*:|.* (?:by|on|at)", re.IGNORECASE)
 _RULER = re.compile(r"[ :+]*[-=][ :+]*[-=][-= :+]*")
 _UNIT = re.compile(
@@ -64,12 +68,13 @@ class CellKinds:
         width = max(1, *map(len, kept))
         flat = [cell.strip() or None for row in kept for cell in row + [""] * (width - len(row))]
         texts = pl.Series(flat, dtype=pl.String)
-        values, strays = parse_numbers(texts, ".")
+        values, strays = parse_numbers(texts, ".", {DURATION})
         words = np.zeros(len(flat), bool)
         words[strays] = ~texts.gather(strays).str.contains(r"(?i)^[-+]?inf(inity)?$").to_numpy()
-        self.values: Floats = values.reshape(-1, width)
+        names = _are_names(texts, values.reshape(-1, width))
+        self.values: Floats = np.where(names, np.nan, values.reshape(-1, width))
         self.numbers: Mask = ~np.isnan(self.values)
-        self.words: Mask = words.reshape(-1, width)
+        self.words: Mask = words.reshape(-1, width) | names
         self.filled: Mask = texts.is_not_null().to_numpy().reshape(-1, width)
         self.fill = self.filled.sum(axis=1)
 
@@ -86,6 +91,15 @@ class CellKinds:
         }
         own = self.texts(row, self.words[row] & numeric)
         return any(word in strays or _STAND_IN.fullmatch(word) for word in own)
+
+
+def _are_names(texts: pl.Series, values: Floats) -> Mask:
+    """`10 cm`, `2020*` or `08:00` in a column of plain numbers may well be its name."""
+    numbers = ~np.isnan(values)
+    tailed = numbers & has_tail(texts).reshape(values.shape)
+    unlike = 2 * tailed.sum(axis=0) <= numbers.sum(axis=0)
+    among_plain = (numbers & ~tailed).any(axis=1, keepdims=True)
+    return tailed & unlike & ((values == np.rint(values)) | ~among_plain)
 
 
 class _Head(CellKinds):
@@ -290,6 +304,8 @@ def _are_groups(head: _Head, upper: int, lower_may_be_data: bool) -> bool:
         return False
     if not lower_may_be_data:
         return not tells_apart(head.records[lower])
+    if sum(cell.strip() in _RESPONSE for cell in head.records[lower]) > 1:
+        return not (head.numbers[lower].any() or head.filled[lower, head.first])
     # A name that spans both rows leaves one of its two cells empty, as no row of data would.
     spanning = not (head.filled[upper, head.first] and head.filled[lower, head.first])
     groups = head.records[upper][head.first : np.flatnonzero(head.used)[-1] + 1]
@@ -309,7 +325,10 @@ def _joined(upper: Record, lower: Record) -> Record:
     names, group = [], ""
     for above, name in zip_longest(upper, lower, fillvalue=""):
         group = above.strip() or (group if name.strip() else "")
-        names.append(f"{group} {name.strip()}".strip())
+        name = "" if group and name.strip() in _RESPONSE else name.strip()
+        # After a long question, the part that tells the columns apart would be cut off on screen.
+        long = name and len(group) > _LONGEST_GROUP
+        names.append(f"{name} ({group})" if long else f"{group} {name}".strip())
     return names
 
 

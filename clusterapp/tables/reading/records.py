@@ -12,7 +12,8 @@ import polars as pl
 from clusterapp import activity
 from clusterapp.arrays import Indices
 from clusterapp.tables import limits
-from clusterapp.tables.numbers import could_be_number, parse_numbers
+from clusterapp.tables.durations import DURATION
+from clusterapp.tables.numbers import could_be_number, has_tail, parse_numbers
 
 Record = list[str]
 COMMENT = re.compile(r"#(?: |$)|//|@(?:relation|attribute|data)\b", re.IGNORECASE)
@@ -182,10 +183,13 @@ def detect_separator(sample: str) -> str:
             if separator == _ONE_COLUMN or any(len(row) > 1 for row in rows):
                 splits[separator] = rows
     texts = list({cell for rows in splits.values() for row in rows for cell in row[:30]})
-    values = parse_numbers(pl.Series(texts, dtype=pl.String), ".")[0]
-    numbers = {text for text, value in zip(texts, ~np.isnan(values), strict=True) if value}
+    series = pl.Series(texts, dtype=pl.String)
+    read = ~np.isnan(parse_numbers(series, ".", {DURATION})[0])
+    numbers = {mark: set(series.filter(read)) for mark in splits}
+    if len({len(row) for row in splits.get(" ", ())}) == 1:  # `1 b` under `x y` is two cells.
+        numbers[_ONE_COLUMN] = set(series.filter(read & ~has_tail(series)))
     quoted = {found[1:-1].replace('""', '"') for found in re.findall(_QUOTED, sample)}
-    best = max(splits, key=lambda mark: _score(splits[mark], mark, numbers, quoted))
+    best = max(splits, key=lambda mark: _score(splits[mark], mark, numbers[mark], quoted))
     if best != _ONE_COLUMN:
         return best
     unquoted = re.sub(_QUOTED, "", sample)

@@ -14,6 +14,7 @@ from clusterapp.arrays import Indices
 from clusterapp.errors import InputError
 from clusterapp.messages import tr, trn
 from clusterapp.tables import parquet_types
+from clusterapp.tables.numbers import NOTED_GAP
 from clusterapp.tables.source import Dialect, Source
 from clusterapp.tables.table import Table
 from clusterapp.tables.writing import outgoing, xlsx_writer
@@ -23,7 +24,10 @@ from clusterapp.tables.writing.text_writer import TextEncoder, recode
 
 Extra = Mapping[str, pl.Series]
 _PLAIN = Dialect()
-_UNWRITABLE = (".xls", ".xlsm", ".xlsb", ".ods", ".json", ".zip", ".pdf", ".html", ".clusterapp")
+_UNWRITABLE = (
+    *(".xls", ".xlsm", ".xlsb", ".ods", ".arff", ".sav", ".zsav", ".dta"),
+    *(".json", ".zip", ".pdf", ".html", ".clusterapp"),
+)
 
 
 @dataclass(frozen=True)
@@ -239,6 +243,8 @@ def _lossless(column: Outgoing) -> pl.Series:
         return column.data
     numbers = column.numbers()
     if numbers.null_count() > own.missing:
+        return column.data
+    if own.missing and column.data.str.contains(rf"^\s*(?:{NOTED_GAP})\s*$").any():
         return column.data
     whole = column.data.cast(pl.Int64, strict=False)
     return whole if whole.null_count() == own.missing else numbers

@@ -7,12 +7,12 @@ import numpy as np
 import polars as pl
 
 from clusterapp.arrays import Indices
-from clusterapp.tables.numbers import UNIT, missing_mask, number_texts, parse_numbers
+from clusterapp.tables.numbers import missing_mask, more_than_numbers, number_texts, parse_numbers
 from clusterapp.tables.table import Column, Table, free_name
 
 _FORMULA = r"^\s*[-+=@]"
-# What a number would lose: leading zeros, digits past the fifteenth, a percent or currency sign.
-_MORE_THAN_A_NUMBER = rf"^\s*[-+]?(?:0[0-9]|[0-9]{{16,}}\s*$)|{UNIT}"
+# A number would lose leading zeros, and digits past the fifteenth.
+_CODE = r"^\s*[-+]?(?:0[0-9]|[0-9]{16,}\s*$)"
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,8 @@ class Outgoing:
         elif self.column is None or self.column.values is None:
             values = np.full(len(self.data), np.nan)
         else:
-            more = self.data.str.contains(_MORE_THAN_A_NUMBER).fill_null(False).to_numpy()
+            more = self.data.str.contains(_CODE).fill_null(False).to_numpy()
+            more = more | more_than_numbers(self.data)
             values = np.where(more, np.nan, self.column.values)
         return pl.Series(np.where(np.isfinite(values), values, np.nan), nan_to_null=True)
 
