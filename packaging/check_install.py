@@ -21,6 +21,7 @@ ALGORITHMS = (
     "dbscan",
 )
 ROWS = 60
+SAMPLES = Path(__file__).absolute().parents[1] / "tests" / "tables" / "faults"
 
 
 def check(program: Path, folder: Path) -> None:
@@ -45,6 +46,8 @@ def check(program: Path, folder: Path) -> None:
         run("run", "kmeans", "in.csv", "--k", "3", "-o", name, "--save", "saved.clusterapp")
         names = [column["name"] for column in json.loads(run("info", name, "--json"))["columns"]]
         assert names == ["название", "x", "y", "cluster", "distance"], names
+    for name in ("weka.arff", "survey.sav", "survey.dta", "one_csv.zip"):
+        assert json.loads(run("info", str(SAMPLES / name), "--json"))["rows"] == ROWS
     run("apply", "saved.clusterapp", "in.csv", "-o", "applied.csv")
     run("run", "kmeans", "in.csv", "--k", "3", "--report", "report.html")
     assert "Cluster 3" in (folder / "report.html").read_text("utf-8")

@@ -48,7 +48,10 @@ icon = icon_picture()
 found = Analysis(
     [str(HERE / "start.py")],
     # Algorithms, commands and tabs are imported by name.
-    hiddenimports=collect_submodules("clusterapp") + collect_submodules("nanoarrow"),
+    hiddenimports=collect_submodules("clusterapp")
+    # Compiled modules import parts of these.
+    + collect_submodules("nanoarrow")
+    + collect_submodules("pyreadstat"),
     datas=collect_data_files("clusterapp")
     # It reads its version from this source file.
     + collect_data_files("nanoarrow", include_py_files=True, includes=["_static_version.py"]),

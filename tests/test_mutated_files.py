@@ -16,6 +16,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import polars as pl
+import pyreadstat
 import pytest
 
 from clusterapp.errors import InputError
@@ -35,6 +36,14 @@ HANG_SECONDS = 120
 ROWS = [["имя", "x", "y", "kind"]] + [
     [f'ряд "{i}"', f"{i % 3 * 7}.{i}", str(i * i % 17), "abc"[i % 3]] for i in range(24)
 ]
+ARFF = """% a comment
+@relation r
+@attribute 'the name' string
+@attribute x numeric
+@attribute day date "dd/MM/yyyy"
+@attribute kind {a, 'b c'}
+@data
+""" + "".join(f"'row {i}',{i}.5,{i + 1:02}/01/2020,a\n?,{i},?,'b c'\n" for i in range(6))
 SCRAPS = [
     *(bytes([byte]) for byte in b"\0\r\n\t \"',;|.-=#<>&/\xff\x80\x7f"),
     *(b"\xef\xbb\xbf", b"\xff\xfe", b"\xff\xff\xff\x7f", b"\r\n\r\n", b"sep=;\n", b"," * 40),
@@ -127,6 +136,17 @@ def ods():
     )
 
 
+def write_labelled(table, path):
+    typed = table.cells.cast({"x": pl.Float64, "y": pl.Int32}).rename({"имя": "name"})
+    typed = typed.with_columns(day=pl.col("y").cast(pl.Date), odd=pl.col("y") % 2)
+    labels = {"variable_value_labels": {"odd": {0: "no", 1: "yes"}}}
+    if path.suffix == ".dta":
+        pyreadstat.write_dta(typed, path, **labels)
+    else:
+        packing = {"compress" if path.suffix == ".zsav" else "row_compress": True}
+        pyreadstat.write_sav(typed, path, missing_ranges={"y": [16]}, **labels, **packing)
+
+
 def sound_file(path):
     table = read_pasted("\n".join(map("\t".join, ROWS)))
     if path.name == "russian.csv":
@@ -138,7 +158,18 @@ def sound_file(path):
         return ods()
     if path.suffix == ".xls":
         return (Path(__file__).parent / "tables" / "survey.xls").read_bytes()
-    if path.suffix == ".parquet":
+    if path.suffix == ".zip":
+        return zipped({"__MACOSX/._a.csv": "", "a.csv": "\n".join(map("\t".join, ROWS))})
+    if path.suffix == ".arff":
+        return ARFF.encode()
+    if path.name == "ordered.parquet":
+        return (Path(__file__).parent / "tables" / path.name).read_bytes()
+    if path.name == "units.csv":
+        rows = (f"{i}.5 kg,{i}h {i}m,0:{i:02}:30,{i} p,{i}.1*" for i in range(24))
+        return "\n".join(["a,b,c,d,e", *rows]).encode()
+    if path.suffix in (".sav", ".zsav", ".dta"):
+        write_labelled(table, path)
+    elif path.suffix == ".parquet":
         typed = table.cells.cast({"x": pl.Float64, "y": pl.Int32, "kind": pl.Categorical})
         typed.with_columns(day=pl.col("y").cast(pl.Date)).write_parquet(path, row_group_size=16)
     elif path.suffix == ".clusterapp":
@@ -157,7 +188,7 @@ def use_table(path):
     table = read_table(path)
     write_table(path.with_name("out.csv"), table)
     prepare(table, choose_preparation(table))
-    if table.source.format != "workbook":
+    if table.source.format not in ("workbook", "spss", "stata"):
         list(read_batches(path))
 
 
@@ -178,10 +209,17 @@ def use_project(path):
         ("packed.csv.gz", mutate_gzip, 0.5),
         ("typed.parquet", overwrite, 1),
         ("saved.clusterapp", mutate_zip, 1),
-        # Each workbook starts a process.
+        ("ordered.parquet", overwrite, 1),
+        ("units.csv", mutate, 0.5),
+        ("weka.arff", mutate, 1),
+        ("packed.zip", overwrite, 1),
+        # Each of these starts a process.
         ("book.xlsx", mutate_zip, 0.08),
         ("book.ods", mutate_zip, 0.08),
         ("book.xls", overwrite, 0.08),
+        ("survey.sav", overwrite, 0.08),
+        ("survey.zsav", overwrite, 0.04),
+        ("survey.dta", overwrite, 0.08),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

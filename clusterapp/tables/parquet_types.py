@@ -18,6 +18,7 @@ os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
 
 _OFFSET = re.compile(r"([-+])(\d\d):?(\d\d)")
 _ARROW_SCHEMA = "ARROW:schema"
+_ORDERED = 1
 _DIGITS = {"ms": 3, "us": 6, "ns": 9}
 _MOMENT = "%Y-%m-%d %H:%M:%S%.f"
 
@@ -41,6 +42,16 @@ def index_columns(source: Source) -> list[str]:
     with suppress(KeyError, TypeError, ValueError):
         listed = json.loads(_metadata(source)["pandas"])["index_columns"]
         return [name for name in listed if isinstance(name, str)]
+    return []
+
+
+def ordered_dictionaries(metadata: Mapping[str, str]) -> list[str]:
+    """The columns that pandas or R wrote as ordered categories. polars forgets the order."""
+    import nanoarrow  # Few files need it.
+
+    with suppress(KeyError, ValueError, RuntimeError):
+        stream = nanoarrow.ArrayStream.from_readable(base64.b64decode(metadata[_ARROW_SCHEMA]))
+        return [c.name for c in nanoarrow.c_schema(stream.schema).children if c.flags & _ORDERED]
     return []
 
 

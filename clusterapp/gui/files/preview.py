@@ -69,6 +69,9 @@ _APPLICABLE = {
     "text": {"separator", "decimal", "encoding", "header_row"},
     "workbook": {"sheet", "decimal", "header_row"},
     "parquet": {"decimal"},
+    "arff": {"encoding"},
+    "spss": {"encoding"},
+    "stata": {"encoding"},
 }
 Button = QDialogButtonBox.StandardButton
 

@@ -39,7 +39,7 @@ def checked_content(content: bytes) -> bytes:
             return _rewritten(archive, ["content.xml"], lambda xml: _mended_ods(extent.check(xml)))
         sheets = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
         if not sheets:
-            raise InputError(tr("The file is a zip archive, not a workbook. Unpack it first."))
+            raise InputError(tr("The file is no xlsx or ods workbook. Save it as one, or as CSV."))
         odd = [name for name in sheets if _checked_sheet_is_odd(archive, name)]
         return _rewritten(archive, odd, _mended_xlsx) if odd else content
 

@@ -15,7 +15,10 @@ from clusterapp.errors import InputError
 from clusterapp.messages import tr
 from clusterapp.runtime import load_polars
 from clusterapp.tables.limits import check_memory
+from clusterapp.tables.reading import zipped
+from clusterapp.tables.reading.arff import ArffFile, is_arff
 from clusterapp.tables.reading.decimals import AmbiguousNumbers
+from clusterapp.tables.reading.labelled import package_of, read_labelled
 from clusterapp.tables.reading.parquet import ParquetFile
 from clusterapp.tables.reading.text import TextFile
 from clusterapp.tables.reading.workbook import read_workbook
@@ -32,11 +35,13 @@ __all__ = [  # untranslated
 ]
 
 SUFFIXES = (
-    *(".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".gz"),
-    *(".xlsx", ".xlsm", ".xls", ".ods", ".parquet"),
+    *(".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".gz", ".zip"),
+    *(".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".arff", ".sav", ".zsav", ".dta"),
 )
 _DETECT = ReadOptions()
-_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_XLS = b"\xd0\xcf\x11\xe0"
+_Opened = Table | TextFile | ParquetFile | ArffFile
 
 
 def read_table(path: Path | str, options: ReadOptions = _DETECT) -> Table:
@@ -45,8 +50,9 @@ def read_table(path: Path | str, options: ReadOptions = _DETECT) -> Table:
 
 
 def read_batches(path: Path | str, options: ReadOptions = _DETECT) -> Iterator[Table]:
-    """The table in pieces of bounded size, however long it is. A workbook is one piece.
+    """The table in pieces of bounded size, however long it is.
 
+    A workbook, or a file of SPSS or Stata, is one piece.
     The first piece decides a column's kind: name the columns that must be numbers in `kinds`.
     """
     with _opened(Path(path), options) as opened:
@@ -63,23 +69,17 @@ def read_pasted(text: str, options: ReadOptions = _DETECT) -> Table:
 
 
 @contextmanager
-def _opened(path: Path, options: ReadOptions) -> Iterator[Table | TextFile | ParquetFile]:
+def _opened(path: Path, options: ReadOptions) -> Iterator[_Opened]:
     load_polars()
     try:
         with path.open("rb") as raw:
             file: IO[bytes] = raw if raw.seekable() else io.BytesIO(raw.read())
-            magic = file.read(4)
             check_memory()
-            if magic in _WORKBOOK_MAGIC:
-                yield read_workbook(file, path, options)
-            elif options.sheet is not None:
-                raise InputError(
-                    tr("{name} is not a workbook, so it has no sheets.", name=path.name)
-                )
-            elif magic == b"PAR1":
-                yield ParquetFile(path, options)
+            if file.read(4) in _ZIP and zipped.is_archive(file):
+                with zipped.unpacked(file, SUFFIXES) as inner, inner.open("rb") as file:
+                    yield _reader(file, inner, path, options)
             else:
-                yield TextFile(file, path, options)
+                yield _reader(file, path, path, options)
     except (BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(
             tr("Cannot read {path}: the archive is damaged or cut short.", path=path)
@@ -95,3 +95,18 @@ def _opened(path: Path, options: ReadOptions) -> Iterator[Table | TextFile | Par
         ) from error
     except MemoryError as error:
         raise InputError(tr("There is not enough memory to open {path}.", path=path)) from error
+
+
+def _reader(file: IO[bytes], path: Path, shown: Path, options: ReadOptions) -> _Opened:
+    """`shown` is the file that the user opened: `path` itself, or the archive it came from."""
+    file.seek(0)
+    start = file.read(16)
+    if start.startswith((*_ZIP, _XLS)):
+        return read_workbook(file, shown, options)
+    if options.sheet is not None:
+        raise InputError(tr("{name} is not a workbook, so it has no sheets.", name=shown.name))
+    if start.startswith(b"PAR1"):
+        return ParquetFile(path, shown, options)
+    if package := package_of(start):
+        return read_labelled(file, shown, package, options)
+    return (ArffFile if is_arff(file, options) else TextFile)(file, shown, options)

@@ -10,10 +10,11 @@ from clusterapp import activity
 from clusterapp.errors import InputError
 from clusterapp.messages import tr
 from clusterapp.tables import limits
-from clusterapp.tables.parquet_pages import int96_columns, unpacked_sizes
-from clusterapp.tables.parquet_types import encoded_schema, index_columns
+from clusterapp.tables.parquet_pages import dictionary_file, int96_columns, unpacked_sizes
+from clusterapp.tables.parquet_types import encoded_schema, index_columns, ordered_dictionaries
 from clusterapp.tables.reading.body import column_names
 from clusterapp.tables.reading.typed import NUMBERS, TypedBuilder, as_cells
+from clusterapp.tables.roles import Declared, Role
 from clusterapp.tables.source import ReadOptions, Source
 from clusterapp.tables.table import Table
 
@@ -21,7 +22,8 @@ _BATCH_CELLS = 2_000_000
 
 
 class ParquetFile:
-    def __init__(self, path: Path, options: ReadOptions) -> None:
+    def __init__(self, path: Path, shown: Path, options: ReadOptions) -> None:
+        """`shown` is the file that the user opened: `path` itself, or the archive it came from."""
         self._options = options
         with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as view:
             self._group_sizes = unpacked_sizes(view)
@@ -36,10 +38,16 @@ class ParquetFile:
         self._names = column_names(schema.names())
         types = dict(zip(self._names, schema.dtypes(), strict=True))
         with path.open("rb") as file:
-            encoded = encoded_schema(types, pl.read_parquet_metadata(file))
-        source = Source(path, "parquet", schema=encoded)
+            metadata = pl.read_parquet_metadata(file)
+        source = Source(shown, "parquet", schema=encoded_schema(types, metadata))
+        levels = _levels(path, schema, metadata) if pl.Categorical in schema.dtypes() else {}
+        declared = {
+            name: Declared(Role.ORDINAL, levels[header])
+            for name, header in zip(self._names, schema, strict=True)
+            if header in levels
+        }
         self._builder = TypedBuilder(
-            types, schema.names(), source, options, {}, index_columns(source)
+            types, schema.names(), source, options, declared, index_columns(source)
         )
 
     def table(self) -> Table:
@@ -73,6 +81,14 @@ class ParquetFile:
             frame = self._scan.slice(start, min(step, height - start)).collect()
             frame.columns = self._names
             yield frame
+
+
+def _levels(path: Path, schema: pl.Schema, metadata: dict[str, str]) -> dict[str, tuple[str, ...]]:
+    """Of each column of ordered categories."""
+    names = [name for name in ordered_dictionaries(metadata) if schema.get(name) == pl.Categorical]
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as view:
+        files = {name: dictionary_file(view, name) for name in names}
+    return {name: tuple(pl.read_parquet(each).to_series()) for name, each in files.items() if each}
 
 
 def _scan(path: Path, legacy: list[str]) -> pl.LazyFrame:

@@ -30,7 +30,10 @@ def _options(table: Table) -> Iterator[dict[str, Any]]:
         spelling = ("separator", "decimal", "encoding")
         yield (options := options | {name: getattr(dialect, name) for name in spelling})
     kinds = {"kinds": {c.name: c.kind for c in table.columns if not c.added}}
-    if source.format != "parquet":
+    if source.format in ("arff", "spss", "stata"):
+        yield options | kinds
+        yield (options := options | {"encoding": dialect.encoding})
+    if source.format in ("text", "workbook"):
         yield options | {"header_row": source.header_row}
         yield options | kinds
         options |= {"header_row": source.header_row}

@@ -28,6 +28,7 @@ class TypedBuilder:
         options: ReadOptions,
         declared: Mapping[str, Declared],
         index: Collection[str] = (),
+        separator: str = "\t",
     ) -> None:
         """`types` go by the table's names, and `headers` are the file's."""
         self._headers = dict(zip(types, headers, strict=True))
@@ -38,7 +39,7 @@ class TypedBuilder:
             for name, dtype in types.items()
             if not (dtype.is_numeric() or dtype in (pl.String, pl.Duration))
         }
-        self._reader = ColumnReader("\t", replace(options, kinds={**words, **options.kinds}))
+        self._reader = ColumnReader(separator, replace(options, kinds={**words, **options.kinds}))
 
     def build(self, numbers: pl.DataFrame, cells: pl.DataFrame, start: int = 0) -> Table:
         """`numbers` are the `NUMBERS` of a frame, and `cells` all of it `as_cells`."""
@@ -52,7 +53,7 @@ class TypedBuilder:
             found |= {c.name: c for c in self._reader.read(pl.DataFrame(others), lines)[1]}
         columns = []
         for name, header in self._headers.items():
-            column = replace(found[name], declared=self._declared[name])
+            column = _with_declared(found[name], self._declared[name])
             if name != header:
                 column = replace(column, header=header)
             if name in self._index:
@@ -64,6 +65,19 @@ class TypedBuilder:
 
 def as_cells(frame: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(each_column(lambda series: as_texts(series).alias(series.name), frame))
+
+
+def code_text(code: float | str) -> str:
+    return code if isinstance(code, str) else str(code).removesuffix(".0")
+
+
+def _with_declared(column: Column, declared: Declared) -> Column:
+    """Codes for gaps are numbers or texts, as the column has turned out to be."""
+    if not declared.missing_codes:
+        return replace(column, declared=declared)
+    texts = pl.Series([code_text(code) for code in declared.missing_codes])
+    codes = texts if column.kind == "text" else texts.cast(pl.Float64, strict=False).drop_nulls()
+    return replace(column, declared=replace(declared, missing_codes=tuple(codes)))
 
 
 def _implied(dtype: pl.DataType) -> Declared:

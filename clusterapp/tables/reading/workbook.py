@@ -39,9 +39,8 @@ def read_workbook(file: IO[bytes], path: Path, options: ReadOptions) -> Table:
     activity.report(None, tr("Reading the workbook"))
     limits.check_size(unpacked=file.seek(0, io.SEEK_END))
     file.seek(0)
-    plain = replace(options, kinds=dict(options.kinds), decimals=dict(options.decimals))
     try:
-        return isolated(_read, file.read(), path, plain)
+        return isolated(_read, file.read(), path, options.picklable())
     except ReaderFailed as error:
         raise InputError(_DAMAGED) from error
     except MemoryError as error:
