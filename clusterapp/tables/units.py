@@ -91,9 +91,8 @@ def unit_name(word: str) -> str:
     return f"{name}/{unit_name(below) or below}" if slash and (name := unit_name(above)) else ""
 
 
-def _is_flag(word: str, fractions: bool) -> bool:
-    spaced = word[:1] == " " and re.fullmatch(_FLAGS, word.strip())
-    return bool(spaced or (fractions and word in ("e", "p", "r")))
+def _is_flag(word: str, attached: str) -> bool:
+    return bool(re.fullmatch(rf" +{_FLAGS}|{attached}", word))
 
 
 def _unit(word: str, fractions: bool) -> str:
@@ -104,16 +103,19 @@ def _unit(word: str, fractions: bool) -> str:
 
 
 def units_of_tails(
-    tails: Mapping[str, int], known: Set[str], *, bare: bool, fractions: bool
+    tails: Mapping[str, int], known: Set[str], *, bare: bool, fractions: bool, large: bool
 ) -> dict[str, str]:
     """The unit that each tail gives its number, or "" for a mere mark. Other tails are left out.
 
     `tails` counts what follows the numbers of one column, and `known` are its units so far.
     `bare`: some number other than 0 has no tail. `fractions`: some number is not whole.
+    `large`: some number has five digits.
     """
+    # With no space, 7b is a code, 1.2b a billion, and 50p pence.
+    attached = "b?e?p?r?" if large else "[epr]" if fractions and "£" not in known else ""
     words = {tail: _word(tail) for tail in tails}
     units = {tail: _unit(word, fractions) for tail, word in words.items()}
-    marks = {tail for tail, word in words.items() if not word or _is_flag(word, fractions)}
+    marks = {tail for tail, word in words.items() if not word or _is_flag(word, attached)}
     found = {tail: unit for tail, unit in units.items() if unit}
     # Among flags and bare numbers, `12 s` and `12 d` are no seconds and days.
     letters = all(tail in marks and len(words[tail]) == 2 for tail in found)

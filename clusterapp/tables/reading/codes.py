@@ -24,7 +24,8 @@ def are_codes(texts: pl.Series, column: Column) -> bool:
             and top.str.contains("^[0-9]+E[0-9]{2}$").all()
             and top.str.contains("E0", literal=True).any()
         )
-    if column.extent[0] < 0 or top.str.contains("[0-9][.,][0-9]").any():
+    assert column.values is not None
+    if column.extent[0] < 0 or (column.values[:_SAMPLE] % 1 > 0).any():
         return False
     strays = texts.gather(column.strays[:_SAMPLE])
     if top.str.contains(_EXPONENT).any():

@@ -114,6 +114,7 @@ class ColumnReader:
             i
             for i, column in numbers
             if (clues[column.name].commas or len(column.strays))
+            and not clues[column.name].dots
             and column.name not in self.kinds
             and column.name.casefold() not in self._expected
             and codes.are_lists(cells.to_series(i), points)
@@ -147,7 +148,7 @@ def _with_decimal_commas(texts: pl.Series) -> pl.Series:
 
 
 def _read_column(texts: pl.Series, decimal: str, kind: Kind | None, units: set[str]) -> Column:
-    if kind == "text":
+    if kind == "text" or (kind is None and _plainly_text(texts, decimal, units)):
         return Column(texts.name, "text", missing=int(missing_mask(texts).sum()))
     values, strays = parse_numbers(texts, decimal, units)
     missing = int(np.count_nonzero(np.isnan(values)))
@@ -161,6 +162,15 @@ def _read_column(texts: pl.Series, decimal: str, kind: Kind | None, units: set[s
     ):
         return column
     return Column(texts.name, "text", missing=missing - len(strays))
+
+
+def _plainly_text(texts: pl.Series, decimal: str, units: set[str]) -> bool:
+    """A sample with many words and no number saves trying every cell of a long column."""
+    if len(texts) < 20_000:
+        return False
+    sample = texts.gather(np.random.default_rng(0).integers(len(texts), size=1_000))
+    values, strays = parse_numbers(sample, decimal, set(units))
+    return len(strays) >= 50 and bool(np.isnan(values).all())
 
 
 def _mostly_numbers(texts: pl.Series, column: Column) -> bool:
