@@ -105,11 +105,13 @@ def _cache_class() -> type:
 
         def load_overload(self, signature: Any, context: Any) -> Any:
             try:
-                return super().load_overload(signature, context)
+                found = super().load_overload(signature, context)
             except Exception:
                 with suppress(Exception):
                     self.flush()  # Saving reads the index too, so a damaged one must go.
                 return None
+            # Two processes that save a kernel under different norms at once may take one file.
+            return found if found and found.signature.args == tuple(signature) else None
 
         def save_overload(self, signature: Any, compiled: Any) -> None:
             # A full disk must not fail the run.

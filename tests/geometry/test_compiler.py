@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -34,7 +35,8 @@ def launch(tmp_path):
     (tmp_path / "callee.py").write_text(CALLEE.format(2))
 
     def launch(prelude="", folder=tmp_path):
-        environment = os.environ | {"PYTHONPATH": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
+        path = os.pathsep.join([str(tmp_path), str(Path(__file__).parents[2])])
+        environment = os.environ | {"PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": "1"}
         environment |= {"XDG_CACHE_HOME": str(tmp_path / "home"), "NUMBA_CACHE_DIR": ""}
         command = [sys.executable, "-c", MAIN.format(prelude)]
         return subprocess.check_output(command, cwd=folder, env=environment, text=True).strip()
@@ -93,6 +95,13 @@ def test_a_damaged_cache_is_a_miss_and_is_mended(launch, tmp_path, pattern, dama
         whole[:middle] + bytes(byte ^ 255 for byte in whole[middle:][:9]) + whole[middle + 9 :]
     )
     path.write_bytes({"empty": b"", "cut": whole[:middle], "flipped": flipped}[damage])
+    assert [launch(), launch()] == ["21 compiled", "21 cached"]
+
+
+def test_code_that_was_cached_for_other_types_is_a_miss(launch, tmp_path):
+    launch("from caller import whole; whole(10); whole(0.5); sys.exit()")
+    whole, real = sorted(tmp_path.rglob("*.nbc"))
+    whole.write_bytes(real.read_bytes())
     assert [launch(), launch()] == ["21 compiled", "21 cached"]
 
 
