@@ -24,6 +24,13 @@ _KM_DECIMALS, _KM_SLACK = 9, 4e-10
 """Arcs are kept to a micrometre, so a typed length comes back as typed and holds its boundary."""
 
 
+def globe_chord(km: float) -> float:
+    """Past the antipode it grows as `km` does, so that every length has a chord of its own."""
+    reach = km + _KM_SLACK if km else 0.0
+    arc = min(reach, math.pi * EARTH_RADIUS)
+    return _DIAMETER * math.sin(arc / _DIAMETER) + (reach - arc)
+
+
 class Distance(Enum):
     """All but Manhattan are Euclidean between the points that the space makes."""
 
@@ -55,11 +62,7 @@ class Distance(Enum):
 
     def chord(self, length: float) -> float:
         """A length as the user states it, as kernels measure it: through the globe."""
-        if self.sphere is None or length == 0:
-            return length
-        arc = min(length + _KM_SLACK, math.pi * EARTH_RADIUS)
-        # Past the antipode both grow alike, so that every length has a chord of its own.
-        return _DIAMETER * math.sin(arc / _DIAMETER) + (length + _KM_SLACK - arc)
+        return length if self.sphere is None else globe_chord(length)
 
     def length(self, chords: Lengths) -> Lengths:
         """What kernels measured, as the user sees it: along the globe."""

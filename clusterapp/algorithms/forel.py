@@ -37,9 +37,10 @@ class ForelParameters(Parameters):
 
 def run(problem: Problem, parameters: ForelParameters, pace: Pace) -> Drafts:
     """Pulsar's stages, with a fixed radius and clusters of any size."""
+    radius = problem.distance.length(parameters.radius)
     rule = Rule(
-        r_min=parameters.radius,
-        r_max=parameters.radius,
+        r_min=radius,
+        r_max=radius,
         n_min=1,
         n_max=len(problem.points),
         delta=0.0,

@@ -97,6 +97,7 @@ class PulsarParameters(Parameters):
 
 def run(problem: Problem, parameters: PulsarParameters, pace: Pace) -> Drafts:
     given = {name: getattr(parameters, name) for name in Rule._fields if name != "max_moves"}
+    given |= {name: problem.distance.length(given[name]) for name in ("r_min", "r_max", "delta")}
     rule = Rule(**given, max_moves=_MAX_MOVES)
     amend = partial(_with_radius, rule, problem.distance)
     return Stages(problem, rule, "r_max", _REMOVE, keys.RADIUS, amend).run(parameters, pace)
@@ -105,8 +106,7 @@ def run(problem: Problem, parameters: PulsarParameters, pace: Pace) -> Drafts:
 def _with_radius(rule: Rule, distance: Distance, step: Step, roller: Roller) -> Step:
     """A move's step, with what it did to the radius and why."""
     state, shapes = roller.state, step.shapes
-    before, after = (distance.length(float(state[name])) for name in ("seen_radius", "radius"))
-    rule = rule._replace(r_min=distance.length(rule.r_min), r_max=distance.length(rule.r_max))
+    before, after = float(state["seen_radius"]), float(state["radius"])
     oscillations = int(state["oscillations"])
     turned = oscillations > state["seen_oscillations"]
     if state["seen_rows"] < rule.n_min:
@@ -124,7 +124,7 @@ def _with_radius(rule: Rule, distance: Distance, step: Step, roller: Roller) -> 
         )
     if after != before:
         text = tr("next r = {radius}", radius=narration.short(after))
-        shapes += (Circle(roller.places[CENTER].copy(), float(state["radius"]), text),)
+        shapes += (Circle(roller.places[CENTER].copy(), distance.chord(after), text),)
     return replace(
         step,
         caption=f"{step.caption} {reason}",

@@ -117,8 +117,8 @@ class Stages:
     def _move(self, roller: Roller) -> Step:
         problem, state = self.problem, roller.state
         center, seen = roller.places[CENTER].copy(), roller.places[SEEN].copy()
-        rows, chord = int(state["seen_rows"]), float(state["seen_radius"])
-        radius = problem.distance.length(chord)
+        rows, radius = int(state["seen_rows"]), float(state["seen_radius"])
+        chord = problem.distance.chord(radius)
         shift = float(distances_to(center[None], seen, problem.distance)[0])
         stage, first = int(state["stages"]) + 1, state["moves"] == 1
         means, shapes = self._finished_balls(roller)

@@ -80,7 +80,7 @@ def _squares(points: Floats, point: Floats, squares: Floats, norm: Norm) -> None
 
 
 def distances_to(points: Floats, point: Floats, distance: Distance) -> Floats:
-    """From each of a few points to `point`, as the user sees them. Ties are the kernels' own."""
+    """From each of a few points to `point`, rounded as in the kernels, in the user's terms."""
     squares = np.empty(len(points))
     _squares(frozen(points), frozen(point[None]), squares, distance.norm)
     return distance.length(np.sqrt(squares))

@@ -10,6 +10,7 @@ import numpy as np
 
 from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Labels
+from clusterapp.distance import globe_chord
 from clusterapp.geometry import pool
 from clusterapp.geometry.balls import GONE, INSIDE, BallState, empty_ball, remove, sweep
 from clusterapp.geometry.compiler import inline, lean_kernel
@@ -19,6 +20,8 @@ from clusterapp.geometry.tree import TREE_COLUMNS, Tree, flat_tree, sorted_tree
 
 
 class Rule(NamedTuple):
+    """On the globe its lengths are km, since they are added. A record's radius is a chord."""
+
     r_min: float
     r_max: float
     n_min: int
@@ -119,6 +122,9 @@ class Roller:
         return labels
 
 
+_globe_chord = inline(globe_chord)
+
+
 @inline
 def _start_stage(
     state: Any, points: Floats, order: Labels, rule: Rule, places: Floats, labels: Labels
@@ -135,7 +141,7 @@ def _start_stage(
 
 
 @inline
-def _move(state: Any, rule: Rule, totals: Floats, places: Floats) -> None:
+def _move(state: Any, rule: Rule, totals: Floats, places: Floats, reach: float) -> None:
     empty = state.phase == _RESTORING
     rows, radius = 0 if empty else int(totals[0, -1]), state.radius
     state.settled = empty or state.changed == 0
@@ -143,7 +149,7 @@ def _move(state: Any, rule: Rule, totals: Floats, places: Floats) -> None:
     for column in range(places.shape[1]):
         places[SEEN, column] = places[CENTER, column]
         if not empty:
-            places[HELD, column], state.held_radius = places[CENTER, column], radius
+            places[HELD, column], state.held_radius = places[CENTER, column], reach
             places[CENTER, column] = mean_at(totals, 0, column)
 
     step = rule.delta / (1 + state.oscillations)
@@ -207,7 +213,10 @@ def _roll(
             continue
         if state.phase == _STARTING:
             _start_stage(state, points, order, rule, places, labels)
-        ball = (CENTER, state.radius) if state.phase == _SEARCHING else (HELD, state.held_radius)
+        reach = state.radius
+        if sphere is not None:
+            reach = _globe_chord(reach)
+        ball = (CENTER, reach) if state.phase == _SEARCHING else (HELD, state.held_radius)
         state.node, changed, spent = sweep(tree, held, places, ball[0], ball[1], state.node)
         state.changed += changed
         state.work += spent
@@ -216,7 +225,7 @@ def _roll(
             return True
         state.node = 0
         if held.totals[0, -1] > 0:
-            _move(state, rule, held.totals, places)
+            _move(state, rule, held.totals, places, reach)
             if sphere is not None:
                 lift(places[CENTER], sphere)
             budget -= 1

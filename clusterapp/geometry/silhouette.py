@@ -52,11 +52,9 @@ def _sum_addends(
         p, q = points[row, column], points[row, column + 1]
         r, s = points[row, column + 2], points[row, column + 3]
         for place in range(held):
-            a, b = tile[column, place] - p, tile[column + 1, place] - q
-            c, d = tile[column + 2, place] - r, tile[column + 3, place] - s
-            totals[place] += (addend(a, norm) + addend(b, norm)) + (
-                addend(c, norm) + addend(d, norm)
-            )
+            a, b = addend(tile[column, place] - p, norm), addend(tile[column + 1, place] - q, norm)
+            c = addend(tile[column + 2, place] - r, norm)
+            totals[place] += (a + b) + (c + addend(tile[column + 3, place] - s, norm))
     for column in range(width - width % 4, width):
         p = points[row, column]
         for place in range(held):

@@ -174,14 +174,16 @@ def forel(points, radius, mean=exact_mean, apart=distances):
     return labels
 
 
-def pulsar(points, r_min, r_max, n_min, n_max, delta, max_oscillations, mean=exact_mean):
+def pulsar(
+    points, r_min, r_max, n_min, n_max, delta, max_oscillations, mean=exact_mean, apart=distances
+):
     labels, remaining, cluster = np.full(len(points), -1), np.arange(len(points)), 0
     while len(remaining):
         rows = points[remaining]
         center, held = rows[0], np.arange(len(rows)) == 0
         radius, turns, last_change = (r_min + r_max) / 2, 0, 0
         for _ in range(1000):
-            ball = distances(rows, center) <= radius
+            ball = apart(rows, center) <= radius
             size, settled = ball.sum(), not ball.any() or np.array_equal(ball, held)
             if size:
                 held, center = ball, mean(rows[ball])

@@ -94,11 +94,12 @@ def test_a_change_during_a_run_is_in_km_too():
 @pytest.mark.parametrize("seed", range(5))
 def test_labels_are_those_of_the_literal_rules_by_haversine(seed):
     points = points_of(places := anywhere(seed=seed))
-    mean = place_above_mean
+    mean, pulsar = place_above_mean, SETTINGS["pulsar"] | {"n_min": 20, "n_max": 26}
     for name, values, expected in [
         ("threshold", {"threshold": 6000}, literal.threshold(places, 6000, haversine)),
         ("maximin", {"mu": 0.4}, literal.maximin(places, 0.4, mean=mean, apart=haversine)),
         ("forel", {"radius": 4000}, literal.forel(places, 4000, mean, haversine)),
+        ("pulsar", pulsar, literal.pulsar(places, **pulsar, mean=mean, apart=haversine)),
         ("dbscan", {"radius": 1200, "min_points": 4}, literal.dbscan(places, 1200, 4, haversine)),
     ]:
         assert_array_equal(run(name, points, **values).labels, expected, name)
@@ -140,6 +141,8 @@ def test_steps_speak_in_km_and_draw_chords():
     assert facts("maximin", "d", mu=0.5) == [pytest.approx(apart)]
     assert set(facts("forel", keys.RADIUS, radius=5600)) == {5600}
     assert facts("forel", keys.SHIFT, radius=5600)[0] == pytest.approx(apart / 2)
+    growing = SETTINGS["pulsar"] | {"n_min": 2}
+    assert facts("pulsar", keys.NEXT_RADIUS, **growing)[:2] == [4900, 5800]
     assert facts("kmeans", keys.center_move(1), k=1)[0] == pytest.approx(apart / 2)
     values = {"start_clusters": 2, "merge_distance": 5600}
     assert facts("sequential", keys.DISTANCE, **values, max_distance=1) == [pytest.approx(apart)]

@@ -148,7 +148,7 @@ def test_suggestions_and_searches_find_clear_groups(name, rows, columns):
     algorithm, problem, empty = task(name, points)
     result = solve(algorithm, problem, suggesting.suggest(algorithm, problem, empty))
     assert adjusted_rand(result.labels, truth) > 0.95
-    # On resamples, a Euclidean ball of that radius would join the groups.
+    # The result says which distance to resample with.
     euclidean = replace(problem, distance=Distance.EUCLIDEAN)
     assert stability(algorithm, euclidean, result, resamples=3).jaccard.min() > 0.8
     found = find_clusters(algorithm, problem, empty, 4).result
