@@ -4,7 +4,7 @@ import numpy as np
 
 from clusterapp.arrays import Floats, Indices
 from clusterapp.distance import L2, Norm
-from clusterapp.geometry.compiler import kernel
+from clusterapp.geometry.compiler import inline, lean_kernel
 from clusterapp.geometry.distance import addend, square_of
 from clusterapp.geometry.pool import map_chunks
 
@@ -39,7 +39,7 @@ def mean_distances(
     return own, other
 
 
-@kernel
+@inline
 def _sum_addends(
     tile: Floats, held: int, points: Floats, row: int, totals: Floats, norm: Norm
 ) -> None:
@@ -61,7 +61,7 @@ def _sum_addends(
             totals[place] += addend(tile[column, place] - p, norm)
 
 
-@kernel
+@lean_kernel
 def _measure(
     points: Floats,
     starts: Indices,
