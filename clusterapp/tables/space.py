@@ -188,7 +188,8 @@ class Space:
             for entry in saved["encoders"]
         )
         offset, spread = (np.array(saved[key], float) for key in ("offset", "spread"))
-        space = cls(encoders, offset, spread, saved["scale"], Distance(saved["distance"]))
+        distance = Distance(saved.get("distance", "euclidean"))
+        space = cls(encoders, offset, spread, saved["scale"], distance)
         fills = [encoder.fill or 0.0 for encoder in space.numbers.values()]
         if not (
             space.scale in SCALES
