@@ -1,10 +1,11 @@
 """The Python interface. The package offers each of these under its own name.
 
 `points` is a (rows, columns) array or data frame, taken unscaled, or what `prepare` returns.
+`distance` may be given with an algorithm's parameters.
 Rows and clusters are counted from 0, and -1 means no cluster.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from os import PathLike
 from pathlib import Path
@@ -22,6 +23,7 @@ from clusterapp.analysis import verdict as _verdict
 from clusterapp.analysis.cluster_count import find_clusters
 from clusterapp.analysis.suggest import suggest
 from clusterapp.arrays import Floats, Labels
+from clusterapp.distance import Distance
 from clusterapp.engine.algorithm import Algorithm
 from clusterapp.engine.inputs import is_prepared, is_table
 from clusterapp.engine.parameters import Parameters
@@ -36,7 +38,7 @@ from clusterapp.runtime import load_polars
 
 if TYPE_CHECKING:
     from clusterapp.project.project import Project
-    from clusterapp.tables.preparation import Prepared
+    from clusterapp.tables.prepared import Prepared
     from clusterapp.tables.table import Table
 
 
@@ -49,7 +51,8 @@ def cluster(points: Any, algorithm: str = "kmeans", **parameters: Any) -> Result
 def steps(points: Any, algorithm: str = "kmeans", **parameters: Any) -> Iterator[Step]:
     """Each decision of a run in turn. The last step holds the result."""
     found = algorithms.find(algorithm)
-    problem, given = _problem(points), found.parameters.build(parameters)
+    problem = _problem(points, parameters.pop("distance", None))
+    given = found.parameters.build(parameters)
     return walk(found, problem, suggest(found, problem, given))
 
 
@@ -77,10 +80,11 @@ def sweep(
     return _sweep.sweep(found, problem, given, vary or found.main_parameter, values)
 
 
-def silhouette(points: Any, labels: Any) -> Floats:
+def silhouette(points: Any, labels: Any, distance: str | None = None) -> Floats:
     """Each row's exact silhouette; NaN for a row in no cluster."""
-    problem = _problem(points)
-    return scores.silhouette(problem.points, _labels(labels, len(problem.points)))
+    problem = _problem(points, distance)
+    checked = _labels(labels, len(problem.points))
+    return scores.silhouette(problem.points, checked, problem.distance.norm)
 
 
 def adjusted_rand(first: Any, second: Any) -> float:
@@ -105,22 +109,28 @@ def stability(
 def profiles(points: Any, labels: Any) -> _profiles.Profiles:
     """Each cluster's size, means and spreads, and what sets it apart."""
     problem = _problem(points)
-    original = points.original if is_prepared(points) else None
     checked = _labels(labels, len(problem.points))
-    return _profiles.profiles(problem.points, checked, problem.columns, original)
+    if is_prepared(points):
+        return _profiles.table_profiles(points, checked)
+    return _profiles.profiles(problem.points, checked, problem.columns)
 
 
 def anomalies(points: Any, result: Result, fence: float = _anomalies.FENCE) -> _anomalies.Anomalies:
     """Score each row by its distance from the large clusters; above 1 is an anomaly."""
-    return _anomalies.anomalies(_problem_behind(points, result).points, result, fence)
+    points = _by_distance(points, _distance_of(result)) if is_prepared(points) else points
+    clustered = _problem_behind(points, result).points
+    spreads = _anomalies.Spreads.of(clustered, result)
+    return spreads.score(points.uncapped if is_prepared(points) else clustered, fence)
 
 
-def classify(points: Any, classes: Any = None, k: int | None = None) -> classification.Classifier:
+def classify(
+    points: Any, classes: Any = None, k: int | None = None, distance: str | None = None
+) -> classification.Classifier:
     """Learn k nearest neighbours from the rows that have a class (not None, NaN, "" or masked).
 
     `classes` may be a clustering result, and is left out after `prepare(..., target=...)`.
     """
-    problem = _problem(points)
+    problem = _problem(points, distance)
     if classes is not None:
         return classification.classify(problem, classes, k)
     knn = algorithms.find("knn")
@@ -145,26 +155,55 @@ def read_table(path: Path | str, **options: Any) -> "Table":
 
 
 def prepare(
-    table: "Table",
+    table: Any,
     columns: Iterable[str] | None = None,
     scale: str = "auto",
-    missing: str = "drop",
+    missing: str = "fill",
     log: Iterable[str] | None = None,
     target: str | None = None,
+    *,
+    roles: Mapping[str, str] | None = None,
+    orders: Mapping[str, Iterable[str]] | None = None,
+    weights: Mapping[str, float] | None = None,
+    missing_codes: Any = None,
+    wild: str = "auto",
+    distance: str = "euclidean",
 ) -> "Prepared":
-    """A table's points, chosen and scaled as the window and the command line would."""
-    from clusterapp.tables import preparation
+    """The points of a table or a data frame, as the window and the command line would make them."""
+    load_polars()
+    from clusterapp.tables import choosing, prepared
+    from clusterapp.tables.reading.frames import is_frame, table_of
 
-    if not isinstance(table, preparation.Table):
-        raise InputError(tr("prepare takes a table from read_table. Arrays need no preparing."))
-    columns = [columns] if isinstance(columns, str) else columns
-    log = [log] if isinstance(log, str) else [] if log is None else list(log)
-    chosen = preparation.choose_preparation(table, columns, scale, missing, log, target)
-    if unused := [name for name in log if name not in chosen.columns]:
+    if not (is_table(table) or is_frame(table)):
         raise InputError(
-            tr("log names {name!r}, which is not among the columns used.", name=unused[0])
+            tr("prepare takes a data frame, or a table from read_table. Arrays need no preparing.")
         )
-    return preparation.prepare(table, chosen)
+    table = table if is_table(table) else table_of(table)
+    logged = None if log is None else [] if _is_none(log) else _names(log)
+    chosen = choosing.choose_preparation(
+        table,
+        None if columns is None else _names(columns),
+        scale,
+        missing,
+        logged,
+        target,
+        roles=roles,
+        orders=orders,
+        weights=weights,
+        missing_codes=() if _is_none(missing_codes) else missing_codes,
+        wild=wild,
+        distance=distance,
+    )
+    chosen.check_named(logged or (), weights or ())
+    return prepared.prepare(table, chosen)
+
+
+def _is_none(given: Any) -> bool:
+    return isinstance(given, str) and given == "none"
+
+
+def _names(given: Iterable[Any]) -> list[str]:
+    return [given] if isinstance(given, str) else list(map(str, given))
 
 
 def open_project(path: Path | str) -> "Project":
@@ -181,20 +220,37 @@ def _path(path: Any) -> Path:
     return Path(path)
 
 
-def _problem(points: Any) -> Problem:
+def _problem(points: Any, distance: str | Distance | None = None) -> Problem:
+    """With no `distance`, what was prepared keeps its own."""
+    wanted = None if distance is None else Distance.named(distance)
     if is_prepared(points):
         from clusterapp.project.runs import problem_of
 
-        return problem_of(points)
+        return problem_of(_by_distance(points, wanted))
     if is_table(points):
         raise InputError(tr("Choose and scale a table's columns first: clusterapp.prepare(table)."))
-    return Problem(as_points(points), columns=tuple(map(str, getattr(points, "columns", ()))))
+    plain, names = as_points(points), tuple(map(str, getattr(points, "columns", ())))
+    if wanted not in (Distance.COSINE, Distance.MAHALANOBIS):
+        return Problem(plain, columns=names, distance=wanted or Distance.EUCLIDEAN)
+    load_polars()
+    from clusterapp.tables.fitting import space_of_points
+
+    space = space_of_points(plain, names, wanted)
+    return Problem(as_points(space.forward(plain)), None, names, space, distance=wanted)
+
+
+def _by_distance(prepared: "Prepared", distance: Distance | None) -> "Prepared":
+    if distance in (None, prepared.preparation.distance):
+        return prepared
+    from clusterapp.tables.choosing import choose_preparation
+    from clusterapp.tables.prepared import prepare
+
+    options: Any = prepared.preparation.options | {"distance": distance}
+    return prepare(prepared.table, choose_preparation(prepared.table, **options))
 
 
 def _problem_behind(points: Any, result: Result) -> Problem:
-    if not isinstance(result, Result):
-        raise InputError(tr("Give the result that clusterapp.cluster returned, not its labels."))
-    problem = _problem(points)
+    problem = _problem(points, _distance_of(result))
     if not _made_from(problem.points, result):
         raise InputError(
             tr(
@@ -203,6 +259,12 @@ def _problem_behind(points: Any, result: Result) -> Problem:
             )
         )
     return problem
+
+
+def _distance_of(result: Result) -> Distance | None:
+    if not isinstance(result, Result):
+        raise InputError(tr("Give the result that clusterapp.cluster returned, not its labels."))
+    return None if result.distance is Distance.GREAT_CIRCLE else result.distance
 
 
 def _made_from(points: Floats, result: Result) -> bool:
@@ -218,7 +280,8 @@ def _task(points: Any, name: str, values: dict[str, Any]) -> tuple[Algorithm, Pr
         raise InputError(
             tr("{name} learns from known classes: call clusterapp.classify.", name=name)
         )
-    return algorithm, _problem(points), algorithm.parameters.build(values)
+    problem = _problem(points, values.pop("distance", None))
+    return algorithm, problem, algorithm.parameters.build(values)
 
 
 def _labels(labels: Any, rows: int | None = None) -> Labels:

@@ -4,6 +4,7 @@ import math
 from enum import Enum
 from typing import TYPE_CHECKING, Final, Literal, TypeVar
 
+from clusterapp.errors import InputError
 from clusterapp.messages import tr
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ L2: Final = None
 
 EARTH_RADIUS = 6371.0088
 """The mean radius, in km."""
+CHOICES = ("euclidean", "manhattan", "cosine", "mahalanobis")
 
 _DIAMETER = 2 * EARTH_RADIUS
 _KM_DECIMALS, _KM_SLACK = 9, 4e-10
@@ -40,6 +42,19 @@ class Distance(Enum):
     MAHALANOBIS = "mahalanobis"
     GREAT_CIRCLE = "great_circle"
     """The points are places on a sphere of `EARTH_RADIUS` about the origin."""
+
+    @classmethod
+    def named(cls, name: "str | Distance") -> "Distance":
+        """One that the user can choose. Places get theirs by themselves."""
+        if (known := getattr(name, "value", name)) not in CHOICES:
+            raise InputError(
+                tr(
+                    "There is no distance {name!r}. Use: {names}.",
+                    name=known,
+                    names=", ".join(CHOICES),
+                )
+            )
+        return cls(known)
 
     @property
     def words(self) -> str:

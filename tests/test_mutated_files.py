@@ -25,7 +25,8 @@ from clusterapp.project.project import Project
 from clusterapp.project.runs import Settings, execute
 from clusterapp.project.storage.files import open_project, save_project
 from clusterapp.project.summary import summarize
-from clusterapp.tables.preparation import choose_preparation, prepare
+from clusterapp.tables.choosing import choose_preparation
+from clusterapp.tables.prepared import prepare
 from clusterapp.tables.reading.opening import read_batches, read_pasted, read_table
 from clusterapp.tables.writing.formats import write_table
 

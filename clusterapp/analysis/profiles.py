@@ -1,14 +1,17 @@
 """What each cluster is like, in the user's units and in words."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import combinations
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from clusterapp.analysis.groups import (
     Moments,
     cluster_count,
+    cluster_sizes,
     moments,
     sample_rows,
     square_distances,
@@ -20,11 +23,49 @@ from clusterapp.geometry.distance import as_centers
 from clusterapp.geometry.pool import chunk_size, map_chunks
 from clusterapp.messages import tr
 
+if TYPE_CHECKING:
+    from clusterapp.tables.prepared import Prepared
+
 _NOTABLE, _STRIKING = 0.5, 1.5
 """How many SDs from the other rows make a column "higher", and "much higher"."""
 _NAMED_COLUMNS = 3
 _RIVALS = 32
 _AXIS_COLUMNS, _AXIS_ROWS = 10, 800
+
+
+@dataclass(frozen=True, eq=False)
+class Shares:
+    """A category by cluster, over the rows that have a value."""
+
+    levels: tuple[str, ...]
+    """Each cluster's commonest."""
+    shares: Floats
+    overall: Floats
+    """The share of that same level in all the clusters."""
+    commonest: tuple[str, float]
+    """The level and its share, in all the clusters together."""
+    between: float
+    within: float
+    """The two parts of the chance that two rows differ (Gini's impurity)."""
+
+    @classmethod
+    def of(cls, labels: Labels, codes: Labels, names: Sequence[str]) -> "Shares":
+        cells, count = overlaps(labels, codes), cluster_count(labels)
+        clusters, levels, rows = (part[(cells[0] >= 0) & (cells[1] >= 0)] for part in cells)
+        sizes, total = np.bincount(clusters, rows, count).clip(1), max(rows.sum(), 1)
+        overall = np.bincount(levels, rows, len(names) + 1) / total
+        top, most = np.full(count, len(names)), np.zeros(count)
+        order = np.lexsort((-levels, rows))  # The last one that is written stays.
+        top[clusters[order]], most[clusters[order]] = levels[order], rows[order]
+        names = (*names, tr("(empty)"))
+        within = float(1 - (rows**2 / sizes[clusters]).sum() / total) if len(rows) else 0.0
+        between = max(float(overall @ (1 - overall)) - within, 0.0)
+        commonest = names[overall.argmax()], float(overall.max())
+        chosen = tuple(names[level] for level in top)
+        return cls(chosen, most / sizes, overall[top], commonest, between, within)
+
+    def text(self, cluster: int) -> str:
+        return f"{self.levels[cluster][:40]} {self.shares[cluster]:.0%}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +84,26 @@ class Profiles:
     between: Floats
     within: Floats
     """The two parts of each column's variance, in the user's units."""
+    categories: Mapping[int, Shares] = field(default_factory=dict)
+    """By column. There, a cluster's mean is the share of its commonest level."""
+
+    @property
+    def most_telling(self) -> list[int]:
+        """By explained variance. Near ties, such as a series of years, keep their order."""
+        return np.argsort(-self.explained.round(2), kind="stable").tolist()
+
+    def cell(self, cluster: int | None, column: int) -> tuple[str, str]:
+        """A mean and its spread, or a level and its share. None stands for all the clusters."""
+        if shares := self.categories.get(column):
+            own = None if cluster is None else (shares.levels[cluster], shares.shares[cluster])
+            level, share = own or shares.commonest
+            return level[:40], f"{share:.0%}"
+        mean, spread = self.overall_mean[column], self.overall_spread[column]
+        places = 1 - math.floor(math.log10(spread / 2 or 1))  # A hundredth of the spread.
+        form = f"z,.{max(places, 0)}f" if -12 < places < 9 else "z.5g"
+        if cluster is not None:
+            mean, spread = self.means[cluster, column], self.spreads[cluster, column]
+        return f"{mean:{form}}", f"± {spread:{form}}"
 
     @property
     def explained(self) -> Floats:
@@ -65,6 +126,12 @@ class Profiles:
         rest = self.overall_mean - offsets * self.sizes[cluster] / others
         parts: list[str] = []
         for column, gap in self.distinctive(cluster):
+            if shares := self.categories.get(column):
+                share, overall = shares.shares[cluster], shares.overall[cluster]
+                elsewhere = overall - (share - overall) * self.sizes[cluster] / others
+                values = {"column": self.columns[column], "level": shares.levels[cluster][:40]}
+                parts.append(_level_trait(not parts, share, np.clip(elsewhere, 0, 1), **values))
+                continue
             own, other = _distinguishable(self.means[cluster, column], rest[column])
             trait = _later_trait if parts else _first_trait
             parts.append(trait(gap, column=self.columns[column], own=own, other=other))
@@ -73,6 +140,13 @@ class Profiles:
         if len(parts) == 1:
             return f"{parts[0]}."
         return tr("{traits} and {last}.", traits=", ".join(parts[:-1]), last=parts[-1])
+
+
+def _level_trait(first: bool, own: float, other: float, **values: str) -> str:
+    values |= {"own": f"{own:.0%}", "other": f"{other:.0%}"}
+    if first:
+        return tr("{column} is {level} in {own} (against {other} of the other rows)", **values)
+    return tr("{column} is {level} in {own} (against {other})", **values)
 
 
 def _first_trait(gap: float, **values: str) -> str:
@@ -113,33 +187,53 @@ def _overall_spread(shape: Moments) -> Floats:
     return np.sqrt((shape.between + shape.within) / max(shape.sizes.sum(), 1))
 
 
-def profiles(
-    points: Floats,
-    labels: Labels,
-    columns: Sequence[str] = (),
-    original: Callable[[str], Floats] | None = None,
-) -> Profiles:
-    """`original(name)` gives a column of `points` in the user's units, where they were scaled."""
+def profiles(points: Floats, labels: Labels, columns: Sequence[str] = ()) -> Profiles:
     names = tuple(columns) or tuple(
         tr("column {number}", number=c + 1) for c in range(points.shape[1])
     )
-    shown = scaled = moments(points, labels)
-    if original is not None:
-        parts = [moments(original(name)[:, None], labels) for name in names]
-        means, variances = [p.means for p in parts], [p.variances for p in parts]
-        shown = Moments(scaled.sizes, np.hstack(means), np.hstack(variances))
+    shape = moments(points, labels)
+    return Profiles(names, shape.sizes, *_figures(shape, shape))
+
+
+def _figures(shown: Moments, clustered: Moments) -> tuple[Any, ...]:
+    """The fields of `Profiles` from `means` to `within`."""
     rows = max(shown.sizes.sum(), 1)
-    return Profiles(
-        names,
-        shown.sizes,
-        shown.means,
-        np.sqrt(shown.variances),
-        shown.overall_mean,
-        _overall_spread(shown),
-        _ratio(scaled.means - scaled.overall_mean, _overall_spread(scaled)),
-        shown.between / rows,
-        shown.within / rows,
-    )
+    deviations = _ratio(clustered.means - clustered.overall_mean, _overall_spread(clustered))
+    overall = shown.overall_mean, _overall_spread(shown)
+    parts = shown.between / rows, shown.within / rows
+    return shown.means, np.sqrt(shown.variances), *overall, deviations, *parts
+
+
+def table_profiles(prepared: "Prepared", labels: Labels) -> Profiles:
+    """In the user's units, and over the values that the table really has."""
+    space, sizes, parts, categories = prepared.space, cluster_sizes(labels), [], {}
+    for place, name in enumerate(space.columns):
+        if name in space.categories:
+            categories[place] = shares = Shares.of(labels, *prepared.levels(name))
+            parts.append(_share_figures(shares))
+            continue
+        values, counted = prepared.observed(name), labels
+        if (gaps := np.isnan(values)).any():
+            # A cluster that has no value at all falls back on the estimates.
+            seen = np.append(cluster_sizes(labels[~gaps], len(sizes)) > 0, True)
+            values, counted = prepared.original(name), np.where(gaps & seen[labels], -1, labels)
+        straight = prepared.straightened(name, values)
+        clustered = moments(straight[:, None], counted)
+        same = straight is values or name not in space.numbers
+        parts.append(_figures(clustered if same else moments(values[:, None], counted), clustered))
+    figures: list[Any] = [np.concatenate(each, axis=-1) for each in zip(*parts, strict=True)]
+    for place_on_globe in space.places:
+        at = space.columns.index(place_on_globe.longitude)
+        for means in (figures[0], figures[2]):
+            means[..., at] = place_on_globe.wrapped(means[..., at])
+    return replace(Profiles(space.columns, sizes, *figures), categories=categories)
+
+
+def _share_figures(shares: Shares) -> tuple[Floats, ...]:
+    own, overall, top = shares.shares[:, None], shares.overall[:, None], shares.commonest[1]
+    deviations = _ratio(own - overall, np.sqrt(overall * (1 - overall)))
+    whole = np.array([[top], [np.sqrt(top * (1 - top))], [shares.between], [shares.within]])
+    return own, np.sqrt(own * (1 - own)), *whole[:2], deviations, *whole[2:]
 
 
 @dataclass(frozen=True, eq=False)
@@ -244,6 +338,20 @@ def center_distances(
 
     nearest, distances = np.hstack(map_chunks(block, total, chunk_size(4 * centers.size)))
     return CenterDistances(shown, matrix, nearest.astype(np.int32), distance.length(distances))
+
+
+def best_columns(prepared: "Prepared", labels: Labels) -> tuple[str, ...]:
+    """`best_axes` among the columns that can be plotted, of which there may be one or none."""
+    space, names = prepared.space, prepared.space.quantities
+    if len(names) > 2:
+        points = prepared.points
+        if space.is_turned or names != space.coordinates:
+            points = np.column_stack(
+                [prepared.straightened(n, prepared.original(n)) for n in names]
+            )
+        names = tuple(names[column] for column in best_axes(points, labels))
+    as_map = any(names == (place.latitude, place.longitude) for place in space.places)
+    return names[::-1] if as_map else names
 
 
 def best_axes(points: Floats, labels: Labels) -> tuple[int, int]:

@@ -5,13 +5,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from clusterapp.analysis.anomalies import anomalies
 from clusterapp.analysis.compare import OTHERS, agreement
 from clusterapp.cli.terminal import figure
 from clusterapp.messages import shown, term, tr
-from clusterapp.project.analyses import PROFILES, SCORE_READINGS, SCORES, STABILITY, VERDICT
+from clusterapp.project.analyses import (
+    PROFILES,
+    SCORE_READINGS,
+    SCORES,
+    STABILITY,
+    VERDICT,
+    anomalies_of,
+)
 from clusterapp.project.runs import Run
-from clusterapp.project.summary import anomaly_reason, cluster_name, column_codes
+from clusterapp.project.summary import anomaly_reason, cluster_name, column_codes, unusual_columns
 
 _LISTED_ANOMALIES, _ANOMALIES_IN_JSON = 20, 1000
 
@@ -102,13 +108,12 @@ def _compare(run: Run, options: Namespace) -> Section:
 
 
 def _anomalies(run: Run, options: Namespace) -> Section:
-    found = anomalies(run.prepared.points, run.result, options.fence)
-    names = run.prepared.space.coordinates
+    found = anomalies_of(run, options.fence)
     ranked: list[dict[str, Any]] = [
         {
             "row": int(run.prepared.rows[point]) + 1,
             "score": float(found.scores[point]),
-            "columns": [names[column] for column, _ in found.responsible(point)],
+            "columns": unusual_columns(run, found, point),
             "reason": anomaly_reason(run, found, point),
         }
         for point in found.ranked[:_ANOMALIES_IN_JSON]

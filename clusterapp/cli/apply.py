@@ -48,6 +48,7 @@ def main(options: Namespace) -> None:
                 "names": names,
                 "sizes": sizes,
                 "rows_incomplete": applied.incomplete,
+                "rows_filled": applied.filled,
                 "rows_fitting_no_cluster": applied.misfits,
             }
         )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from clusterapp import algorithms
+from clusterapp.distance import CHOICES
 from clusterapp.errors import InputError
 from clusterapp.messages import tr
 from clusterapp.version import VERSION
@@ -51,6 +52,9 @@ def parse(words: list[str]) -> Namespace:
     parser = _Parser(f"clusterapp {name}", COMMANDS[name].description)
     COMMANDS[name].declare(parser, words[1:])
     parser.add_argument("--json", action="store_true", help=tr("print JSON in place of text"))
+    if "--missing-codes" in words[:-1]:  # argparse would take -1,-9 for a flag.
+        at = words.index("--missing-codes")
+        words = [*words[:at], "=".join(words[at : at + 2]), *words[at + 2 :]]
     options = parser.parse_args(words[1:], Namespace(command=name))
     options.parameters = {
         key.removeprefix(_PARAMETER): value
@@ -160,14 +164,38 @@ def _reading(parser: _Parser, what: str = _TABLE_OR_PROJECT) -> None:
 def _preparing(parser: _Parser) -> None:
     add = parser.add_argument_group(tr("preparing the table")).add_argument
     add("--columns", metavar="A,B", help=tr("default: the columns that info marks as used"))
+    add(
+        "--role",
+        action="append",
+        metavar="A=ROLE",
+        help=tr(
+            "measure, ordinal, category, latitude, longitude, date, identifier, class, constant or"
+            " text; may be repeated"
+        ),
+    )
+    add("--order-of", action="append", metavar="A=X,Y", help=tr("a column's words, lowest first"))
+    add("--weight", action="append", metavar="A=W", help=tr("make a column count W times as far"))
     scales = ("auto", "none", "zscore", "minmax", "robust")
-    add("--scale", choices=scales, help=tr("default: auto, z-scores if the spreads differ much"))
+    add("--scale", choices=scales, help=tr("default: auto, z-scores for different quantities"))
+    add("--log", metavar="A,B", help=tr("take their logarithm, or none; default: the skewed ones"))
+    add(
+        "--wild",
+        choices=("auto", "cap", "keep"),
+        help=tr("a few values far beyond the rest; default: capped, unless --scale is given"),
+    )
     add(
         "--missing",
-        choices=("drop", "median"),
-        help=tr("leave such rows out (default), or fill them"),
+        choices=("fill", "drop", "median"),
+        help=tr("default: fill from similar rows, where at most a third of a row is missing"),
     )
-    add("--log", metavar="A,B", help=tr("take the logarithm of these columns"))
+    add(
+        "--missing-codes",
+        metavar="X,Y",
+        help=tr("values that mean missing, as 9999 or A=9999, or none; default: detected"),
+    )
+    add(
+        "--distance", choices=CHOICES, help=tr("default: euclidean, and for places along the globe")
+    )
 
 
 def _writing(parser: _Parser, required: bool = False) -> Callable[..., Any]:

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from clusterapp import activity
 from clusterapp.analysis.anomalies import FENCE
+from clusterapp.analysis.profiles import Shares
 from clusterapp.cli import analyses
-from clusterapp.cli.inputs import load, note_preparation, prepare_for, with_run
+from clusterapp.cli.inputs import load, note_preparation, with_run
+from clusterapp.cli.preparing import typed_distance
 from clusterapp.cli.terminal import note, say, say_json, say_table
 from clusterapp.engine.trace import record
 from clusterapp.errors import InputError
@@ -34,7 +36,9 @@ from clusterapp.project.summary import (
     parameter_text,
     summarize,
     tally,
+    typical_values,
 )
+from clusterapp.tables.prepared import prepare
 from clusterapp.tables.writing.formats import table_format
 from clusterapp.wording import number
 
@@ -49,9 +53,9 @@ def main(options: Namespace) -> None:
         raise InputError(
             tr("--clusters searches for --{flag}: give only one of the two.", flag=flag)
         )
-    table, preparation, project = load(options)
+    table, preparation, project = load(options, typed_distance(settings))
     _check_outputs(options, table.source.path)
-    prepared = prepare_for(settings, table, preparation)
+    prepared = prepare(table, preparation)
     if getattr(options, "compare", None) is not None:
         table.column(options.compare)
     options.anomalies |= options.fence is not None
@@ -168,10 +172,15 @@ def _say_clustering(run: Run) -> None:
         f"{tally(run)}. {result.stopped}",
         "",
     )
-    means = original_means(run)[:_SHOWN_CLUSTERS, :_SHOWN_COLUMNS]
-    rows = ([str(c + 1), f"{result.sizes[c]:,}", *map(number, m)] for c, m in enumerate(means))
-    say_table([tr("cluster"), tr("rows"), *columns[:_SHOWN_COLUMNS]], rows)
-    if means.shape != result.means.shape:
+    typical = list(typical_values(run, original_means(run)).values())[:_SHOWN_COLUMNS]
+
+    def line(c: int) -> list[str]:
+        cells = (each.text(c) if isinstance(each, Shares) else number(each[c]) for each in typical)
+        return [str(c + 1), f"{result.sizes[c]:,}", *cells]
+
+    lines = map(line, range(min(result.n_clusters, _SHOWN_CLUSTERS)))
+    say_table([tr("cluster"), tr("rows"), *columns[:_SHOWN_COLUMNS]], lines)
+    if result.n_clusters > _SHOWN_CLUSTERS or len(columns) > _SHOWN_COLUMNS:
         say(tr("These are the first of the means; --json gives them all."))
     if loose := len(result.labels) - int(result.sizes.sum()):
         say(trn("In no cluster: {n:,} row.", "In no cluster: {n:,} rows.", loose))

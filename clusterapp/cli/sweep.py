@@ -4,11 +4,14 @@ from argparse import Namespace
 from typing import Any
 
 from clusterapp.analysis.sweep import SweepRow, parse_vary, sweep
-from clusterapp.cli.inputs import load, note_preparation, prepare_for
+from clusterapp.cli.inputs import load, note_preparation
+from clusterapp.cli.preparing import typed_distance
 from clusterapp.cli.terminal import figure, note, say_json, say_table
 from clusterapp.errors import InputError
 from clusterapp.messages import tr
 from clusterapp.project.runs import Settings, engine_parameters, problem_of
+from clusterapp.project.summary import preparation_summary
+from clusterapp.tables.prepared import prepare
 from clusterapp.wording import number
 
 
@@ -16,8 +19,8 @@ def main(options: Namespace) -> None:
     settings = Settings.of(options.algorithm, options.parameters)
     algorithm = settings.algorithm
     name, values = parse_vary(algorithm, options.vary or algorithm.main_parameter)
-    table, preparation, _ = load(options)
-    prepared = prepare_for(settings, table, preparation, [name] if values else [])
+    table, preparation, _ = load(options, typed_distance(settings, [name] if values else []))
+    prepared = prepare(table, preparation)
     given = engine_parameters(prepared, settings)
     found = sweep(algorithm, problem_of(prepared), given, name, values)
     if all(row.error for row in found.rows):
@@ -31,8 +34,7 @@ def main(options: Namespace) -> None:
             {
                 "algorithm": algorithm.name,
                 "vary": name,
-                "columns": preparation.columns,
-                "scale": preparation.scale,
+                **preparation_summary(prepared),
                 "best": best and best.value,
                 "rows": [_values(row, name) for row in found.rows],
             }

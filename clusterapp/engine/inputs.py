@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from clusterapp.arrays import Floats, Mask
-from clusterapp.engine.problem import LARGEST_COORDINATE, as_points, column_numbers
+from clusterapp.engine.problem import LARGEST_COORDINATE, as_points
 from clusterapp.errors import InputError
 from clusterapp.messages import tr, trn
+from clusterapp.runtime import load_polars
 
 if TYPE_CHECKING:
     from clusterapp.tables.space import Space
@@ -41,7 +42,7 @@ class NewPoints:
 
 def is_prepared(points: Any) -> bool:
     """Checks without importing `tables`, so that work on plain arrays starts quickly."""
-    module = sys.modules.get("clusterapp.tables.preparation")
+    module = sys.modules.get("clusterapp.tables.prepared")
     return module is not None and isinstance(points, module.Prepared)
 
 
@@ -62,9 +63,8 @@ def new_points(
         return NewPoints.usable_of(space.points_of(given), ~given.excluded)
     named = _by_name(given, space.columns if space else columns)
     if space is not None and named is not None:
-        values = [column_numbers(name, column) for name, column in named.items()]
-        return NewPoints.usable_of(space.embed(values))
-    if space is not None and not space.is_identity:
+        return NewPoints.usable_of(space.embed(_values(space, named)))
+    if space is not None and not space.takes_bare_numbers:
         raise InputError(
             tr(
                 "The result was made from prepared columns, and bare numbers may or may not be"
@@ -75,7 +75,16 @@ def new_points(
         )
     if named is not None and not isinstance(given, Mapping):
         given = given[[own for name in columns for own in given.columns if str(own) == name]]
-    return NewPoints(_of_width(as_points(given), width))
+    points = _of_width(as_points(given), width)
+    return NewPoints(as_points(space.forward(points)) if space and space.is_turned else points)
+
+
+def _values(space: "Space", named: dict[str, Any]) -> list[Floats]:
+    """Cells are read as a file's are, so that words, units and missing codes mean the same."""
+    load_polars()
+    from clusterapp.tables.reading.frames import table_of
+
+    return space.values_of(table_of(named))
 
 
 def _by_name(given: Any, names: tuple[str, ...]) -> dict[str, Any] | None:

@@ -119,5 +119,7 @@ class Problem:
     def describe(self, point: Floats) -> str:
         """A point's coordinates in the user's units, for a caption."""
         values = point if self.space is None else self.space.inverse(point[None])[0]
-        shown = [number(value).replace(",", "") for value in values[:_SHOWN_COORDINATES]]
+        first = values[:_SHOWN_COORDINATES]
+        texts = map(number, first) if self.space is None else self.space.texts(first)
+        shown = [text.replace(",", "")[:30] for text in texts]
         return f"({', '.join(shown)}{', …' if len(values) > _SHOWN_COORDINATES else ''})"

@@ -16,6 +16,7 @@ from clusterapp.gui.insight.feature import InsightFeature
 from clusterapp.gui.panels.algorithm_panel import AlgorithmPanel
 from clusterapp.gui.panels.comparison import Comparison
 from clusterapp.gui.panels.data_panel import DataPanel
+from clusterapp.gui.panels.decisions import PREPARATION_TAB, DecisionsTab
 from clusterapp.gui.panels.drawer import Drawer
 from clusterapp.gui.panels.presenter_bar import PresenterBar
 from clusterapp.gui.panels.result_panel import ResultPanel
@@ -89,6 +90,7 @@ class Workbench(QWidget):
         self.reset_layout()
         for feature in self.features:
             feature.tab_wanted.connect(self.drawer.open)
+        self.data.decided.clicked.connect(lambda: self.drawer.open(PREPARATION_TAB))
         workspace.player.changed.connect(self._arrange)
         self.presenter.parameters.toggled.connect(self._arrange)
         self.presenter.parameters.clicked.connect(lambda: self.stage.canvas.setFocus())
@@ -100,6 +102,7 @@ class Workbench(QWidget):
         workspace = self._workspace
         return {
             TABLE_TAB: lambda: TableTab(workspace),
+            PREPARATION_TAB: lambda: DecisionsTab(self.data.decisions, self.data.change),
             term("Steps"): lambda: StepsTab(workspace, self.exporting.steps),
             **{title: build for each in self.features for title, build in each.tabs.items()},
         }

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from clusterapp.analysis.anomalies import Anomalies, Spreads
 from clusterapp.analysis.classification import Classifier
-from clusterapp.analysis.profiles import CenterDistances, center_distances, profiles
+from clusterapp.analysis.profiles import CenterDistances, center_distances, table_profiles
 from clusterapp.analysis.scores import Scores
 from clusterapp.analysis.stability import stability
 from clusterapp.analysis.verdict import verdict
@@ -98,18 +99,16 @@ def _distances(run: Run) -> CenterDistances:
     )
 
 
+def anomalies_of(run: Run, fence: float) -> Anomalies:
+    """Wild values count in full here, though they did not in the clustering."""
+    return Spreads.of(run.prepared.points, run.result).score(run.prepared.uncapped, fence)
+
+
 VERDICT = Analysis(lambda run: verdict(run.prepared.points, run.result.labels))
 SCORES = Analysis(
     lambda run: Scores.of(run.prepared.points, run.result.labels, run.result.distance.norm)
 )
-PROFILES = Analysis(
-    lambda run: profiles(
-        run.prepared.points,
-        run.result.labels,
-        run.prepared.space.coordinates,
-        run.prepared.original,
-    )
-)
+PROFILES = Analysis(lambda run: table_profiles(run.prepared, run.result.labels))
 STABILITY = Analysis(
     lambda run: stability(run.settings.algorithm, problem_of(run.prepared), run.result),
     _why_no_stability,

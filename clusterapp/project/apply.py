@@ -1,6 +1,6 @@
 """Assigning the rows of another table with a finished run, its columns and its scaling."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,14 +9,17 @@ import numpy as np
 import polars as pl
 
 from clusterapp.analysis.groups import cluster_sizes
-from clusterapp.arrays import Indices
+from clusterapp.arrays import Floats, Indices
 from clusterapp.engine.inputs import NewPoints
 from clusterapp.engine.models.base import Assignment
 from clusterapp.messages import tr, trn
 from clusterapp.project.export.tables import anomaly_columns, assignment_columns, protect
 from clusterapp.project.predictor import Predictor
 from clusterapp.project.runs import Run
+from clusterapp.tables.encoders import OTHER
+from clusterapp.tables.prepared import LARGEST
 from clusterapp.tables.reading.opening import ReadOptions, read_batches
+from clusterapp.tables.space import Space, gap_counts
 from clusterapp.tables.table import Table
 from clusterapp.tables.writing.formats import write_batches
 
@@ -34,6 +37,8 @@ class Applied:
     misfits: int
     """Rows that fit no cluster: their anomaly score is above 1."""
     notes: tuple[str, ...] = ()
+    filled: int = 0
+    """Rows that were assigned with estimates for their gaps."""
 
     @property
     def summary(self) -> str:
@@ -46,6 +51,8 @@ class Applied:
                 assigned=assigned,
             )
         ]
+        if self.filled:
+            sentences.append(tr("With gaps filled, and marked: {rows:,}.", rows=self.filled))
         if self.misfits:
             sentences.append(
                 tr("Fitting no cluster, and marked as anomalies: {rows:,}.", rows=self.misfits)
@@ -62,8 +69,10 @@ class Applied:
 class Assigner:
     """Assigns tables, or the pieces of one, and keeps count in `applied`."""
 
-    def __init__(self, predictor: Predictor) -> None:
+    def __init__(self, predictor: Predictor, marks_filled: bool = False) -> None:
         self._predictor = predictor
+        self.marks_filled = marks_filled
+        """Whether there is a column for it. There is from the first row whose gaps are filled."""
         nothing = predictor.spreads.score(predictor.spreads.means[:0], predictor.fence)
         notes = filter(None, ["" if nothing.scored else nothing.summary, predictor.model.caveat])
         self.applied = Applied(
@@ -73,9 +82,16 @@ class Assigner:
     def assign(self, table: Table) -> dict[str, pl.Series]:
         """The columns to put beside `table`."""
         predictor = self._predictor
-        new = NewPoints.usable_of(predictor.space.points_of(table), ~table.excluded)
+        space, values = predictor.space, predictor.space.values_of(table)
+        new = NewPoints.usable_of(space.embed(values), ~table.excluded)
         found = predictor.model.assign_in_full(new.points)
-        scores = predictor.spreads.score(new.points, predictor.fence).scores
+        uncapped = new.points
+        if space.caps:
+            uncapped = space.embed(values, capped=False)[new.usable].clip(-LARGEST, LARGEST)
+        scores = predictor.spreads.score(uncapped, predictor.fence).scores
+        filled = (gap_counts(values) > 0) & np.asarray(new.usable) & (space.filler is not None)
+        self.marks_filled |= bool(filled.any())
+        notes = (*table.notes, *_unseen_levels(space, values))
         before = self.applied
         self.applied = Applied(
             before.names,
@@ -83,12 +99,28 @@ class Assigner:
             before.sizes + cluster_sizes(found.labels, len(before.sizes)),
             before.incomplete + table.n_rows - len(new.points),
             before.misfits + int((scores > 1).sum()),
-            tuple(dict.fromkeys((*before.notes, *table.notes)))[:_MOST_NOTES],
+            tuple(dict.fromkeys((*before.notes, *notes)))[:_MOST_NOTES],
+            before.filled + int(filled.sum()),
         )
         measures = {name: new.spread(each, np.nan) for name, each in found.measures.items()}
         found = Assignment(new.spread(found.labels, -1), measures)
         columns = assignment_columns(predictor.model, found, predictor.names, predictor.named)
-        return columns | anomaly_columns(new.spread(scores, np.nan))
+        columns |= anomaly_columns(new.spread(scores, np.nan))
+        return columns | ({"filled": pl.Series(filled).cast(pl.Int8)} if self.marks_filled else {})
+
+
+def _unseen_levels(space: Space, values: list[Floats]) -> Iterator[str]:
+    for name, column in zip(space.columns, values, strict=True):
+        category = space.categories.get(name)
+        if category and not category.pooled and (column == OTHER).any():
+            yield tr(
+                "Column {name!r} has values that the result never saw. They favour no cluster.",
+                name=name,
+            )
+
+
+class _LateGaps(Exception):
+    """The first row with a filled gap came after a piece was written with no column to mark it."""
 
 
 def apply_to_file(
@@ -104,13 +136,25 @@ def apply_to_file(
     """Write `source` to `path` with the result beside it, a piece at a time."""
     predictor = Predictor.of(learnt) if isinstance(learnt, Run) else learnt
     protect(path, Path(source), predictor.source, force=force)
-    assigner = Assigner(predictor if fence is None else replace(predictor, fence=fence))
+    predictor = predictor if fence is None else replace(predictor, fence=fence)
     reading = replace(options or ReadOptions(), decimals=predictor.decimals)
 
-    def pieces() -> Generator[tuple[Table, dict[str, pl.Series]], None, None]:
+    def pieces(assigner: Assigner) -> Generator[tuple[Table, dict[str, pl.Series]], None, None]:
         for table in read_batches(source, reading):
-            yield table, assigner.assign(table)
+            unmarked = assigner.applied.rows > 0 and not assigner.marks_filled
+            columns = assigner.assign(table)
+            if unmarked and assigner.marks_filled:
+                raise _LateGaps
+            yield table, columns
 
-    with closing(pieces()) as stream:
-        written = write_batches(path, stream, verbatim=verbatim)
-    return replace(assigner.applied, notes=(*assigner.applied.notes, *written.notes))
+    def applied(marks_filled: bool) -> Applied:
+        assigner = Assigner(predictor, marks_filled)
+        with closing(pieces(assigner)) as stream:
+            written = write_batches(path, stream, verbatim=verbatim)
+        return replace(assigner.applied, notes=(*assigner.applied.notes, *written.notes))
+
+    try:
+        # A pipe cannot be read a second time.
+        return applied(predictor.space.filler is not None and not Path(source).is_file())
+    except _LateGaps:
+        return applied(marks_filled=True)

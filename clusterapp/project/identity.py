@@ -11,7 +11,7 @@ from clusterapp.palette import DISTINCT, color_of
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_names
 from clusterapp.tables.changes import same_rows
-from clusterapp.tables.preparation import Prepared
+from clusterapp.tables.prepared import Prepared
 
 Styles = tuple[int, ...]
 

@@ -39,7 +39,7 @@ class Predictor:
         return cls(
             run.settings,
             prepared.space,
-            _decimals(prepared.table, prepared.space.columns),
+            _decimals(prepared.table, prepared.space.quantities),
             Spreads.of(prepared.points, run.result),
             tuple(cluster_names(run)),
             any(run.names.values()),
@@ -60,6 +60,13 @@ def _decimals(table: Table, names: tuple[str, ...]) -> dict[str, str]:
 
 def disclosure(run: Run) -> str:
     """What a model file tells of the table, for whoever is about to hand it on."""
+    if not (categories := list(run.prepared.space.categories)):
+        return _rows_disclosed(run)
+    named = tr("It names the commoner values of {columns}.", columns=first_few(categories, 12))
+    return f"{_rows_disclosed(run)} {named}"
+
+
+def _rows_disclosed(run: Run) -> str:
     result, columns = run.result, first_few(run.prepared.space.columns, 12)
     if result.model.holds_rows:
         return tr(

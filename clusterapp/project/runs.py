@@ -17,7 +17,7 @@ from clusterapp.engine.runner import solve
 from clusterapp.engine.steps import Step
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.messages import tr, trn
-from clusterapp.tables.preparation import Prepared
+from clusterapp.tables.prepared import Prepared
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,16 @@ import numpy as np
 
 from clusterapp.analysis.anomalies import Anomalies
 from clusterapp.analysis.groups import moments
+from clusterapp.analysis.profiles import Shares
 from clusterapp.arrays import Floats, Labels
 from clusterapp.messages import tr, trn
 from clusterapp.palette import color_of
 from clusterapp.project.analyses import CLASSIFICATION
 from clusterapp.project.runs import Run, Settings
 from clusterapp.tables.changes import Changes
-from clusterapp.tables.preparation import Prepared
+from clusterapp.tables.decisions import Decision, decisions
+from clusterapp.tables.prepared import Prepared
+from clusterapp.tables.table import without_codes
 from clusterapp.version import VERSION
 from clusterapp.wording import first_few, number
 
@@ -38,14 +41,28 @@ def cluster_color(run: Run, cluster: int) -> str:
 
 
 def original_means(run: Run) -> Floats:
-    """(clusters, columns) arithmetic means in the user's units, also under a logarithm."""
-    space, result = run.prepared.space, run.result
-    means = space.inverse(result.means)
-    for name in run.prepared.preparation.log:
-        column, values = space.columns.index(name), run.prepared.original(name)
-        sums = np.bincount(result.labels + 1, values, result.n_clusters + 1)
-        means[:, column] = sums[1:] / result.sizes
+    """(clusters, columns) in the user's units. For a category, see `commonest`."""
+    prepared, result = run.prepared, run.result
+    space, means = prepared.space, prepared.space.inverse(result.means)
+    for name, encoder in space.numbers.items():
+        # The plain mean of the values that are there, whatever was done to them for clustering.
+        if encoder.log or encoder.limits or space.is_turned or prepared.filled is not None:
+            values = prepared.observed(name)
+            labels = np.where(np.isnan(values), 0, result.labels + 1)
+            sums, counts = (np.bincount(labels, w, len(means) + 1)[1:] for w in (values, None))
+            np.divide(sums, counts, out=means[:, space.columns.index(name)], where=counts > 0)
     return means
+
+
+def category_shares(run: Run) -> dict[str, Shares]:
+    """What each cluster holds of each category that was clustered."""
+    labels, prepared = run.result.labels, run.prepared
+    return {name: Shares.of(labels, *prepared.levels(name)) for name in prepared.space.categories}
+
+
+def typical_values(run: Run, values: Floats) -> dict[str, Floats | Shares]:
+    """For each column: its `values` (means or centres), or a category's commonest level."""
+    return {**dict(zip(run.prepared.space.columns, values.T, strict=True)), **category_shares(run)}
 
 
 def original_centers(run: Run) -> Floats:
@@ -118,75 +135,64 @@ def headline(run: Run) -> str:
     return f"{short_title(run.settings)}: {tally(run)}"
 
 
-def preparation_sentences(prepared: Prepared) -> list[str]:
+def preparation_list(prepared: Prepared) -> list[Decision]:
     """Which rows were left out, and what was done to the columns."""
-    chosen, changes = prepared.preparation, Changes.of(prepared.table)
-    sentences = [changes.sentence] if changes else []
-    if prepared.n_incomplete:
-        sentences.append(
-            trn(
-                "Left out for missing values: {n:,} row.",
-                "Left out for missing values: {n:,} rows.",
-                prepared.n_incomplete,
-            )
+    listed = [Decision(changes.sentence)] if (changes := Changes.of(prepared.table)) else []
+    if excluded := prepared.n_excluded:
+        text = trn(
+            "Left out as excluded: {n:,} row.", "Left out as excluded: {n:,} rows.", excluded
         )
-    if prepared.n_excluded:
-        sentences.append(
-            trn(
-                "Left out as excluded: {n:,} row.",
-                "Left out as excluded: {n:,} rows.",
-                prepared.n_excluded,
-            )
-        )
-    if chosen.missing == "median":
-        sentences.append(tr("Missing values were filled with their column's median."))
-    if chosen.log:
-        sentences.append(
-            tr("The natural logarithm was taken of {columns}.", columns=", ".join(chosen.log))
-        )
-    return [*sentences, _scaling_sentence(chosen.scale, chosen.scale_reason)]
+        listed.append(Decision(text))
+    return listed + decisions(prepared)
 
 
-def _scaling_sentence(scale: str, reason: str) -> str:
-    if not reason:
-        return {
-            "none": tr("The columns were not scaled."),
-            "zscore": tr("Each column was scaled to z-scores."),
-            "minmax": tr("Each column was scaled to the range 0 to 1."),
-            "robust": tr("Each column was scaled by its median and interquartile range."),
-        }[scale]
+def _by_cluster(values: dict[str, Floats | Shares]) -> list[list[Any]]:
+    columns = (
+        each.levels if isinstance(each, Shares) else each.tolist() for each in values.values()
+    )
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def preparation_summary(prepared: Prepared) -> dict[str, Any]:
+    """The preparation as JSON values."""
+    chosen, space = prepared.preparation, prepared.space
     return {
-        "none": tr("The columns were not scaled, because {reason}.", reason=reason),
-        "zscore": tr("Each column was scaled to z-scores, because {reason}.", reason=reason),
-        "minmax": tr(
-            "Each column was scaled to the range 0 to 1, because {reason}.", reason=reason
-        ),
-        "robust": tr(
-            "Each column was scaled by its median and interquartile range, because {reason}.",
-            reason=reason,
-        ),
-    }[scale]
+        "columns": list(chosen.columns),
+        "roles": {name: chosen.role(prepared.table.column(name)).value for name in chosen.columns},
+        "scale": chosen.scale,
+        "missing": chosen.missing,
+        "missing_codes": {name: list(codes) for name, codes in chosen.missing_codes.items()},
+        "log": list(chosen.log),
+        "wild": chosen.wild,
+        "weights": dict(chosen.weights),
+        "distance": space.distance.value,
+    }
 
 
 def summarize(run: Run) -> dict[str, Any]:
     """The run as JSON values."""
-    prepared, result = run.prepared, run.result
+    prepared, result, chosen = run.prepared, run.result, run.prepared.preparation
+    means = typical_values(run, original_means(run))
+    shares = {name: each for name, each in means.items() if isinstance(each, Shares)}
+
+    def listed(centers: Floats) -> list[list[Any]]:
+        return _by_cluster(dict(zip(means, centers.T, strict=True)) | shares)
+
     summary = {
         "algorithm": run.settings.name,
         "parameters": stated_parameters(run.settings),
-        "columns": list(prepared.preparation.columns),
-        "scale": prepared.preparation.scale,
-        "missing": prepared.preparation.missing,
-        "log": list(prepared.preparation.log),
+        **preparation_summary(prepared),
         "rows": prepared.table.n_rows,
         "rows_incomplete": prepared.n_incomplete,
+        "rows_filled": 0 if prepared.filled is None else int(np.count_nonzero(prepared.filled)),
         "rows_excluded": prepared.n_excluded,
         "rows_in_no_cluster": len(result.labels) - int(result.sizes.sum()),
         "n_clusters": result.n_clusters,
         "names": cluster_names(run),
         "sizes": result.sizes.tolist(),
-        "means": original_means(run).tolist(),
-        "centers": None if result.centers is None else original_centers(run).tolist(),
+        "means": _by_cluster(means),
+        "shares": {name: each.shares.tolist() for name, each in shares.items()},
+        "centers": None if result.centers is None else listed(original_centers(run)),
         "sse": result.sse,
         "n_iter": int(result.n_iter),
         "converged": bool(result.converged),
@@ -197,9 +203,9 @@ def summarize(run: Run) -> dict[str, Any]:
     if CLASSIFICATION.applies_to(run):
         knn = CLASSIFICATION.of(run)
         summary |= {
-            "centers": prepared.space.inverse(moments(knn.points, knn.codes).means).tolist(),
+            "centers": listed(prepared.space.inverse(moments(knn.points, knn.codes).means)),
             "sse": float(moments(prepared.points, result.labels).within.sum()),
-            "target": prepared.preparation.target,
+            "target": chosen.target,
             "classes": knn.classes.tolist(),
             "k": knn.k,
             "accuracy": None if np.isnan(knn.accuracy) else knn.accuracy,
@@ -221,34 +227,40 @@ def column_codes(prepared: Prepared, name: str) -> tuple[Labels, tuple[str, ...]
     return classes
 
 
+def unusual_columns(run: Run, found: Anomalies, point: int) -> list[str]:
+    """The columns that make up the bulk of a row's distance."""
+    owners = (run.prepared.space.owners[coordinate] for coordinate, _ in found.responsible(point))
+    return list(dict.fromkeys(name for encoder in owners for name in encoder.columns))
+
+
 def anomaly_reason(run: Run, found: Anomalies, point: int) -> str:
     """The columns responsible, in the user's units: "mass 9,100 (usually 3,700)"."""
-    table, space = run.prepared.table, run.prepared.space
-    usual = space.inverse(found.usual(point)[None])[0]
+    table, space, row = run.prepared.table, run.prepared.space, run.prepared.rows[point]
+    usual = dict(
+        zip(space.columns, space.texts(space.inverse(found.usual(point)[None])[0]), strict=True)
+    )
     parts = []
-    for column, _ in found.responsible(point):
-        name = space.coordinates[column]
-        value = table.numbers(name)[run.prepared.rows[point]]
-        if np.isnan(value):
-            parts.append(
-                tr("{column} missing (usually {usual})", column=name, usual=number(usual[column]))
-            )
+    for name in unusual_columns(run, found, point):
+        encoder, numbers, text = (
+            space.encoder_of[name],
+            table.column(name).values,
+            table.text(row, name),
+        )
+        if numbers is not None and name not in space.categories:
+            known = without_codes(numbers[row : row + 1], encoder.codes)[0]
+            text = "" if np.isnan(known) else encoder.text(known)
+        if text.strip():
+            values = {"column": name, "value": text[:40], "usual": usual[name]}
+            parts.append(tr("{column} {value} (usually {usual})", **values))
         else:
-            parts.append(
-                tr(
-                    "{column} {value} (usually {usual})",
-                    column=name,
-                    value=number(value),
-                    usual=number(usual[column]),
-                )
-            )
+            parts.append(tr("{column} missing (usually {usual})", column=name, usual=usual[name]))
     return "; ".join(parts)
 
 
 def methods_paragraph(run: Run) -> str:
-    """What a reader needs to repeat the run."""
+    """With `preparation_list`, what a reader needs to repeat the run."""
     prepared, algorithm = run.prepared, run.settings.algorithm
-    sentences = [_data_sentence(prepared), *preparation_sentences(prepared)]
+    sentences = [_data_sentence(prepared)]
     if algorithm.supervised:
         sentences.append(
             tr("The classes are those of {column}.", column=prepared.preparation.target)

@@ -14,6 +14,7 @@ from clusterapp.messages import tr, trn
 from clusterapp.tables.changes import cells_differ
 from clusterapp.tables.notes import Unused
 from clusterapp.tables.numbers import missing_mask, number_texts, parse_numbers
+from clusterapp.tables.roles import Role
 from clusterapp.tables.table import Column, Table, finite_or_missing, free_name, new_row_ids
 
 Rows = Sequence[int] | Indices
@@ -65,6 +66,12 @@ class Cells:
         values = None if column.values is None else column.values[rows]
         stray, edited = (_mask(each, len(texts))[rows] for each in (column.strays, column.edited))
         return cls(texts.gather(rows), values, stray, edited)
+
+    def repeated(self, times: int) -> "Cells":
+        """The first cell, as new cells."""
+        first = np.zeros(times, np.int64)
+        values = None if self.values is None else self.values[first]
+        return Cells(self.texts.gather(first), values, self.stray[first])
 
     @property
     def missing(self) -> int:
@@ -244,7 +251,8 @@ class AddColumn(Edit):
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
         name = free_name(self.name, table.names)
-        column = Column(name, "text", missing=table.n_rows, unused_reason=Unused.TEXT(), added=True)
+        column = Column(name, "text", None, table.n_rows, added=True)
+        column = column.judged(role=Role.CLASS, unused_reason=Unused.CLASS())
         cells = table.cells.hstack([pl.Series(name, dtype=pl.String).clear(table.n_rows)])
         return replace(table, cells=cells, columns=(*table.columns, column)), _DropAddedColumn()
 
@@ -282,7 +290,7 @@ def _checked(given: Rows, n_rows: int) -> Indices:
 
 
 def _follows_file(table: Table, column: Column) -> bool:
-    return table.source.format != "drawn" and not column.added
+    return not table.is_drawn and not column.added
 
 
 def _mask(rows: Indices, n_rows: int) -> Mask:

@@ -58,6 +58,12 @@ class Unused(Reason):
     IDENTIFIER = template("an identifier")
     CLASS = template("a class or an earlier result")
     RESULT = template("an earlier result")
+    DATE = template("a date")
+    GAPS = template("so often empty that many rows would be left out")
+    MANY_LEVELS = template("a category with too many values")
+    OUTNUMBERED = template("a category among mostly numbers")
+    UNRELATED = template("a column of few values, barely linked to the others")
+    BESIDE_ANSWERS = template("not one of the survey's answers")
 
 
 def row_list(rows: Indices) -> str:

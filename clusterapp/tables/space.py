@@ -3,97 +3,64 @@
 Training, new rows, dragging and the report all go through it, so they cannot disagree.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
 from clusterapp import activity
-from clusterapp.arrays import Floats
+from clusterapp.arrays import Floats, Indices, Mask
 from clusterapp.distance import Distance
 from clusterapp.errors import InputError
 from clusterapp.messages import tr, trn
-from clusterapp.tables.numbers import parse_numbers
+from clusterapp.tables.encoders import KINDS, CategoryEncoder, Encoder, NumberEncoder, PlaceEncoder
+from clusterapp.tables.filling import Filler
 from clusterapp.tables.scaling import SCALES, unit_of
 from clusterapp.tables.table import Table
 from clusterapp.wording import first_few
 
-_BLOCK_CELLS = 32_768  # Columns are interleaved in blocks that stay in the processor's cache.
+_BLOCK_CELLS = 65_536  # Columns are interleaved in blocks that stay in the processor's cache.
 
 
-class Encoder:
-    """Turns some columns into coordinates, before scaling. A cell's value is one float."""
-
-    kind: ClassVar[str]
-    """Its code in a file."""
-    columns: tuple[str, ...]
-
-    @property
-    def coordinates(self) -> tuple[str, ...]:
-        """A name for each coordinate that it gives."""
-        return self.columns
-
-    def read(self, table: Table, name: str) -> Floats:
-        """The values of one of its columns, which `table` calls `name`; NaN for a gap."""
-        raise NotImplementedError
-
-    def encode(self, values: Sequence[Floats]) -> Sequence[Floats]:
-        """An array for each coordinate, from one for each column. NaN: the row has no point."""
-        raise NotImplementedError
-
-    def decode(self, coordinates: Sequence[Floats]) -> Sequence[Floats]:
-        raise NotImplementedError
+def gap_counts(values: Sequence[Floats]) -> Indices:
+    """For each row, how many of these columns it lacks."""
+    counts: Any = np.zeros(len(values[0]), np.int16)
+    for column in values:
+        counts += np.isnan(column)
+    return counts
 
 
-@dataclass(frozen=True)
-class NumberEncoder(Encoder):
-    kind = "number"
-
-    columns: tuple[str]
-    fill: float | None = None
-    """What a gap counts as, in the user's units."""
-    log: bool = False
-
-    def read(self, table: Table, name: str) -> Floats:
-        if (values := table.column(name).values) is not None:
-            return values
-        # A short table may have so many gaps or stray words that the column was read as text.
-        values, strays = parse_numbers(table.cells.get_column(name), table.source.dialect.decimal)
-        if len(strays) and np.isnan(values).all():
-            raise InputError(
-                tr("Column {name!r} of the new table holds text, and must hold numbers.", name=name)
-            )
-        return values
-
-    def filled(self, values: Floats) -> Floats:
-        if self.fill is None or not (gaps := np.isnan(values)).any():
-            return values
-        return np.where(gaps, self.fill, values)
-
-    def encode(self, values: Sequence[Floats]) -> Sequence[Floats]:
-        filled = self.filled(values[0])
-        return [np.log(np.where(filled > 0, filled, np.nan)) if self.log else filled]
-
-    def decode(self, coordinates: Sequence[Floats]) -> Sequence[Floats]:
-        return [np.exp(np.minimum(coordinates[0], 709))] if self.log else coordinates
+def fillable(gaps: Indices, columns: int) -> Mask:
+    """Rows with some of their values missing, and at most a third."""
+    return (gaps > 0) & (gaps <= columns // 3)
 
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """point = (the encoders' coordinates - offset) / spread"""
+    """Cells are encoded, scaled, filled, and then turned so that the distance is Euclidean."""
 
     encoders: tuple[Encoder, ...]
     offset: Floats
     spread: Floats
+    """A coordinate is (the encoder's - offset) / spread. A column's weight is in the spread."""
     scale: str = "none"
     """How the offset and the spread were fitted."""
     distance: Distance = Distance.EUCLIDEAN
+    filler: Filler | None = None
+    whitening: Floats | None = None
+    """For Mahalanobis distance: (2, coordinates, coordinates), the matrix and the way back."""
+    length: float = 1.0
+    """For cosine distance: the typical length of a row, which its point has lost."""
+
+    @cached_property
+    def encoder_of(self) -> dict[str, Encoder]:
+        return {name: encoder for encoder in self.encoders for name in encoder.columns}
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
-        return tuple(name for encoder in self.encoders for name in encoder.columns)
+        return tuple(self.encoder_of)
 
     @cached_property
     def coordinates(self) -> tuple[str, ...]:
@@ -101,43 +68,104 @@ class Space:
         return tuple(name for encoder in self.encoders for name in encoder.coordinates)
 
     @cached_property
+    def owners(self) -> tuple[Encoder, ...]:
+        """The encoder of each coordinate."""
+        return tuple(encoder for encoder in self.encoders for _ in encoder.coordinates)
+
+    @cached_property
     def numbers(self) -> dict[str, NumberEncoder]:
-        """The columns that give one coordinate each, and so can be plotted and dragged."""
+        """The columns that give one coordinate each."""
         return {e.columns[0]: e for e in self.encoders if isinstance(e, NumberEncoder)}
+
+    @cached_property
+    def categories(self) -> dict[str, CategoryEncoder]:
+        return {e.columns[0]: e for e in self.encoders if isinstance(e, CategoryEncoder)}
+
+    @cached_property
+    def places(self) -> tuple[PlaceEncoder, ...]:
+        return tuple(encoder for encoder in self.encoders if isinstance(encoder, PlaceEncoder))
+
+    @cached_property
+    def quantities(self) -> tuple[str, ...]:
+        """The columns that have means, and can go on an axis: all but the categories."""
+        return tuple(name for name in self.columns if name not in self.categories)
+
+    @cached_property
+    def caps(self) -> bool:
+        """Whether wild values are pulled in."""
+        return any(encoder.limits for encoder in self.numbers.values())
+
+    @property
+    def is_turned(self) -> bool:
+        """Whether a point's coordinate depends on the other columns too."""
+        return self.distance in (Distance.COSINE, Distance.MAHALANOBIS)
 
     @property
     def unit(self) -> str:
         """What a distance between points is measured in."""
-        return unit_of(self.scale)
+        own = {
+            Distance.GREAT_CIRCLE: tr("km"),
+            Distance.COSINE: tr("chords"),
+            Distance.MAHALANOBIS: tr("SD"),
+        }
+        return own.get(self.distance) or unit_of(self.scale)
+
+    @property
+    def has_own_unit(self) -> bool:
+        """False where distances are in the units of the table."""
+        return self.scale != "none" or self.is_turned or bool(self.places)
 
     @cached_property
     def _only_scales(self) -> bool:
-        plain = (e.fill is None and not e.log for e in self.numbers.values())
-        return len(self.numbers) == len(self.encoders) and all(plain)
+        return all(isinstance(e, NumberEncoder) and e.is_plain for e in self.encoders)
+
+    @cached_property
+    def _scales(self) -> bool:
+        return bool(self.offset.any() or (self.spread != 1).any())
 
     @property
-    def is_identity(self) -> bool:
-        return self.scale == "none" and self._only_scales
+    def takes_bare_numbers(self) -> bool:
+        """Whether there is no doubt that numbers without names are in the user's units."""
+        return self._only_scales and not self._scales
 
-    def embed(self, values: Sequence[Floats]) -> Floats:
-        """(rows, coordinates) from an array for each column. NaN: a gap, or no logarithm."""
-        rest = iter(values)
-        parts = (e.encode([next(rest) for _ in e.columns]) for e in self.encoders)
-        coordinates = values if self._only_scales else [each for part in parts for each in part]
-        points = np.empty((len(coordinates[0]), len(coordinates)))
-        step = max(_BLOCK_CELLS // len(coordinates), 512)
+    def scaled(self, values: Sequence[Floats], capped: bool = True) -> Floats:
+        """(rows, coordinates) from an array for each column, with the gaps still NaN."""
+        points = np.empty((len(values[0]), len(self.offset)))
+        step = max(_BLOCK_CELLS // len(self.offset), 2_048)
         for start in range(0, len(points), step):
             activity.checkpoint()
-            block = np.array([each[start : start + step] for each in coordinates], np.float64)
-            if self.scale != "none":
+            part: Sequence[Floats] = [each[start : start + step] for each in values]
+            if not self._only_scales:
+                part = [c for e, own in self._shared(part) for c in e.encode(own, capped)]
+            block = np.array(part, np.float64)
+            if self._scales:
                 with np.errstate(over="ignore"):
                     block -= self.offset[:, None]
                     block /= self.spread[:, None]
             points[start : start + step] = block.T
         return points
 
-    def points_of(self, table: Table) -> Floats:
-        """A point for each row of any table that has these columns, in whatever letter case."""
+    def _shared(self, values: Sequence[Floats]) -> Iterator[tuple[Encoder, list[Floats]]]:
+        rest = iter(values)
+        return ((encoder, [next(rest) for _ in encoder.columns]) for encoder in self.encoders)
+
+    def embed(self, values: Sequence[Floats], capped: bool = True) -> Floats:
+        """The points. One that is not finite has too many gaps, or a value with no logarithm."""
+        points = self.scaled(values, capped)
+        with np.errstate(all="ignore"):
+            if self.filler is not None:
+                rows = np.flatnonzero(fillable(gap_counts(values), len(values)))
+                points[rows] = self.filler.fill(points[rows])
+            if self.whitening is not None:
+                # Not a BLAS product, whose last digits depend on the rows that come along.
+                return np.einsum("ij,jk->ik", points, self.whitening[0])
+            if self.distance is Distance.COSINE:
+                lengths = np.sqrt(np.einsum("ij,ij->i", points, points))
+                points /= np.where(lengths == 0, 1, lengths)[:, None]
+        return points
+
+    def values_of(self, table: Table) -> list[Floats]:
+        """An array for each column, from any table that has them, in whatever letter case."""
         own = {name: _counterpart(name, table, self.columns) for name in self.columns}
         if absent := [repr(name) for name in self.columns if not own[name]]:
             raise InputError(
@@ -148,7 +176,10 @@ class Space:
                     names=first_few(absent, 12),
                 )
             )
-        return self.embed([e.read(table, own[name]) for e in self.encoders for name in e.columns])
+        return [encoder.read(table, own[name]) for name, encoder in self.encoder_of.items()]
+
+    def points_of(self, table: Table) -> Floats:
+        return self.embed(self.values_of(table))
 
     def forward(self, values: Floats) -> Floats:
         """(rows, columns) values as points."""
@@ -156,50 +187,77 @@ class Space:
         return self.embed(list(np.atleast_2d(rows).T))[0 if rows.ndim == 1 else slice(None)]
 
     def inverse(self, points: Floats) -> Floats:
-        """(rows, coordinates) points as values in the user's units."""
-        unscaled = np.asarray(points, np.float64) * self.spread + self.offset
+        """(rows, coordinates) points as (rows, columns) values in the user's units."""
+        points = np.asarray(points, np.float64)
+        unturned = points * self.length if self.whitening is None else points @ self.whitening[1]
+        unscaled = unturned * self.spread + self.offset
         if self._only_scales:
             return unscaled
         rest = iter(unscaled.T)
         parts = (e.decode([next(rest) for _ in e.coordinates]) for e in self.encoders)
         return np.array([each for part in parts for each in part]).T
 
+    def texts(self, values: Floats) -> list[str]:
+        """A value of each column, or of the first few, as the user would write it."""
+        return [e.text(v) for e, v in zip(self.encoder_of.values(), values.tolist(), strict=False)]
+
     def as_dict(self) -> dict[str, Any]:
+        filler = self.filler and {k: np.asarray(v).tolist() for k, v in vars(self.filler).items()}
         return {
             "distance": self.distance.value,
             "scale": self.scale,
-            "encoders": [{"kind": e.kind, **asdict(e)} for e in self.encoders],  # type: ignore[call-overload]
+            "encoders": [{"kind": e.kind, **asdict(e)} for e in self.encoders],
             "offset": self.offset.tolist(),
             "spread": self.spread.tolist(),
+            "filler": filler,
+            "whitening": None if self.whitening is None else self.whitening.tolist(),
+            "length": self.length,
         }
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "Space":
         """Raises ValueError, TypeError or KeyError for what makes no sense."""
-        kinds: dict[str, Any] = {each.kind: each for each in Encoder.__subclasses__()}
-        encoders = tuple(
-            kinds[entry["kind"]](
-                **{
-                    k: tuple(v) if isinstance(v, list) else v
-                    for k, v in entry.items()
-                    if k != "kind"
-                }
-            )
-            for entry in saved["encoders"]
+        filler, whitening = saved.get("filler"), saved.get("whitening")
+        if filler is not None:
+            prototypes, sizes = (np.array(filler[key], float) for key in ("prototypes", "sizes"))
+            filler = Filler(prototypes, sizes, float(filler["deviation"]))
+        space = cls(
+            tuple(map(_encoder_of, saved["encoders"])),
+            np.array(saved["offset"], float),
+            np.array(saved["spread"], float),
+            saved["scale"],
+            Distance(saved["distance"]),
+            filler,
+            None if whitening is None else np.array(whitening, float),
+            float(saved.get("length", 1)),
         )
-        offset, spread = (np.array(saved[key], float) for key in ("offset", "spread"))
-        distance = Distance(saved.get("distance", "euclidean"))
-        space = cls(encoders, offset, spread, saved["scale"], distance)
-        fills = [encoder.fill or 0.0 for encoder in space.numbers.values()]
-        if not (
-            space.scale in SCALES
-            and all(isinstance(name, str) for name in space.columns)
-            and offset.shape == spread.shape == (len(space.coordinates) or -1,)
-            and np.isfinite([*offset, *spread, *fills]).all()
-            and (spread > 0).all()
-        ):
+        if not space._makes_sense():
             raise ValueError("a run's scaling makes no sense")
         return space
+
+    def _makes_sense(self) -> bool:
+        width, ones = len(self.coordinates), np.ones((2, len(self.columns)))
+        ones[1, ::3] = np.nan
+        return (
+            self.scale in SCALES
+            and all(isinstance(name, str) for name in self.columns)
+            and self.offset.shape == self.spread.shape == (width or -1,)
+            and bool(np.isfinite([*self.offset, *self.spread]).all() and (self.spread > 0).all())
+            # Arrays of the wrong shape and figures of the wrong type fail on the way.
+            and self.forward(ones).shape == (2, width)
+            and bool(np.isfinite(self.inverse(self.forward(ones[:1]))).all())
+        )
+
+
+def _encoder_of(entry: Mapping[str, Any]) -> Encoder:
+    fields: Any = {k: tuple(v) if isinstance(v, list) else v for k, v in entry.items()}
+    encoder = KINDS[fields.pop("kind")](**fields)
+    texts = (*fields.get("levels", ()), *fields.get("order", ()))
+    figures = [fields.get(key) or 0 for key in ("fill", "shift", "floor")]
+    if not (all(isinstance(text, str) for text in texts) and np.isfinite(figures).all()):
+        raise ValueError("a column's encoding makes no sense")
+    list(map(float, (code for code in encoder.codes if not isinstance(code, str))))
+    return encoder
 
 
 def _counterpart(name: str, table: Table, wanted: tuple[str, ...]) -> str:

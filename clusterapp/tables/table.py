@@ -2,10 +2,11 @@
 
 import re
 import secrets
-from collections.abc import Container, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Container, Mapping
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,7 +17,7 @@ from clusterapp.errors import InputError
 from clusterapp.messages import NO_MESSAGE, Message, tr, trn
 from clusterapp.tables.notes import Aside, row_list
 from clusterapp.tables.numbers import number_texts
-from clusterapp.tables.roles import Declared
+from clusterapp.tables.roles import Code, Declared, Role
 from clusterapp.tables.source import Dialect, Kind, SetAside, Source
 from clusterapp.wording import first_few
 
@@ -45,7 +46,7 @@ class Column:
     strays: Indices = field(default_factory=lambda: np.empty(0, np.int64))
     """Rows of a number column that hold words or infinities."""
     unused_reason: Message = NO_MESSAGE
-    """Why the column starts unticked. It is decided on reading, and edits leave it alone."""
+    """Why the column starts unticked. Like the role, it is decided on reading, once."""
     header: str | None = None
     """The header cell as the file has it, if that is not `name`."""
     decimal: str = "."
@@ -54,6 +55,12 @@ class Column:
     added: bool = False
     """The user made the column, so the file has nothing to compare it with."""
     declared: Declared = field(default_factory=Declared)
+    role: Role = Role.MEASURE
+    role_reason: Message = NO_MESSAGE
+    order: tuple[str, ...] = ()
+    """The levels of an ordinal column of words, lowest first."""
+    missing_codes: tuple[Code, ...] = ()
+    """As found on reading. `values` and `missing` know nothing of them."""
 
     def __post_init__(self) -> None:
         if self.values is not None:
@@ -66,13 +73,23 @@ class Column:
             return np.nan, np.nan
         return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
 
-    @cached_property
-    def mean(self) -> float | None:
-        """Over the column's own numbers; None if there is none."""
-        if self.values is None or self.missing == len(self.values):
+    def judged(self, **meaning: Any) -> "Column":
+        """The same cells with another meaning, which need not be measured again."""
+        column = replace(self, **meaning)
+        if "extent" in vars(self):
+            vars(column)["extent"] = self.extent
+        return column
+
+    def known(self, codes: Collection[Code] | None = None) -> Floats:
+        """A number column's values, with NaN for these missing codes or else for its own."""
+        assert self.values is not None
+        return without_codes(self.values, self.missing_codes if codes is None else codes)
+
+    def mean(self, codes: Collection[Code] | None = None) -> float | None:
+        """Over the `known` numbers; None if there is none."""
+        if self.values is None or (gaps := np.isnan(values := self.known(codes))).all():
             return None
-        present = self.values[~np.isnan(self.values)] if self.missing else self.values
-        size = max(map(abs, self.extent))
+        present, size = values[~gaps] if gaps.any() else values, max(map(abs, self.extent))
         return float((present / size).mean() * size if size > 1e290 else present.mean())
 
 
@@ -94,6 +111,10 @@ class Table:
         return len(self.excluded)
 
     @property
+    def is_drawn(self) -> bool:
+        return self.source.format == "drawn"
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(self._by_name)
 
@@ -183,6 +204,14 @@ class Table:
         return cls(
             frame, tuple(columns), Source(), np.zeros(frame.height, bool), new_row_ids(frame.height)
         )
+
+
+def without_codes(values: Floats, codes: Collection[Code]) -> Floats:
+    """`values` itself, unless some of them are missing codes."""
+    for code in codes:
+        if not isinstance(code, str) and (coded := values == code).any():
+            values = np.where(coded, np.nan, values)
+    return values
 
 
 def new_row_ids(size: int) -> Indices:

@@ -1,7 +1,15 @@
 import numpy as np
 import pytest
 
-from clusterapp.analysis.profiles import best_axes, center_distances, examples, makeup, profiles
+import clusterapp
+from clusterapp.analysis.profiles import (
+    best_axes,
+    center_distances,
+    examples,
+    makeup,
+    profiles,
+    table_profiles,
+)
 
 PEOPLE = {
     "age": np.array([20.0, 22, 24, 60, 62, 64, 99]),
@@ -12,8 +20,7 @@ LABELS = np.array([0, 0, 0, 1, 1, 1, -1], np.int32)
 
 
 def test_profiles_are_in_original_units():
-    scaled = np.log1p(np.column_stack(list(PEOPLE.values())))
-    found = profiles(scaled, LABELS, list(PEOPLE), PEOPLE.get)
+    found = table_profiles(clusterapp.prepare(PEOPLE, list(PEOPLE), log="income"), LABELS)
     assert found.means.tolist() == [[22, 2e4, 1], [62, 2e4, 1]]
     assert found.spreads[0, 0] == pytest.approx(np.std([20, 22, 24]))
     assert (found.between + found.within)[0] == pytest.approx(PEOPLE["age"][:6].var())

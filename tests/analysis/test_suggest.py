@@ -9,7 +9,8 @@ from clusterapp.analysis.scores import adjusted_rand
 from clusterapp.analysis.suggest import suggest
 from clusterapp.engine.parameters import DISTANCE, Parameters, parameter
 from clusterapp.engine.runner import solve
-from clusterapp.tables.preparation import choose_preparation, prepare
+from clusterapp.tables.choosing import choose_preparation
+from clusterapp.tables.prepared import prepare
 from clusterapp.tables.reading.opening import read_table
 from tests.analysis.samples import VARIANTS, benchmark, blobs, run, setup
 

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
+from clusterapp.tables.choosing import choose_preparation
 from clusterapp.tables.edits import SetNumbers
-from clusterapp.tables.preparation import choose_preparation, prepare
+from clusterapp.tables.prepared import prepare
 from clusterapp.tables.reading.opening import ReadOptions, read_table
 from clusterapp.tables.writing.formats import write_table
 from tests.benchmarks.harness import compare, median_seconds

@@ -26,7 +26,8 @@ from clusterapp.gui.state.worker import busy_workers, finish_all
 from clusterapp.gui.window import MainWindow
 from clusterapp.palette import color_of
 from clusterapp.project.lessons.generators import generate
-from clusterapp.tables.preparation import choose_preparation, prepare
+from clusterapp.tables.choosing import choose_preparation
+from clusterapp.tables.prepared import prepare
 from tests.benchmarks.harness import compare
 from tests.gui.driver import LEFT, PLAIN, answer_file_dialog
 

@@ -4,6 +4,10 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
+from clusterapp.project.project import Project
+from clusterapp.project.storage.files import save_project
+from clusterapp.tables.choosing import choose_preparation
+from clusterapp.tables.reading.opening import read_table
 from tests.gui.driver import LEFT
 
 KINDS = {"<b>ant</b>": (10, 10, 30), "bee": (20, 40, 20), "cat": (40, 15, 10)}
@@ -11,15 +15,19 @@ KINDS = {"<b>ant</b>": (10, 10, 30), "bee": (20, 40, 20), "cat": (40, 15, 10)}
 
 
 def open_animals(app, folder):
-    """Three groups that `noise` does not tell apart. Row 1 lacks a mass, so it is left out."""
+    """Three groups that `noise` does not tell apart. Row 1 has two gaps, and is left out."""
     random = np.random.default_rng(0)
-    lines = ["name,kind,noise,length,mass", "lost,bee,0,20,"]
+    lines = ["name,kind,noise,length,mass", "lost,bee,,20,"]
     for kind, (length, mass, rows) in KINDS.items():
         for a, b, c in random.normal(size=(rows, 3)):
             lines.append(f"n{len(lines)},{kind},{3 * a:.2f},{length + b:.2f},{mass + c:.1f}")
     path = folder / "animals.csv"
     path.write_text("\n".join(lines))
-    app.open(path)
+    table = read_table(path)
+    save_project(
+        Project(table, choose_preparation(table, scale="none")), folder / "animals.clusterapp"
+    )
+    app.open(folder / "animals.clusterapp")
     return app
 
 

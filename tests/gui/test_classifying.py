@@ -12,7 +12,7 @@ from clusterapp.engine.shapes import Circle, Segment
 from clusterapp.gui.classifying.sources import obvious_class_column
 from clusterapp.project.analyses import CLASSIFICATION
 from clusterapp.project.summary import cluster_color, cluster_names
-from clusterapp.tables.preparation import choose_preparation
+from clusterapp.tables.choosing import choose_preparation
 from clusterapp.tables.reading.opening import read_pasted
 from tests.gui.driver import LEFT
 

@@ -44,7 +44,7 @@ def test_a_switch_to_dark_keeps_boxes_and_muted_text_visible(people):
     box = keep.grab().toImage()
     edge = [box.pixelColor(x, box.height() // 2).lightness() for x in range(16)]
     assert max(edge) - min(edge) > 60
-    note = people.bench.data.columns.topLevelItem(0).foreground(1).color()
+    note = people.bench.data.columns.topLevelItem(0).foreground(2).color()
     assert note == QApplication.palette().placeholderText().color()
 
 

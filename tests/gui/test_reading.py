@@ -118,17 +118,15 @@ def test_stray_cells_are_counted_and_shown(app, tmp_path):
 def test_an_unticked_column_says_why(app, tmp_path):
     opened(app, tmp_path / "t.csv", "cluster,who,a,b\n1,x,2,3\n2,y,5,1\n1,z,9,4\n")
     panel = app.bench.data
-    assert panel.columns.topLevelItem(0).text(1) == "a class"
+    assert panel.columns.topLevelItem(0).text(1) == "class"
     app.activate()
     panel.columns.setFocus(Qt.FocusReason.TabFocusReason)
     app.settle()
     assert not panel.about.isVisible()
-    app.click_cell(panel.columns, 0, 1)
-    assert "a class or an earlier result" in panel.about.text()
+    app.click_cell(panel.columns, 0, 2)
+    assert "named like a class" in panel.about.text()
     app.press("Down")
-    assert "Only numbers" in panel.about.text()
-    app.press("Space")
-    assert app.document.preparation.columns == ("a", "b")
+    assert "no value repeats" in panel.about.text()
     app.press("Down", "Right", "Space")
     assert app.document.preparation.log == ("a",)
 

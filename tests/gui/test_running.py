@@ -44,7 +44,7 @@ def test_penguins_from_opening_to_export(app, shared_data, tmp_path):
     app.open(shared_data / "real" / "penguins.csv")
     assert app.window.windowTitle().startswith("penguins.csv")
     assert app.bench.data.rows.text() == "344 rows, 2 left out for missing values"
-    assert column_item(app, "species").text(1) == "text"
+    assert column_item(app, "species").text(1) == "class"
     for name in reversed(algorithms.CLUSTERING):  # The first leaves no row as noise.
         app.choose(app.bench.algorithm.choice, algorithms.find(name).title)
         app.click(app.bench.algorithm.run_button)
@@ -150,9 +150,9 @@ def test_columns_and_scaling_change_the_space(app):
     assert app.entry("radius").unit.text() == "SD"
     app.click(app.bench.data.unscale)
     assert app.session.current.result.parameters.radius > 50
-    assert column_item(app, "body_mass_g").text(1) == "100%"
+    assert column_item(app, "body_mass_g").text(2) == "100%"
     tick(app, "body_mass_g")
-    tick(app, "bill_depth_mm", place=2)
+    tick(app, "bill_depth_mm", place=3)
     prepared = app.session.current.prepared
     assert prepared.points.shape == (342, 3)
     assert prepared.preparation.log == ("bill_depth_mm",)

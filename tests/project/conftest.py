@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from clusterapp.project.runs import Settings, execute
-from clusterapp.tables.preparation import choose_preparation, prepare
+from clusterapp.tables.choosing import choose_preparation
+from clusterapp.tables.prepared import prepare
 from clusterapp.tables.reading.opening import read_table
 
 

@@ -3,7 +3,7 @@ import pytest
 from clusterapp.project.lessons.examples import examples
 from clusterapp.project.lessons.generators import GENERATORS, generate
 from clusterapp.project.runs import execute
-from clusterapp.tables.preparation import prepare
+from clusterapp.tables.prepared import prepare
 
 
 def result_of(title, **changes):

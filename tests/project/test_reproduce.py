@@ -1,7 +1,9 @@
 import json
 import shlex
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,8 +13,11 @@ from clusterapp.cli import main
 from clusterapp.project.export.commands import NeedsProject, as_command, as_python
 from clusterapp.project.export.shells import SHELLS, Shell
 from clusterapp.project.project import Project
+from clusterapp.project.runs import Settings, execute
 from clusterapp.project.storage.files import open_project, save_project
+from clusterapp.tables.choosing import choose_preparation
 from clusterapp.tables.edits import SetNumbers
+from clusterapp.tables.prepared import prepare
 from clusterapp.tables.reading.opening import ReadOptions, read_table
 from clusterapp.tables.table import Table
 
@@ -50,6 +55,33 @@ def check(tmp_path):
 )
 def test_both_forms_give_the_same_labels(customers, run_on, check, algorithm, values):
     check(run_on(customers, algorithm, values, log=["income"], scale="zscore"))
+
+
+@pytest.mark.parametrize(
+    "choices",
+    [
+        {},
+        {"missing_codes": (), "wild": "keep", "missing": "drop"},
+        {"missing_codes": [999, 7], "distance": "mahalanobis"},
+        {"missing_codes": {"staff": [999], "sales": [-1]}, "weights": {"sales": 2.5}},
+        {"columns": ["lon", "sales", "lat", "region", "kind"], "missing": "median"},
+        {"roles": {"region": "measure", "lat": "measure"}, "distance": "cosine"},
+        {"orders": {"kind": ["c", "a", "b"]}},
+    ],
+)
+def test_every_choice_of_preparation_is_reproduced(tmp_path, check, choices):
+    table = read_table(shutil.copy(Path(__file__).with_name("format2") / "shops.csv", tmp_path))
+    run = execute(
+        prepare(table, choose_preparation(table, **choices)), Settings.of("kmeans", {"k": 4})
+    )
+    check(run)
+    # From a project, whose own choices the command must override.
+    other = choose_preparation(
+        table, roles={"region": "ordinal"}, weights={"lat": 3}, missing_codes=[5], distance="cosine"
+    )
+    save_project(Project(table, other), tmp_path / "p.clusterapp")
+    (tmp_path / "shops.csv").unlink()
+    check(run, tmp_path / "p.clusterapp")
 
 
 def test_a_classification_is_reproduced(customers, run_on, check):

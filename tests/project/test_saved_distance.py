@@ -13,7 +13,8 @@ from clusterapp.project.predictor import Predictor
 from clusterapp.project.project import Project
 from clusterapp.project.runs import Settings, execute
 from clusterapp.project.storage.files import open_project, open_saved, save_model, save_project
-from clusterapp.tables.preparation import choose_preparation, prepare
+from clusterapp.tables.choosing import choose_preparation
+from clusterapp.tables.prepared import prepare
 from clusterapp.tables.reading.opening import read_table
 
 

@@ -16,8 +16,8 @@ from clusterapp.project.project import Project
 from clusterapp.project.storage.files import open_project, save_project
 from clusterapp.project.summary import cluster_color, summarize
 from clusterapp.tables import limits
+from clusterapp.tables.choosing import choose_preparation
 from clusterapp.tables.edits import SetExcluded, SetNumbers
-from clusterapp.tables.preparation import choose_preparation
 from clusterapp.tables.reading.opening import read_table
 from clusterapp.tables.table import Table
 
@@ -95,7 +95,7 @@ def test_the_input_stays_protected_though_its_folder_is_not_stored(saved, custom
 
 def test_a_newer_version_is_refused_as_such(saved):
     def advance(members):
-        members["project.json"] = json.dumps(json.loads(members["project.json"]) | {"version": 3})
+        members["project.json"] = json.dumps(json.loads(members["project.json"]) | {"version": 99})
 
     rewrite(saved, advance)
     with pytest.raises(InputError, match="newer version"):

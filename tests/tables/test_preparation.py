@@ -5,8 +5,10 @@ import pytest
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
 from clusterapp.errors import InputError
+from clusterapp.tables.choosing import choose_preparation
 from clusterapp.tables.edits import SetExcluded
-from clusterapp.tables.preparation import Preparation, choose_preparation, prepare
+from clusterapp.tables.preparation import Preparation
+from clusterapp.tables.prepared import prepare
 from clusterapp.tables.space import Space
 from clusterapp.tables.table import Table
 
@@ -30,9 +32,10 @@ def test_scaling_agrees_with_scikit_learn(scale, peer):
     ("text", "scale"),
     [
         ("a,b\n0,0\n1,5.1\n", "zscore"),
-        ("a,b\n0,0\n1,5\n", "none"),
+        ("a,b\n0,0\n1,1.5\n", "zscore"),
         ("x,Y\n0,0\n1,500\n", "none"),
-        ("a,b,c\n0,0,1\n1,2,1\n", "none"),
+        ("a,c\n0,1\n2,1\n", "none"),
+        ("pos_x,pos_y\n0,0\n1,500\n", "none"),
     ],
 )
 def test_auto_scale(read, text, scale):
@@ -72,8 +75,14 @@ def test_a_saved_transform_repeats_filling_and_logarithm(read):
     [
         ("a,b\nx,y\n", {}, "no column of numbers"),
         ("a,b\n1,\n,2\n", {"columns": "ab"}, "Every row has a missing value"),
-        (GAPS, {"columns": ["kind"]}, "holds text"),
-        ("a\n1\n0\n", {"log": ["a"]}, "row 2, which has no logarithm"),
+        (GAPS, {"roles": {"kind": "measure"}}, "holds text"),
+        (GAPS, {"roles": {"a": "size"}}, "no role 'size'"),
+        (GAPS, {"weights": {"a": 0}}, "weight of 'a'"),
+        (GAPS, {"weights": {"a": "heavy"}}, "must be a number"),
+        (GAPS, {"orders": {"kind": ["u", "w"]}}, "two or more of its values"),
+        (GAPS, {"distance": "chebyshev"}, "no distance"),
+        ("lat,lon\n1.5,2\n3,4\n", {"distance": "manhattan"}, "no meaning on the globe"),
+        ("a,b\n91,2\n3,4\n", {"roles": {"a": "latitude", "b": "longitude"}}, "no latitude"),
         ("a\n1\n1e200\n", {}, "too large"),
         (GAPS, {"scale": "big"}, "Unknown scale"),
     ],

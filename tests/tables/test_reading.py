@@ -255,7 +255,7 @@ def test_why_columns_start_unticked(read):
         "17,1,a,5,,1,1,0.5,170,\n4,2,b,5,,2,2,0.1,165,\n9,3,c,5,2,1,1,0.2,181,\n"
     )
     assert [column.unused_reason for column in table.columns] == [
-        *("an identifier", "an identifier", "text", "constant", "mostly empty"),
+        *("an identifier", "an identifier", "an identifier", "constant", "mostly empty"),
         *("a class or an earlier result", "a class or an earlier result", "an earlier result"),
         *("", "empty"),
     ]

@@ -5,10 +5,11 @@ from threading import Lock
 from PySide6.QtCore import QObject, Signal
 
 from clusterapp.activity import checkpoint
-from clusterapp.analysis.anomalies import Anomalies, anomalies
+from clusterapp.analysis.anomalies import Anomalies
 from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.messages import tr
+from clusterapp.project.analyses import anomalies_of
 from clusterapp.project.runs import Run
 
 
@@ -24,7 +25,7 @@ class Scorer:
         with self._lock:
             checkpoint()
             if self._last is None:
-                self._last = anomalies(self.run.prepared.points, self.run.result, fence)
+                self._last = anomalies_of(self.run, fence)
             elif self._last.fence != fence:
                 self._last = self._last.with_fence(fence)
             _ = self._last.ranked  # Sorted here, and not in the window's thread.

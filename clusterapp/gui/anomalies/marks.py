@@ -45,7 +45,7 @@ class Marks:
             self._sources = cloud, found
             self.flagged = Cloud(now, cloud.plane, cloud.xy.take(found.ranked, axis=1))
             self._labels = np.zeros(len(found.ranked), np.int32)
-        flagged, labels, plane = self.flagged, self._labels, cloud.plane.under(was.space)
+        flagged, labels, plane = self.flagged, self._labels, cloud.plane.under(was)
         assert flagged is not None
         ruler = Ruler(plane, found.spreads.model.distance.norm)
 

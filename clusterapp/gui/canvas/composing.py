@@ -17,7 +17,7 @@ from clusterapp.messages import tr
 from clusterapp.project.identity import Styles, carried_labels, colors_of, resized, styles_of
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_name
-from clusterapp.tables.preparation import Prepared
+from clusterapp.tables.prepared import Prepared
 
 _LONGEST_TRAIL = 60
 _MOST_FRAMED = 40
@@ -64,12 +64,12 @@ def step_scene(
         return Scene(cloud)
     styles = resized(styles, step.n_clusters)
     figure = None
-    if (source.preparation.columns, source.preparation.log) == (
-        now.preparation.columns,
-        now.preparation.log,
-    ) and (cloud.plane.columns or source.preparation.scale == now.preparation.scale):
-        same_space = source.preparation.scale == now.preparation.scale
-        plane = cloud.plane.under(source.space)
+    same_space = source.preparation.metric == now.preparation.metric
+    alike = source.preparation.axes == now.preparation.axes
+    if alike and (
+        cloud.plane.columns or (same_space and len(cloud.plane.basis) == source.points.shape[1])
+    ):
+        plane = cloud.plane.under(source)
         centers = source.points[:0] if step.centers is None else step.centers
         norm = source.space.distance.norm
         figure = Figure(plane, centers, step.shapes * same_space, step.cells and same_space, norm)

@@ -65,9 +65,10 @@ def _starts(settings: Settings, cloud: Cloud) -> Floats | None:
     if (
         prepared is not None
         and isinstance(value, tuple)
-        and len(value[0]) == len(cloud.plane.basis)
+        and len(value[0]) == len(prepared.space.columns)
     ):
-        return np.nan_to_num(cloud.plane.project(prepared.space.forward(np.array(value))))
+        points = np.nan_to_num(prepared.space.forward(np.array(value)), posinf=0, neginf=0)
+        return cloud.plane.project(points)
     return None
 
 

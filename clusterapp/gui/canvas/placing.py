@@ -1,7 +1,7 @@
 """From places on the screen to the values and the rows that the user means."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,8 @@ from clusterapp.arrays import Floats, Indices
 from clusterapp.gui.canvas.plane import Cloud
 from clusterapp.gui.canvas.scene import Layer, Viewport
 from clusterapp.gui.parts.theme import pen, with_alpha
+from clusterapp.tables.edits import Cells, InsertRows
+from clusterapp.tables.table import Table
 from clusterapp.wording import significant
 
 _LEAST_GRID_PIXELS = 18
@@ -54,7 +56,7 @@ class Placing:
         values = plane.values_at(np.round(xy / steps) * steps if self.snap else xy)
         for axis, name in enumerate(plane.columns):
             decimals = math.ceil(math.log10(abs(self.view.scale[axis])))
-            if plane.log[axis]:
+            if plane.axes[axis].is_bent:
                 values[name] = np.array([significant(v, _DIGITS_ON_LOG_AXIS) for v in values[name]])
             else:
                 values[name] = np.array([round(v, decimals) + 0.0 for v in values[name].tolist()])
@@ -67,7 +69,7 @@ class Placing:
         values = plane.values_at(xy[:, points].T)
         start = plane.values_at(xy[None, :, grabbed])
         for axis, name in enumerate(plane.columns):
-            if plane.log[axis]:
+            if plane.axes[axis].log:
                 moved = values[name] * (landed[name] / start[name])
             else:
                 moved = values[name] - start[name] + landed[name]
@@ -76,17 +78,28 @@ class Placing:
             values[name] = moved.round(13 - math.ceil(math.log10(size)))
         return values
 
-    def unplotted(self, size: int) -> dict[str, Floats]:
-        """For new rows, the median of each chosen column that is not on an axis."""
-        return {name: np.full(size, median) for name, median in self._medians.items()}
+    def new_rows(self, table: Table, xy: Floats) -> InsertRows:
+        """Each chosen column that is not on an axis gets its median, or its commonest value."""
+        rows = InsertRows.of_numbers(table, table.n_rows, self.values(xy))
+        others = {name: one.repeated(len(xy)) for name, one in self._typical.items()}
+        return replace(rows, cells={**others, **rows.cells})
 
     @cached_property
-    def _medians(self) -> dict[str, float]:
-        prepared = self.cloud.prepared
+    def _typical(self) -> dict[str, Cells]:
+        prepared, cells = self.cloud.prepared, {}
         if prepared is None:
             return {}
-        names = [name for name in prepared.space.columns if name not in self.cloud.plane.columns]
-        return {n: float(np.quantile(prepared.original(n), 0.5, method="lower")) for n in names}
+        for name in set(prepared.space.columns) - set(self.cloud.plane.columns):
+            values = prepared.observed(name)
+            if not len(known := np.flatnonzero(~np.isnan(values))):
+                continue
+            if name in prepared.space.categories:
+                wanted = float(np.bincount(values[known].astype(int) + 1).argmax() - 1)
+            else:
+                wanted = np.quantile(values[known], 0.5, method="lower")
+            like = prepared.rows[[np.argmax(values == wanted)]]
+            cells[name] = Cells.at(prepared.table, prepared.table.column(name), like)
+        return cells
 
 
 def inside_polygon(cloud: Cloud, view: Viewport, corners: Floats) -> Indices:

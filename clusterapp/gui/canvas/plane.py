@@ -1,42 +1,81 @@
 """The two-dimensional view of the clustered space."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from clusterapp.analysis.projection import Components
 from clusterapp.arrays import Floats, Indices
+from clusterapp.distance import EARTH_RADIUS, Distance
+from clusterapp.gui.canvas.axes import LN10, Axis
 from clusterapp.messages import tr
-from clusterapp.tables.preparation import Prepared
+from clusterapp.tables.encoders import PlaceEncoder
+from clusterapp.tables.prepared import Prepared
+from clusterapp.tables.sampling import sample_places
 from clusterapp.tables.space import Space
 
-_LN10 = np.log(10)
+_KM_PER_DEGREE = np.pi * EARTH_RADIUS / 180
+_FLAT_MAP = 0.03
+"""How much a km east may differ between the top and the bottom of a map that counts as flat."""
 
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """Plot coordinates are `points @ basis + origin`: the user's units, or their logarithm."""
+    """Plot coordinates are `points @ basis + origin`, unless the plane goes through a `space`."""
 
     basis: Floats
-    """(columns, 2)"""
+    """(coordinates, 2). Through a space, it holds only near the middle of the points."""
     origin: Floats
     titles: tuple[str, ...]
     """One for each axis; a single column has no second."""
-    columns: tuple[str, ...] = ()
-    """The plotted columns; none in a projection."""
-    log: tuple[bool, bool] = (False, False)
+    axes: tuple[Axis, ...] = ()
+    """None in a projection."""
+    is_whole: bool = False
+    """Whether distances on the plane are the true ones."""
+    is_map: bool = False
+    space: Space | None = None
 
     @classmethod
-    def of_columns(cls, space: Space, names: tuple[str, ...]) -> "Plane":
-        basis, origin, log = np.zeros((len(space.coordinates), 2)), np.zeros(2), [False, False]
-        for axis, name in enumerate(names):
-            column = space.coordinates.index(name)
-            log[axis] = space.numbers[name].log
-            decade = _LN10 if log[axis] else 1.0
-            basis[column, axis] = space.spread[column] / decade
-            origin[axis] = space.offset[column] / decade
-        return cls(basis, origin, names, names, (log[0], log[1]))
+    def of_columns(cls, prepared: Prepared, names: tuple[str, ...]) -> "Plane":
+        space = prepared.space
+        axes = tuple(Axis(name, space.encoder_of[name]) for name in names)
+        basis, origin = np.zeros((len(space.coordinates), 2)), np.zeros(2)
+        for place, axis in enumerate(axes):
+            if axis.name in space.numbers:
+                at, decade = space.coordinates.index(axis.name), LN10 if axis.is_bent else 1.0
+                basis[at, place], origin[place] = (
+                    space.spread[at] / decade,
+                    space.offset[at] / decade,
+                )
+        if not space.is_turned and all(name in space.numbers for name in names):
+            return cls(basis, origin, names, axes, len(basis) <= 2 and not space.caps)
+        plane = cls(basis, origin, names, axes, space=space)
+        maps = (each for each in space.places if set(each.columns) == set(names))
+        return next((plane._as_map(prepared, each) for each in maps), plane)
+
+    def _as_map(self, prepared: Prepared, place: PlaceEncoder) -> "Plane":
+        """A degree of longitude is drawn as long as it is at the latitude of the points."""
+        space = prepared.space
+        sample = space.inverse(prepared.points[sample_places(len(prepared.rows), 500)])
+        north, east = (sample[:, space.columns.index(n)] for n in (place.latitude, place.longitude))
+        north, east = np.radians(north), np.radians(place.unwrapped(east))
+        up, round_ = np.clip(np.median(north), -1.4, 1.4), np.median(east)
+        steps = {
+            place.latitude: [
+                -np.sin(up) * np.cos(round_),
+                -np.sin(up) * np.sin(round_),
+                np.cos(up),
+            ],
+            place.longitude: np.array([-np.sin(round_), np.cos(round_), 0]) / np.cos(up),
+        }
+        at, basis = space.owners.index(place), np.zeros_like(self.basis)
+        basis[at : at + 3] = np.array([steps[name] for name in self.columns]).T
+        flat = np.ptp(np.cos(north)) <= _FLAT_MAP * np.cos(up) and np.ptp(east) < 0.2
+        whole = bool(flat) and space.distance is Distance.GREAT_CIRCLE
+        return replace(
+            self, basis=basis * space.spread[at] / _KM_PER_DEGREE, is_whole=whole, is_map=True
+        )
 
     @classmethod
     def of_components(cls, components: Components) -> "Plane":
@@ -51,10 +90,9 @@ class Plane:
         basis = components.axes.T
         return cls(basis, -components.mean @ basis, titles)
 
-    @property
-    def is_whole(self) -> bool:
-        """Whether distances on the plane are the true ones."""
-        return len(self.basis) <= 2
+    @cached_property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(axis.name for axis in self.axes)
 
     @cached_property
     def unit(self) -> Floats:
@@ -63,18 +101,33 @@ class Plane:
         return np.where(lengths > 0, lengths, lengths.max() or 1.0)
 
     def project(self, points: Floats) -> Floats:
-        return points @ self.basis + self.origin
+        if self.space is None:
+            return points @ self.basis + self.origin
+        values = self.space.inverse(points.reshape(-1, points.shape[-1]))
+        xy = np.zeros((len(values), 2))
+        for place, axis in enumerate(self.axes):
+            xy[:, place] = axis.plotted(values[:, self.space.columns.index(axis.name)])
+        return xy.reshape(*points.shape[:-1], 2)
+
+    def lift(self, xy: Floats) -> Floats:
+        """The points of the space at (n, 2) plot coordinates, on a plane that is whole."""
+        if self.space is None:
+            return (xy - self.origin) / self.unit @ (self.basis / self.unit).T
+        values = self.values_at(xy)
+        return self.space.embed([values[name] for name in self.space.columns])
 
     def values_at(self, xy: Floats) -> dict[str, Floats]:
         """The plotted columns' values at plot coordinates (n, 2)."""
-        return {
-            name: 10 ** np.clip(xy[:, axis], -300, 300) if self.log[axis] else xy[:, axis]
-            for axis, name in enumerate(self.columns)
-        }
+        return {axis.name: axis.values(xy[:, place]) for place, axis in enumerate(self.axes)}
 
-    def under(self, space: Space) -> "Plane":
+    def under(self, prepared: Prepared) -> "Plane":
         """The same axes, for points that were scaled a little differently."""
-        return Plane.of_columns(space, self.columns) if self.columns else self
+        if not self.axes:
+            return self
+        theirs = Plane.of_columns(prepared, self.columns)
+        if all(a.shift == b.shift for a, b in zip(self.axes, theirs.axes, strict=True)):
+            return theirs
+        return replace(theirs, axes=self.axes, is_whole=False, space=prepared.space)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,11 +141,10 @@ class Cloud:
 
     @classmethod
     def of_columns(cls, prepared: Prepared, names: tuple[str, ...]) -> "Cloud":
-        plane = Plane.of_columns(prepared.space, names)
+        plane = Plane.of_columns(prepared, names)
         xy = np.zeros((2, len(prepared.rows)))
-        for axis, name in enumerate(names):
-            values = prepared.original(name)
-            xy[axis] = np.log10(values) if plane.log[axis] else values
+        for place, axis in enumerate(plane.axes):
+            xy[place] = axis.plotted(prepared.original(axis.name))
         return cls(prepared, plane, xy)
 
     @classmethod
@@ -102,7 +154,8 @@ class Cloud:
 
     @classmethod
     def empty(cls, names: tuple[str, ...]) -> "Cloud":
-        return cls(None, Plane(np.eye(len(names), 2), np.zeros(2), names, names), np.zeros((2, 0)))
+        plane = Plane(np.eye(len(names), 2), np.zeros(2), names, tuple(map(Axis, names)), True)
+        return cls(None, plane, np.zeros((2, 0)))
 
     @property
     def rows(self) -> Indices:

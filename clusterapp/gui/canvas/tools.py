@@ -18,7 +18,7 @@ from clusterapp.gui.state.document import NO_ROWS
 from clusterapp.gui.state.session import is_quick
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.messages import term, tr
-from clusterapp.tables.edits import DeleteRows, InsertRows, SetNumbers
+from clusterapp.tables.edits import DeleteRows, SetNumbers
 
 Cursor = Qt.CursorShape
 
@@ -183,9 +183,7 @@ def _drag_points(box: Toolbox, canvas: Canvas, start: Pointer, point: int) -> Ge
 
 
 def _append(box: Toolbox, placing: Placing, xy: Floats) -> None:
-    table = box.document.table
-    values = {**placing.unplotted(len(xy)), **placing.values(xy)}
-    box.document.edit(InsertRows.of_numbers(table, table.n_rows, values), "")
+    box.document.edit(placing.new_rows(box.document.table, xy), "")
 
 
 def _add(box: Toolbox, canvas: Canvas, start: Pointer) -> Gesture:

@@ -279,17 +279,20 @@ class Canvas(Plot):
 
     def _frame(self, plane: Plane) -> None:
         """Set up the axes. Equal scales keep a circle round, and a projection undistorted."""
-        equal = plane.is_whole or not plane.columns
+        equal = plane.is_whole or plane.is_map or not plane.columns
         aspect = float(plane.unit[1] / plane.unit[0]) if equal else None
         if aspect != self._aspect:
             self._aspect = aspect
             self.box.setAspectLocked(aspect is not None, aspect or 1)
-        framed = (plane.columns, plane.log, equal, plane.titles)
+        marked = [(axis.is_bent, axis.log) for axis in plane.axes]
+        for place, shown in enumerate(self.axes):
+            shown.set_ticker(plane.axes[place].ticks if place < len(plane.axes) else None)
+        framed = (plane.columns, marked, equal, plane.titles)
         if framed != self._framed:
             self.showAxis("left", len(plane.titles) > 1)
-            for axis, title, log in zip(self.axes, plane.titles, plane.log, strict=False):
-                axis.setLabel(html.escape(title))
-                axis.setLogMode(log)
+            for place, title in enumerate(plane.titles):
+                self.axes[place].setLabel(html.escape(title))
+                self.axes[place].setLogMode(bool(plane.axes) and plane.axes[place].log)
             if framed[:3] != self._framed[:3]:
                 self.fit()
             self._framed = framed

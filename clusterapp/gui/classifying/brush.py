@@ -20,7 +20,7 @@ from clusterapp.gui.parts.widgets import Choice, label_for, row, tip
 from clusterapp.gui.state.session import is_quick
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.messages import term, tr
-from clusterapp.tables.edits import Cells, InsertRows
+from clusterapp.tables.edits import Cells
 from clusterapp.tables.table import Column
 
 _REACH_PIXELS = 16
@@ -98,9 +98,8 @@ class Brush(QWidget):
 
     def _add_point(self, placing: Placing, at: Pointer) -> None:
         document, last = self._document, self._document.table.n_rows
-        values = {**placing.unplotted(1), **placing.values(at.xy[None])}
         with document.gesture(tr("Add point")):
-            document.edit(InsertRows.of_numbers(document.table, last, values), "")
+            document.edit(placing.new_rows(document.table, at.xy[None]), "")
             give_class(document, np.array([last]), self.name)
 
     def _reset(self) -> None:

@@ -14,7 +14,7 @@ from clusterapp.gui.state.workspace import Workspace
 from clusterapp.palette import color_of
 from clusterapp.project.analyses import CLASSIFICATION
 from clusterapp.project.identity import Styles, class_looks
-from clusterapp.tables.preparation import Prepared
+from clusterapp.tables.prepared import Prepared
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,7 +36,7 @@ def _vote(run: Run, where: Place | int) -> Vote | None:
     if set(values) != set(space.columns):
         return None
     given = np.array([[values[name] for name in space.columns]])
-    if np.isnan(at := space.forward(given)[0]).any():
+    if not np.isfinite(at := space.forward(given)[0]).all():
         return None
     title = f"({', '.join(map(number, values.values()))})"
     return Vote(run, title, at, classifier.neighbourhood_at(at))

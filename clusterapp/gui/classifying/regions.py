@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QObject, QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from clusterapp.arrays import Floats
 from clusterapp.gui.canvas.plane import Plane
 from clusterapp.gui.canvas.scene import Layer, Scene, Viewport
 from clusterapp.gui.classifying.sources import voting_run
@@ -24,11 +23,6 @@ _MARGIN = 0.08
 _MOST_PIXELS = 600_000
 _DRAFT_PIXELS = 60_000
 _LARGEST_ZOOM = 50
-
-
-def _place_in_space(plane: Plane, xy: Floats) -> Floats:
-    """The points of the clustered space at plot coordinates, on a plane that is whole."""
-    return (xy - plane.origin) / plane.unit @ (plane.basis / plane.unit).T
 
 
 @dataclass(frozen=True)
@@ -54,9 +48,9 @@ class Map:
 
 def _draw(request: _Request) -> Map:
     (left, top, right, bottom), (width, height) = request.corners, request.size
-    plane = Plane.of_columns(request.run.prepared.space, request.columns)
+    plane = Plane.of_columns(request.run.prepared, request.columns)
     pixel = np.diag([(right - left) / width, (bottom - top) / height])
-    first = _place_in_space(plane, np.array([left, top]) + pixel.sum(axis=0) / 2)
+    [first] = plane.lift(np.array([[left, top]]) + pixel.sum(axis=0) / 2)
     across, down = pixel / plane.unit @ (plane.basis / plane.unit).T
     codes = CLASSIFICATION.of(request.run).regions(first, across, down, width, height)
     border = np.zeros(codes.shape, bool)
@@ -102,7 +96,7 @@ class Regions(QObject):
             self._withdraw()
             return
         was, now = run.prepared.preparation, document.preparation
-        if (was.columns, was.log) != (now.columns, now.log) or document.prepared is None:
+        if was.axes != now.axes or document.prepared is None:
             self._withdraw()
             return
         view = self._stage.canvas.view

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
 import polars as pl
 
 from clusterapp import algorithms
@@ -16,7 +15,7 @@ from clusterapp.project.summary import cluster_names, table_labels
 from clusterapp.tables.categories import category_columns
 from clusterapp.tables.edits import AddColumn, Cells, Edit, SetCells
 from clusterapp.tables.numbers import missing_mask
-from clusterapp.tables.reading.columns import CLASS_NAME
+from clusterapp.tables.roles import Role, RoleReason
 from clusterapp.tables.table import Table
 
 _NEW_COLUMN = "class"
@@ -34,7 +33,11 @@ def obvious_class_column(table: Table, features: tuple[str, ...]) -> str | None:
     """The one spare column named like a class, or else the one that holds a few repeated words."""
     used = set(features)
     spare = [c for c in table.columns if c.name not in used and c.missing < table.n_rows]
-    fitting = [c.name for c in spare if CLASS_NAME.fullmatch(c.name)]
+    fitting = [
+        c.name
+        for c in spare
+        if c.role is Role.CLASS and c.role_reason.reason is not RoleReason.RESULT
+    ]
     if len(fitting) != 1:
         texts = fitting or [c.name for c in spare if c.kind == "text"]
         fitting = list(category_columns(table, texts))
@@ -59,9 +62,7 @@ def give_class(document: Document, rows: Indices, name: str) -> None:
         held = document.table.cells.get_column(target).gather(rows).fill_null("")
         if len(rows := rows[(held != name).to_numpy()]):
             # `SetTexts` would read the same name once for every row.
-            one, same = Cells.of_texts(document.table.column(target), [name]), np.zeros_like(rows)
-            values = None if one.values is None else one.values[same]
-            cells = Cells(one.texts.gather(same), values, one.stray[same])
+            cells = Cells.of_texts(document.table.column(target), [name]).repeated(len(rows))
             document.edit(SetCells(rows, {target: cells}), "")
             document.select(selection)
 

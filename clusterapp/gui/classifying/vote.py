@@ -56,7 +56,7 @@ class Vote:
         reach = number(significant(near.distances[-1], 3))
         if prepared.space.distance.sphere:
             reach = tr("{length} km", length=reach)
-        elif prepared.preparation.scale != "none":
+        elif prepared.space.has_own_unit:
             reach = f"{reach} {prepared.space.unit}"
         remarks = [
             trn(
@@ -90,7 +90,7 @@ class Vote:
 
 def paint_vote(painter: QPainter, view: Viewport, cloud: Cloud, vote: Vote, looks: Run) -> None:
     near, prepared, size = vote.near, vote.run.prepared, view.size
-    plane = cloud.plane.under(prepared.space)
+    plane = cloud.plane.under(prepared)
     at, winning = view.point(plane.project(vote.at)), QColor(cluster_color(looks, near.winner))
     if plane.is_whole:
         distance = vote.run.result.distance

@@ -28,7 +28,8 @@ from clusterapp.messages import tr
 from clusterapp.project.project import Project
 from clusterapp.project.storage import files as storage
 from clusterapp.project.storage.carrying import holds_removed_cells
-from clusterapp.tables.preparation import Prepared, choose_preparation
+from clusterapp.tables.choosing import choose_preparation
+from clusterapp.tables.prepared import Prepared
 from clusterapp.tables.reading.opening import SUFFIXES, ReadOptions
 from clusterapp.tables.table import Table
 

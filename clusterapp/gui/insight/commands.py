@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog, QSpinBox
 
-from clusterapp.analysis.profiles import best_axes
+from clusterapp.analysis.profiles import best_columns
 from clusterapp.errors import InputError
 from clusterapp.gui.disposal import discard_when_closed
 from clusterapp.gui.insight.varying import unpinned
@@ -15,7 +15,7 @@ from clusterapp.gui.state.workspace import Workspace
 from clusterapp.messages import tr, trn
 from clusterapp.project.runs import Run, Settings, execute_for
 from clusterapp.project.summary import short_title
-from clusterapp.tables.preparation import Prepared
+from clusterapp.tables.prepared import Prepared
 
 
 def _search(prepared: Prepared, stated: Settings, clusters: int) -> tuple[Run, list[str]]:
@@ -119,17 +119,16 @@ class BestAxes(QObject):
 
     def _refresh(self) -> None:
         run = self._workspace.session.current
-        many = len(self._workspace.document.preparation.columns) > 2
+        prepared = self._workspace.document.prepared
+        many = prepared is not None and len(prepared.space.quantities) > 2
         self.button.setVisible(many)
         self.action.setEnabled(many and run is not None and run.result.n_clusters > 1)
 
     def _find(self) -> None:
         if (run := self._workspace.session.current) is not None:
-            points, labels = run.prepared.points, run.result.labels
-            names = run.prepared.space.columns
-            self.worker.start(lambda: [names[c] for c in best_axes(points, labels)], self._plot)
+            self.worker.start(lambda: best_columns(run.prepared, run.result.labels), self._plot)
 
-    def _plot(self, names: list[str]) -> None:
-        self._stage.axes.plot(tuple(names))
+    def _plot(self, names: tuple[str, ...]) -> None:
+        self._stage.axes.plot(names)
         x, y = names
         self._workspace.told.emit(tr("These clusters stand most apart in {x} and {y}.", x=x, y=y))

@@ -1,6 +1,5 @@
 """What each cluster is like: in words, as a heat map, and against the others."""
 
-import math
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -66,13 +65,6 @@ class Sentences(_ProfileView):
         grid.verticalHeader().setDefaultSectionSize(height + 8)
 
 
-def _mean_and_spread(mean: float, spread: float, overall_spread: float) -> str:
-    """To about a hundredth of the column's own spread."""
-    places = 1 - math.floor(math.log10(overall_spread / 2 or 1))
-    form = f"z,.{max(places, 0)}f" if -12 < places < 9 else "z.5g"
-    return f"{mean:{form}} ± {spread:{form}}"
-
-
 def _deviation(column: str, cluster: str, mean: float, gap: float) -> str:
     values = {"column": column, "cluster": cluster, "mean": mean, "gap": abs(gap)}
     if gap > 0:
@@ -80,11 +72,6 @@ def _deviation(column: str, cluster: str, mean: float, gap: float) -> str:
             "{column} in {cluster}: mean {mean}, {gap:.1f} SD above the overall mean", **values
         )
     return tr("{column} in {cluster}: mean {mean}, {gap:.1f} SD below the overall mean", **values)
-
-
-def _most_telling(profiles: Profiles) -> list[int]:
-    """By explained variance. Near ties, such as a series of years, keep their order."""
-    return np.argsort(-profiles.explained.round(2), kind="stable").tolist()
 
 
 class HeatMap(_ProfileView):
@@ -101,7 +88,7 @@ class HeatMap(_ProfileView):
         )
 
     def present(self, run: Run, value: Profiles) -> None:
-        order = _most_telling(value)
+        order = value.most_telling
 
         def cell(line: int, place: int) -> Cell:
             cluster = place - 2
@@ -109,14 +96,18 @@ class HeatMap(_ProfileView):
                 overall = numeric(f"{value.sizes.sum():,}") if place else Cell(tr("Rows"))
                 return overall if cluster < 0 else self.size_cell(run, cluster)
             at = order[line - 1]
-            scale = value.overall_spread[at]
             if place == 0:
                 return Cell(value.columns[at])
             if place == 1:
-                return numeric(_mean_and_spread(value.overall_mean[at], scale, scale))
+                return numeric(" ".join(value.cell(None, at)))
             mean, gap = value.means[cluster, at], value.deviations[cluster, at]
             tooltip = _deviation(value.columns[at], cluster_name(run, cluster), mean, gap)
-            text = _mean_and_spread(mean, value.spreads[cluster, at], scale)
+            if shares := value.categories.get(at):
+                tooltip = tr(
+                    "The commonest value here. In all the clusters its share is {share:.0%}.",
+                    share=shares.overall[cluster],
+                )
+            text = " ".join(value.cell(cluster, at))
             return Cell(text, None, tooltip, shade(gap / _DEEPEST_SDS), is_number=True)
 
         self.selected = np.zeros_like(value.sizes)
@@ -153,7 +144,7 @@ class Variance(_ProfileView):
         )
 
     def present(self, run: Run, value: Profiles) -> None:
-        order, explained = _most_telling(value), value.explained
+        order, explained = value.most_telling, value.explained
 
         def cell(line: int, place: int) -> Cell:
             at = order[line]

@@ -30,8 +30,8 @@ from clusterapp.project.runs import Run
 from clusterapp.project.summary import (
     by_table_row,
     parameter_text,
-    preparation_sentences,
 )
+from clusterapp.tables.decisions import scaling_sentence
 from clusterapp.wording import first_few, number
 
 _NAMED_COLUMNS = 12
@@ -151,12 +151,16 @@ class RunList(Grid):
 
 
 def _data_of(run: Run) -> str:
-    columns = run.prepared.preparation.columns
-    named = first_few(columns, _NAMED_COLUMNS)
+    chosen = run.prepared.preparation
+    named = first_few(chosen.columns, _NAMED_COLUMNS)
     rows = trn(
         "{n:,} row of {columns}.", "{n:,} rows of {columns}.", len(run.prepared.rows), columns=named
     )
-    return "\n".join([rows, *preparation_sentences(run.prepared)])
+    lines = [rows, scaling_sentence(chosen.scale, chosen.scale_reason)]
+    if chosen.log:
+        lines.append(tr("Logarithm of: {columns}.", columns=first_few(chosen.log, _NAMED_COLUMNS)))
+    lines.append(tr("Rows are compared by {distance}.", distance=run.prepared.space.distance.words))
+    return "\n".join(lines)
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,7 +25,7 @@ from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.messages import shown, term, tr, trn
 from clusterapp.project.runs import Settings, engine_parameters, problem_of
-from clusterapp.tables.preparation import Prepared
+from clusterapp.tables.prepared import Prepared
 from clusterapp.wording import number
 
 _J = term("J, sum of squares")

@@ -43,7 +43,7 @@ def distance_unit(workspace: Workspace) -> str:
     if prepared is None:
         return ""
     # The usual "data units" is too long to stand beside a field.
-    return tr("units") if prepared.preparation.scale == "none" else prepared.space.unit
+    return prepared.space.unit if prepared.space.has_own_unit else tr("units")
 
 
 class AlgorithmPanel(QWidget):

@@ -36,7 +36,7 @@ from clusterapp.messages import tr
 from clusterapp.project.identity import matched
 from clusterapp.project.runs import Run, Settings, execute
 from clusterapp.project.summary import tally
-from clusterapp.tables.preparation import Prepared
+from clusterapp.tables.prepared import Prepared
 
 _MOST_PANES = 8
 _MOST_ACROSS = 4

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, Signal
+from PySide6.QtCore import QEvent, QPoint, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QApplication,
@@ -13,8 +13,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from clusterapp.distance import Distance
 from clusterapp.errors import InputError
-from clusterapp.gui.panels.column_list import LOG, NAME, ColumnList, why_unticked
+from clusterapp.gui.panels.column_list import LOG, NAME, ColumnList, meaning
+from clusterapp.gui.panels.column_menu import ColumnMenu
+from clusterapp.gui.panels.decisions import CurrentDecisions
+from clusterapp.gui.parts.dialogs import complain
 from clusterapp.gui.parts.link import Link
 from clusterapp.gui.parts.widgets import (
     Choice,
@@ -28,6 +32,7 @@ from clusterapp.gui.parts.widgets import (
     label_for,
     panel,
     row,
+    tip,
     with_properties,
 )
 from clusterapp.gui.state.document import try_prepare
@@ -35,9 +40,11 @@ from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
 from clusterapp.messages import tr, trn
 from clusterapp.tables.changes import Changes
+from clusterapp.tables.choosing import choose_preparation
+from clusterapp.tables.decisions import scaling_sentence
 from clusterapp.tables.notes import ReadingNote
-from clusterapp.tables.preparation import Preparation, Prepared, choose_preparation
-from clusterapp.tables.reading.columns import explained_reason
+from clusterapp.tables.preparation import Preparation
+from clusterapp.tables.prepared import Prepared
 from clusterapp.tables.table import Table
 
 _SCALES = {
@@ -46,19 +53,30 @@ _SCALES = {
     "minmax": tr("0 to 1"),
     "robust": tr("Median and IQR"),
 }
-_AUTO_SCALES = {
-    "none": tr("Auto: none"),
-    "zscore": tr("Auto: z-scores"),
-    "minmax": tr("Auto: 0 to 1"),
-    "robust": tr("Auto: median and IQR"),
+_AUTO_SCALES = {"none": tr("Auto: none"), "zscore": tr("Auto: z-scores")}
+_DISTANCES = {
+    Distance.EUCLIDEAN: tr("Euclidean"),
+    Distance.MANHATTAN: tr("Manhattan"),
+    Distance.COSINE: tr("Cosine"),
+    Distance.MAHALANOBIS: tr("Mahalanobis"),
 }
-_MISSING = {"drop": tr("Leave the row out"), "median": tr("Fill with the median")}
+_MISSING = {
+    "fill": tr("Fill from similar rows"),
+    "drop": tr("Leave the row out"),
+    "median": tr("Fill with the median"),
+}
 _QUICK_CELLS = 500_000
 _SHOWN_ELSEWHERE = (ReadingNote.SHEET, ReadingNote.TOTALS)
 
 
-def _prepared(table: Table, options: dict[str, Any]) -> tuple[Preparation, Prepared | InputError]:
-    preparation = choose_preparation(table, **options)
+_Made = tuple[Preparation, Prepared | InputError] | InputError
+
+
+def _prepared(table: Table, options: dict[str, Any]) -> _Made:
+    try:
+        preparation = choose_preparation(table, **options)
+    except InputError as error:
+        return error
     return preparation, try_prepare(table, preparation)
 
 
@@ -84,19 +102,28 @@ class DataPanel(QWidget):
         self.sheet = Choice(tr("Sheet"))
         self._sheet_row = panel(row(label_for(self.sheet, tr("Sheet")), (self.sheet, 1)))
         self.about = Text(muted=True, size=0.88)
-        """Why the column under the cursor is unticked."""
+        """What the column under the cursor means."""
         self.columns = ColumnList()
         action(self.columns, tr("Tick All Number Columns"), self._tick_all)
-        action(self.columns, tr("Untick All"), lambda: self._prepare(columns=()))
+        action(self.columns, tr("Untick All"), lambda: self.change(columns=()))
+        action(self.columns, tr("Tick the Suggested Columns"), lambda: self.change(columns=None))
         self.scale = Choice(tr("Scaling"))
         self.unscale = with_properties(
             QToolButton(), text=tr("Unscaled"), toolTip=tr("Cluster the values as they are")
         )
-        self.reason = Text(muted=True, size=0.88)
+        self.distance = Choice(tr("Distance"), _DISTANCES)
+        self.decisions, self.decided = CurrentDecisions(self, self._document), Link()
         self.missing = Choice(tr("Missing values"), _MISSING)
         self.target = Choice(tr("Class column"))
-        self._missing_row = panel(row(label_for(self.missing, tr("Missing")), (self.missing, 1)))
-        self._target_row = panel(row(label_for(self.target, tr("Classes")), (self.target, 1)))
+        titles = tr("Classes"), tr("Missing"), tr("Scaling"), tr("Distance")
+        choices = self.target, self.missing, self.scale, self.distance
+        rows = []
+        for title, choice in zip(titles, choices, strict=True):
+            label = label_for(choice, title)
+            label.setMinimumWidth(max(map(label.fontMetrics().horizontalAdvance, titles)))
+            rows.append(row(label, (choice, 1)))
+        rows[2].addWidget(self.unscale)
+        self._target_row, self._missing_row = map(panel, rows[:2])
         self.title_row = row(heading(tr("Data")), (self.name, 1))
         self.setLayout(
             column(
@@ -111,8 +138,8 @@ class DataPanel(QWidget):
                 self.about,
                 self._target_row,
                 self._missing_row,
-                row(label_for(self.scale, tr("Scaling")), (self.scale, 1), self.unscale),
-                self.reason,
+                *rows[2:],
+                self.decided,
                 margin=6,
                 spacing=4,
             )
@@ -120,12 +147,16 @@ class DataPanel(QWidget):
         self.columns.itemChanged.connect(self._ticked)
         self.columns.itemSelectionChanged.connect(self._show_about)
         self.columns.clicked.connect(self._show_about)
+        self.columns.menu_wanted.connect(self._show_menu)
+        self.columns.customContextMenuRequested.connect(self._show_context_menu)
+        self.distance.activated.connect(lambda: self.change(distance=self.distance.value))
+        self.decisions.changed.connect(self._show_decided)
         self.strays.clicked.connect(self._show_strays)
         self.sheet.activated.connect(self._sheet_chosen)
-        self.scale.activated.connect(lambda: self._prepare(scale=self.scale.value))
-        self.unscale.clicked.connect(lambda: self._prepare(scale="none"))
-        self.missing.activated.connect(lambda: self._prepare(missing=self.missing.value))
-        self.target.activated.connect(lambda: self._prepare(target=self.target.value))
+        self.scale.activated.connect(lambda: self.change(scale=self.scale.value))
+        self.unscale.clicked.connect(lambda: self.change(scale="none"))
+        self.missing.activated.connect(lambda: self.change(missing=self.missing.value))
+        self.target.activated.connect(lambda: self.change(target=self.target.value))
         document = self._document
         document.opened.connect(self._cancel)
         document.opened.connect(self._refresh)
@@ -157,41 +188,60 @@ class DataPanel(QWidget):
         self.worker.cancel()
         self._pending = {}
 
-    def _prepare(self, **options: Any) -> None:
-        """Change the preparation; on a large table, in the background."""
+    def change(self, **options: Any) -> None:
+        """Change options of `choose_preparation`; on a large table, in the background."""
         table, now = self._document.table, self._document.preparation
-        present = {
-            "columns": now.columns,
-            "scale": "auto" if now.scale_reason else now.scale,
-            "missing": now.missing,
-            "log": now.log,
-            "target": now.target,
-        }
         self._pending |= options
-        options = present | self._pending
-        if table.n_rows * len(options["columns"]) <= _QUICK_CELLS:
+        options = now.options | self._pending
+        if table.n_rows * len(options["columns"] or table.names) <= _QUICK_CELLS:
             self.worker.cancel()
-            self._apply(table, *_prepared(table, options))
+            self._apply(table, _prepared(table, options))
         else:
-            self.worker.start(
-                lambda: _prepared(table, options), lambda made: self._apply(table, *made)
-            )
+            self.worker.start(lambda: _prepared(table, options), partial(self._apply, table))
 
-    def _apply(
-        self, table: Table, preparation: Preparation, prepared: Prepared | InputError
-    ) -> None:
+    def _apply(self, table: Table, made: _Made) -> None:
         self._pending = {}
-        if table is self._document.table:
-            self._document.set_preparation(preparation, prepared)
+        if isinstance(made, InputError):
+            complain(self, made)
+            self._refresh()
+        elif table is self._document.table:
+            self._document.set_preparation(*made)
 
     def _ticked(self, item: QTreeWidgetItem, place: int) -> None:
-        if place == NAME and item.text(NAME) == self._document.preparation.target:
+        if place == LOG:
+            self.change(log=self.columns.ticked(LOG))
+            return
+        if item.text(NAME) == self._document.preparation.target:
             self._pending["target"] = None
-        self._prepare(columns=self.columns.ticked(NAME), log=self.columns.ticked(LOG))
+        self.change(columns=self.columns.ticked(NAME))
 
     def _tick_all(self) -> None:
-        columns = self._document.table.columns
-        self._prepare(columns=[each.name for each in columns if each.mean is not None])
+        table = self._document.table
+        numbers = (c for c in table.columns if c.kind == "number" and c.missing < table.n_rows)
+        self.change(columns=[each.name for each in numbers])
+
+    def _show_menu(self, name: str, at: QPoint) -> None:
+        menu = ColumnMenu(self, self._document, name, self.change)
+        menu.addSeparator()
+        menu.addActions(self.columns.actions())
+        menu.show_at(at)
+
+    def _show_context_menu(self, at: QPoint) -> None:
+        if item := self.columns.itemAt(at) or self.columns.topLevelItem(0):
+            self._show_menu(item.text(NAME), self.columns.viewport().mapToGlobal(at))
+
+    def _show_decided(self) -> None:
+        listed = self.decisions.listed
+        count = len(listed)
+        self.decided.say(
+            trn(
+                "{n:,} decision about this table: show",
+                "{n:,} decisions about this table: show",
+                count,
+            )
+        )
+        self.decided.setToolTip(tip("\n".join(each.text for each in listed)))
+        self.decided.setVisible(self._document.from_file and self._document.prepared is not None)
 
     def _refresh(self) -> None:
         document = self._document
@@ -214,9 +264,18 @@ class DataPanel(QWidget):
         automatic = _AUTO_SCALES[chosen.scale] if why else tr("Auto")
         self.scale.offer({"auto": automatic, **_SCALES}, "auto" if why else chosen.scale)
         self.unscale.setVisible(bool(why) and chosen.scale != "none")
-        self.reason.say(tr("Because {reason}.", reason=why) if why else "")
+        self.scale.setToolTip(tip(scaling_sentence(chosen.scale, why)))
+        globe = (
+            {Distance.EUCLIDEAN: tr("Along the globe")}
+            if chosen.places(table) and len(chosen.columns) == 2
+            else {}
+        )
+        self.distance.offer(_DISTANCES | globe, chosen.distance)
+        self._show_decided()
         self.missing.choose(chosen.missing)
-        self._missing_row.setVisible(any(table.column(name).missing for name in chosen.columns))
+        self._missing_row.setVisible(
+            any(table.column(name).missing or chosen.codes(name) for name in chosen.columns)
+        )
         self.target.offer(
             {None: tr("Choose a column…")} | {n: n for n in table.names}, chosen.target
         )
@@ -258,9 +317,7 @@ class DataPanel(QWidget):
         if QApplication.mouseButtons():  # Showing the text mid-click could move the box away.
             return
         name, table = self.columns.chosen(), self._document.table
-        unticked = name in table.names and name not in self._document.preparation.columns
+        known = name in table.names and self._document.from_file
         self.about.say(
-            why_unticked(table.column(name), explained_reason(table, table.column(name)))
-            if unticked
-            else ""
+            meaning(table, table.column(name), self._document.preparation) if known else ""
         )

@@ -20,7 +20,7 @@ from clusterapp.gui.state.workspace import Workspace
 from clusterapp.messages import tr
 from clusterapp.project.identity import styles_of
 from clusterapp.project.runs import Run
-from clusterapp.project.summary import cluster_color, cluster_name, original_means
+from clusterapp.project.summary import category_shares, cluster_color, cluster_name, original_means
 from clusterapp.wording import number, significant
 
 _WIDEST_TITLE = 66
@@ -130,11 +130,16 @@ class ResultPanel(QWidget):
         self.reason.say(result.stopped, None if result.converged else "warning")
         self.notes.say(" ".join(result.notes), "warning")
 
-        means = original_means(run)
-        beside = columns if len(columns) <= 2 else ()
+        means, shares = original_means(run), category_shares(run)
+        beside = columns if len(columns) <= 2 and not shares else ()
+        self.means_title.setText(tr("Means and commonest values") if shares else tr("Means"))
 
         def mean(cluster: int, place: int) -> Cell:
+            if own := shares.get(columns[place]):
+                return Cell(own.text(cluster), None, own.text(cluster))
             value = means[cluster, place]
+            if columns[place] not in run.prepared.space.numbers:  # A place needs more digits.
+                return Cell(f"{value:z.4f}", None, f"{value:.12g}", is_number=True)
             return Cell(
                 number(significant(value, 4) if abs(value) < 1e3 else value),
                 None,

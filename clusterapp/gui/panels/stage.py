@@ -184,19 +184,23 @@ class Stage(QWidget):
 
     def _hint(self) -> str:
         tool, plane = self.toolbox.tool, self.axes.cloud.plane
+        columns = len(self._workspace.document.preparation.columns)
+        hidden = columns > len(plane.columns)
         if self._workspace.player.engaged and not (plane.is_whole or tool.places):
+            if not hidden:
+                return tr("Distances are not those on the screen, so no circles are drawn.")
             return trn(
                 "Distances use {n:,} column, so no circles are drawn.",
                 "Distances use all {n:,} columns, so no circles are drawn.",
-                len(plane.basis),
+                columns,
             )
         if not plane.columns and (tool.places or tool is MOVE):
             return tr("This is a projection: plot two columns to add or move points.")
-        if tool.places and not plane.is_whole:
+        if tool.places and hidden:
             return " ".join([tool.hint, tr("The other chosen columns get their medians.")])
         if tool is MOVE and self.views.currentWidget() is not self.canvas:
             return tr("Drag a point in any pane, and all follow. ▶ steps through a pane's run.")
-        if tool is MOVE and not plane.is_whole:
+        if tool is MOVE and hidden:
             return tr(
                 "Drag a point to change these two columns. Drag elsewhere to pan; scroll to zoom."
             )

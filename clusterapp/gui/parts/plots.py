@@ -1,6 +1,7 @@
 """A pyqtgraph plot in the application's colours, with ticks that read as plain numbers."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 # Imported first, so that pyqtgraph takes PySide6 even where PyQt is installed.
@@ -15,10 +16,26 @@ from clusterapp.gui.parts.theme import with_alpha
 __all__ = ["Plot", "pg"]  # untranslated
 
 _MOST_DECADES = 300
+Ticker = Callable[[float, float, int], dict[float, str] | None]
+"""Gives at most so many labels for a range, or None for the usual ones."""
 
 
 class _Axis(pg.AxisItem):
     whole_numbers = False
+    _ticker: Ticker | None = None
+    _labels: dict[float, str] | None = None
+
+    def set_ticker(self, ticker: Ticker | None) -> None:
+        if ticker != self._ticker:
+            self._ticker, self.picture = ticker, None
+            self.update()
+
+    def tickValues(self, low: float, high: float, size: float) -> list[Any]:
+        room = max(2, int(size / (70 if self.orientation == "bottom" else 36)))
+        self._labels = self._ticker and self._ticker(min(low, high), max(low, high), room)
+        if self._labels is None:
+            return super().tickValues(low, high, size)
+        return [(1.0, sorted(self._labels))]
 
     def paint(self, painter: QPainter, option: Any, widget: QWidget | None) -> None:
         if widget is not None:
@@ -49,6 +66,8 @@ class _Axis(pg.AxisItem):
         ]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if self._labels is not None:
+            return [self._labels.get(value, "") for value in values]
         if self.logMode:
             return list(map(_power_of_ten, values))
         if 1e-6 <= spacing <= 1e11:

@@ -18,7 +18,8 @@ from clusterapp.messages import tr
 from clusterapp.project.runs import Run, Settings
 from clusterapp.tables.changes import Changes, reverted, same_data
 from clusterapp.tables.edits import Batch, Edit, SetExcluded, SetNumbers, SetTexts
-from clusterapp.tables.preparation import Preparation, Prepared, prepare
+from clusterapp.tables.preparation import Preparation
+from clusterapp.tables.prepared import Prepared, prepare
 from clusterapp.tables.table import Table
 
 NO_ROWS = np.empty(0, np.int64)
@@ -45,7 +46,7 @@ class Choices:
     def with_preparation(self, preparation: Preparation) -> "Choices":
         """Distances and centres mean nothing in another space, so they are suggested anew."""
         old, new = self.preparation, preparation
-        if (old.columns, old.scale, old.log) == (new.columns, new.scale, new.log):
+        if old.metric == new.metric:
             return replace(self, preparation=new)
         stated = {}
         for name, settings in self.stated.items():
@@ -54,7 +55,7 @@ class Choices:
                 for each, spec in settings.parameters.specs().items()
                 if spec.unit == DISTANCE
                 or spec.kind == "changes"
-                or (spec.kind == "centers" and old.columns != new.columns)
+                or (spec.kind == "centers" and (old.columns, old.roles) != (new.columns, new.roles))
             ]
             stated[name] = settings.changed(**dict.fromkeys(void))
         return replace(self, preparation=new, stated=stated)
@@ -145,7 +146,7 @@ class Document(QObject):
 
     @property
     def from_file(self) -> bool:
-        return self.table.source.format != "drawn"
+        return not self.table.is_drawn
 
     @property
     def is_classifying(self) -> bool:

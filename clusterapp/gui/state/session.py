@@ -19,7 +19,8 @@ from clusterapp.gui.state.suggestions import Suggestions
 from clusterapp.messages import tr
 from clusterapp.project.identity import restyled
 from clusterapp.project.runs import Run, Settings, execute
-from clusterapp.tables.preparation import Preparation, Prepared
+from clusterapp.tables.preparation import Preparation
+from clusterapp.tables.prepared import Prepared
 from clusterapp.tables.table import Table
 
 _LIVE_ROWS = 20_000
@@ -34,7 +35,9 @@ def is_quick(prepared: Prepared | None) -> bool:
     """Whether runs on these points can keep up with a drag."""
     if prepared is None:
         return True
-    return len(prepared.points) <= _LIVE_ROWS and prepared.points.size <= _LIVE_CELLS
+    rows, columns = len(prepared.points), len(prepared.space.columns)
+    # The levels of categories are cheap, up to a point: their runs end in few iterations.
+    return rows <= _LIVE_ROWS and max(rows * columns, prepared.points.size / 4) <= _LIVE_CELLS
 
 
 class State(Enum):

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,20 @@ from clusterapp.project.export.shells import SHELLS, Shell
 from clusterapp.project.runs import Run, engine_parameters
 from clusterapp.project.storage.files import open_project
 from clusterapp.project.summary import stated_parameters
-from clusterapp.tables.preparation import prepare
+from clusterapp.tables.choosing import choose_preparation
+from clusterapp.tables.decisions import code_text
+from clusterapp.tables.fitting import ordinal_order
+from clusterapp.tables.preparation import Preparation
+from clusterapp.tables.prepared import Prepared, prepare
 from clusterapp.tables.reading.rereading import rereadings
+from clusterapp.tables.roles import Role
 from clusterapp.tables.table import Table
+
+_UNSAID: dict[str, Any] = {
+    **{"missing": "fill", "wild": "keep", "distance": "euclidean", "missing_codes": None},
+    **{key: {} for key in ("roles", "orders", "weights")},
+}
+"""What the options are where a command, which always names its scale, leaves them out."""
 
 
 class NeedsProject(InputError):
@@ -29,8 +40,10 @@ class _Origin:
     """A file that holds the run's table, and how to get the table from it."""
 
     path: Path
-    options: dict[str, Any] = field(default_factory=dict)
-    is_project: bool = False
+    table: Table
+    options: dict[str, Any]
+    saved: Preparation | None = None
+    """A project's own."""
     run: int | None = None
     """The saved run that kept the table, if the project's own has since been edited."""
 
@@ -47,12 +60,7 @@ def as_command(run: Run, project_path: Path | str | None = None, shell: Shell = 
         else:
             flags.append((name, "tab" if value == "\t" else value))
     flags += [("target", chosen.target if supervised else None)]
-    flags += [("columns", _listed(chosen.columns)), ("scale", chosen.scale)]
-    # A project supplies its own choice for whatever a command leaves out.
-    if chosen.missing != "drop" or origin.is_project:
-        flags.append(("missing", chosen.missing))
-    if chosen.log or origin.is_project:
-        flags.append(("log", _listed(chosen.log)))
+    flags += _preparation_flags(run.prepared, origin)
     specs = run.settings.parameters.specs()
     for name, value in stated_parameters(run.settings).items():
         if specs[name].kind == "centers" and value:
@@ -77,16 +85,12 @@ def as_python(run: Run, project_path: Path | str | None = None) -> str:
     """A script that leaves `labels`, one for each of the table rows `data.rows`."""
     origin, chosen = _origin(run, project_path), run.prepared.preparation
     path = repr(str(origin.path))
-    if origin.is_project:
+    if origin.saved:
         held = "table" if origin.run is None else f"runs[{origin.run}].prepared.table"
         reading = f"clusterapp.open_project({path}).{held}"
     else:
         reading = _call("read_table", [path], origin.options)
-    choices: dict[str, Any] = {"columns": list(chosen.columns), "scale": chosen.scale}
-    if chosen.missing != "drop":
-        choices["missing"] = chosen.missing
-    if chosen.log:
-        choices["log"] = list(chosen.log)
+    choices = _choices(run.prepared, origin.table)
     parameters = engine_parameters(run.prepared, run.settings)
     values = {
         name: value
@@ -105,6 +109,66 @@ def as_python(run: Run, project_path: Path | str | None = None) -> str:
     )
 
 
+def _choices(prepared: Prepared, table: Table) -> dict[str, Any]:
+    """The options of `prepare` that give the same points from `table`, as it would be read now."""
+    chosen, own = prepared.preparation, list(map(prepared.table.column, prepared.space.columns))
+    codes = {name: list(each) for name, each in chosen.missing_codes.items()}
+    found = {c.name: list(c.missing_codes) for c in table.columns if c.missing_codes}
+    everywhere = len(codes) == len(table.columns) and len(set(chosen.missing_codes.values())) == 1
+    roles = {
+        c.name: chosen.role(c).value for c in own if chosen.role(c) != table.column(c.name).role
+    }
+    orders = {c.name: chosen.order(c) for c in own if chosen.role(c) is Role.ORDINAL}
+    choices = {
+        "columns": list(chosen.columns),
+        "scale": chosen.scale,
+        "log": list(chosen.log),
+        "missing": chosen.missing,
+        "wild": chosen.wild,
+        "distance": chosen.distance.value,
+        "roles": roles,
+        "orders": {n: list(o) for n, o in orders.items() if o and o != table.column(n).order},
+        "weights": {
+            name: weight for name, weight in chosen.weights.items() if name in chosen.columns
+        },
+        "missing_codes": None if codes == found else codes[own[0].name] if everywhere else codes,
+    }
+    return {name: value for name, value in choices.items() if value != _UNSAID.get(name, ...)}
+
+
+def _preparation_flags(prepared: Prepared, origin: _Origin) -> list[tuple[str, Any]]:
+    choices = _choices(prepared, origin.table)
+    if saved := origin.saved:  # A project supplies its own choice for whatever is left out.
+        chosen, table = prepared.preparation, prepared.table
+        choices |= {key: choices.get(key, _UNSAID[key]) for key in ("missing", "wild", "distance")}
+        if saved.missing_codes != chosen.missing_codes or "missing_codes" in choices:
+            choices["missing_codes"] = chosen.missing_codes
+        for name in chosen.columns:
+            column = table.column(name)
+            if name in saved.roles:
+                choices.setdefault("roles", {})[name] = chosen.role(column).value
+            if name in saved.orders and chosen.role(column) is Role.ORDINAL:
+                choices.setdefault("orders", {})[name] = ordinal_order(table, chosen, name)
+            if name in saved.weights:
+                choices.setdefault("weights", {}).setdefault(name, 1.0)
+    flags = [(key, choices.get(key)) for key in ("scale", "missing", "wild", "distance")]
+    # A column that is called "none" is told from the word by its quotes.
+    log = '"none"' if choices["log"] == ["none"] else _listed(choices["log"]) or "none"
+    flags = [("columns", _listed(choices["columns"])), *flags, ("log", log)]
+    for key, flag, text in (
+        ("roles", "role", str),
+        ("orders", "order_of", _listed),
+        ("weights", "weight", repr),
+    ):
+        flags += [(flag, f"{name}={text(value)}") for name, value in choices.get(key, {}).items()]
+    if isinstance(codes := choices.get("missing_codes"), list):
+        flags.append(("missing_codes", _listed(map(code_text, codes))))
+    elif codes is not None:
+        own = (f"{name}={code_text(code)}" for name, each in codes.items() for code in each)
+        flags.append(("missing_codes", _listed(own) or "none"))
+    return flags
+
+
 def _origin(run: Run, project_path: Path | str | None) -> _Origin:
     source = run.prepared.table.source
     if run.carried_over:
@@ -112,7 +176,7 @@ def _origin(run: Run, project_path: Path | str | None) -> _Origin:
     for options, table in rereadings(run.prepared.table):
         with suppress(InputError):
             if source.path is not None and _gives(table, run):
-                return _Origin(source.path.absolute(), options)
+                return _Origin(source.path.absolute(), table, options)
     if project_path is not None and Path(project_path).is_file():
         saved = open_project(project_path)
         tables: dict[Table, int | None] = {saved.table: None}
@@ -121,7 +185,8 @@ def _origin(run: Run, project_path: Path | str | None) -> _Origin:
         for table, place in tables.items():
             with suppress(InputError):
                 if _gives(table, run):
-                    return _Origin(Path(project_path).absolute(), is_project=True, run=place)
+                    own = saved if place is None else saved.runs[place].prepared
+                    return _Origin(Path(project_path).absolute(), table, {}, own.preparation, place)
     if source.path is None:
         why = tr("This run's rows were drawn or pasted, so no file holds them.")
     else:
@@ -133,10 +198,12 @@ def _origin(run: Run, project_path: Path | str | None) -> _Origin:
 
 def _gives(table: Table, run: Run) -> bool:
     """Whether preparing `table` gives exactly the run's rows."""
-    ours, theirs = run.prepared, prepare(table, run.prepared.preparation)
+    ours, chosen = run.prepared, run.prepared.preparation
+    options = _choices(ours, table)
+    theirs = prepare(table, choose_preparation(table, **options, target=chosen.target))
     same = np.array_equal(ours.rows, theirs.rows) and all(
-        np.array_equal(ours.original(name), theirs.original(name))
-        for name in ours.preparation.columns
+        np.array_equal(ours.observed(name), theirs.observed(name), equal_nan=True)
+        for name in chosen.columns
     )
     if same and run.settings.algorithm.supervised and ours.classes and theirs.classes:
         return ours.classes[1] == theirs.classes[1] and np.array_equal(

@@ -11,19 +11,22 @@ import numpy as np
 import polars as pl
 
 from clusterapp.activity import checkpoint
-from clusterapp.analysis.anomalies import anomalies
+from clusterapp.analysis.profiles import Shares
 from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.engine.models.base import Assignment, Model
 from clusterapp.engine.steps import Step
 from clusterapp.errors import InputError
 from clusterapp.messages import tr
+from clusterapp.project.analyses import anomalies_of
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import (
     by_table_row,
     cluster_names,
     original_centers,
     original_means,
+    preparation_list,
     stated_parameters,
+    typical_values,
 )
 from clusterapp.tables.changes import Changes, edited_rows
 from clusterapp.tables.table import free_name
@@ -98,8 +101,10 @@ def result_columns(run: Run, anomaly_fence: float | None = None) -> dict[str, pl
         run.result.model, spread, cluster_names(run), any(run.names.values())
     )
     if anomaly_fence is not None:
-        scores = anomalies(prepared.points, run.result, anomaly_fence).scores
+        scores = anomalies_of(run, anomaly_fence).scores
         columns |= anomaly_columns(by_table_row(prepared, scores, np.nan))
+    if prepared.filled is not None:
+        columns["filled"] = pl.Series(by_table_row(prepared, prepared.filled > 0, 0)).cast(pl.Int8)
     if Changes.of(prepared.table):
         columns["edited"] = pl.Series(edited_rows(prepared.table)).cast(pl.Int8)
     return columns
@@ -129,7 +134,11 @@ def _per_cluster(run: Run, values: Floats) -> pl.DataFrame:
     own["rows"] = run.result.sizes
     columns = run.prepared.space.columns
     named = {free_name(name, columns): each for name, each in own.items()}
-    return pl.DataFrame(named | dict(zip(columns, values.T, strict=True)))
+    for name, each in typical_values(run, values).items():
+        named[name] = each.levels if isinstance(each, Shares) else each
+        if isinstance(each, Shares):
+            named[free_name(f"{name}_share", {*named, *columns})] = each.shares
+    return pl.DataFrame(named)
 
 
 def _settings(run: Run, anomaly_fence: float | None) -> pl.DataFrame:
@@ -142,6 +151,8 @@ def _settings(run: Run, anomaly_fence: float | None) -> pl.DataFrame:
         "logarithm of": ", ".join(prepared.preparation.log),
         "missing values": prepared.preparation.missing,
         "scale": prepared.preparation.scale,
+        "distance": prepared.space.distance.value,
+        "preparation": " ".join(decision.text for decision in preparation_list(prepared)),
         "edits": Changes.of(prepared.table).summary,
         "rows clustered": len(prepared.rows),
         "rows left out": prepared.table.n_rows - len(prepared.rows),
@@ -191,7 +202,10 @@ def export_steps(
         padded[: len(each), :, place] = each
     for cluster, coordinates in enumerate(padded, 1):
         for name, values in zip(space.columns, coordinates, strict=True):
-            columns[f"centre {cluster} {name}"] = pl.Series(values, nan_to_null=True)
+            series = pl.Series(values, nan_to_null=True)
+            if category := space.categories.get(name):
+                series = pl.Series([None if v is None else category.text(v) for v in series])
+            columns[f"centre {cluster} {name}"] = series
     written = write_frame(path, pl.DataFrame(columns), source.dialect, verbatim=verbatim)
     return replace(written, notes=(*written.notes, *notes))
 

@@ -13,8 +13,8 @@ from clusterapp.messages import catalogue
 from clusterapp.project.lessons.generators import generate
 from clusterapp.project.project import Project
 from clusterapp.project.runs import Settings
+from clusterapp.tables.choosing import choose_preparation
 from clusterapp.tables.edits import AddColumn, SetTexts
-from clusterapp.tables.preparation import choose_preparation
 from clusterapp.tables.reading.opening import read_table
 from clusterapp.tables.table import Table
 

@@ -8,7 +8,7 @@ import numpy as np
 from markupsafe import Markup, escape
 
 from clusterapp.analysis.groups import rows_by_cluster, sample_rows
-from clusterapp.analysis.profiles import best_axes
+from clusterapp.analysis.profiles import best_columns
 from clusterapp.analysis.projection import principal_components
 from clusterapp.analysis.scores import Silhouette
 from clusterapp.arrays import Floats, Indices
@@ -105,19 +105,27 @@ def _axis(values: Floats, start: float, end: float) -> tuple[Callable, list[tupl
 def scatter_figures(run: Run) -> list[Figure]:
     """The clusters on the most telling columns, and on principal components if there are more."""
     prepared, result = run.prepared, run.result
-    names, rows = prepared.space.coordinates, _shown_rows(run)
-    sample = []
+    space, rows = prepared.space, _shown_rows(run)
+    sample, figures = [], []
     if len(rows) < len(result.labels):
         sample.append(trn("A sample of {n:,} row.", "A sample of {n:,} rows.", len(rows)))
-    pair = list(best_axes(prepared.points, result.labels))
-    values = np.column_stack([prepared.original(names[column])[rows] for column in pair])
-    means, titles = original_means(run)[:, pair], [names[column] for column in pair]
-    if len(names) == 1:
-        values[:, 1], means, titles[1] = prepared.rows[rows] + 1, means[:0], tr("row")
-    plot = _scatter(run, rows, values, means, titles)
-    if len(names) <= 2:
-        return [plot.figure(tr("The rows."), *sample)]
-    figures = [plot.figure(tr("The two columns that best separate the rows."), *sample)]
+    if len(space.coordinates) == 1:
+        [name] = space.columns
+        values = np.column_stack([prepared.original(name)[rows], prepared.rows[rows] + 1])
+        return [
+            _scatter(run, rows, values, values[:0], [name, tr("row")]).figure(
+                tr("The rows."), *sample
+            )
+        ]
+    if len(pair := best_columns(prepared, result.labels)) == 2:
+        values = np.column_stack([prepared.original(name)[rows] for name in pair])
+        means = original_means(run)[:, [space.columns.index(name) for name in pair]]
+        for place in (each for each in space.places if each.longitude == pair[0]):
+            values[:, 0], means[:, 0] = place.unwrapped(values[:, 0]), place.unwrapped(means[:, 0])
+        plot = _scatter(run, rows, values, means, list(pair))
+        if len(space.columns) == 2:
+            return [plot.figure(tr("The rows."), *sample)]
+        figures.append(plot.figure(tr("The two columns that best separate the rows."), *sample))
     components = principal_components(prepared.points)
     titles = [
         tr("component {number} ({share:.0%} of the variance)", number=place, share=share)
@@ -127,7 +135,7 @@ def scatter_figures(run: Run) -> list[Figure]:
     caption = trn(
         "All {n:,} column, on principal components.",
         "All {n:,} columns, on principal components.",
-        len(names),
+        len(space.columns),
     )
     figures.append(_scatter(run, rows, values, means, titles).figure(caption, *sample))
     return figures

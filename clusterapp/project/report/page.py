@@ -10,8 +10,8 @@ import numpy as np
 from markupsafe import Markup
 
 from clusterapp import activity
-from clusterapp.analysis.anomalies import FENCE, anomalies
-from clusterapp.analysis.profiles import Profiles, makeup
+from clusterapp.analysis.anomalies import FENCE
+from clusterapp.analysis.profiles import makeup
 from clusterapp.errors import InputError
 from clusterapp.messages import catalogue, tr, trn
 from clusterapp.project.analyses import (
@@ -21,6 +21,7 @@ from clusterapp.project.analyses import (
     SCORES,
     STABILITY,
     VERDICT,
+    anomalies_of,
 )
 from clusterapp.project.export.tables import protect
 from clusterapp.project.report import figures
@@ -31,9 +32,11 @@ from clusterapp.project.summary import (
     cluster_name,
     column_codes,
     methods_paragraph,
+    preparation_list,
 )
 from clusterapp.tables.categories import category_columns
 from clusterapp.tables.changes import Changes
+from clusterapp.tables.roles import Role
 from clusterapp.tables.writing.atomic import atomic_write
 from clusterapp.wording import number
 
@@ -69,7 +72,7 @@ def report_html(run: Run, anomaly_fence: float | None = FENCE) -> str:
         "cluster_count": result.model.count(result.n_clusters),
         "has_classes": bool(result.model.names),
         "n_rows": len(result.labels),
-        "n_columns": run.prepared.points.shape[1],
+        "n_columns": len(run.prepared.space.columns),
         "n_unclustered": len(result.labels) - int(result.sizes.sum()),
         "clusters": clusters,
         "sizes": result.sizes,
@@ -79,13 +82,14 @@ def report_html(run: Run, anomaly_fence: float | None = FENCE) -> str:
         "notes": [*edits, *result.notes],
         "scatters": figures.scatter_figures(run),
         "numbered": figures.numbered_clusters(result.n_clusters),
+        "preparation": [decision.text for decision in preparation_list(run.prepared)],
         "methods": methods_paragraph(run),
     }
     values |= dict.fromkeys(("profiles", "makeups", "accuracy", "quality", "anomalies"))
     activity.report(0.3, tr("Describing the clusters"))
     if clusters:
         values["profiles"] = profiles = PROFILES.of(run)
-        values["profile_formats"] = _profile_formats(profiles)
+        values["profile_columns"] = profiles.most_telling[:_MOST_COLUMNS]
         values["makeups"] = _makeups(run)
         if classified:
             values["accuracy"] = _accuracy(run)
@@ -123,20 +127,14 @@ def _formatted(value: float, form: str) -> str:
     return format(value, form) if math.isfinite(value) else "–"
 
 
-def _profile_formats(profiles: Profiles) -> dict[int, str]:
-    """The columns to show, best first, each with a format that keeps a hundredth of its spread."""
-    formats = {}
-    for column in np.argsort(-profiles.explained.round(2), kind="stable")[:_MOST_COLUMNS].tolist():
-        places = 1 - int(np.floor(np.log10(profiles.overall_spread[column] / 2 or 1)))
-        formats[column] = f"z,.{max(places, 0)}f" if -12 < places < 9 else "z.5g"
-    return formats
-
-
 def _makeups(run: Run) -> dict[str, Any]:
     """Only columns of a few categories: names and addresses stay out of a page that gets shared."""
     prepared, table = run.prepared, run.prepared.table
     texts = (
-        c.name for c in table.columns if c.kind == "text" and c.name != prepared.preparation.target
+        c.name
+        for c in table.columns
+        if c.name not in (*prepared.space.columns, prepared.preparation.target)
+        and (c.kind == "text" or prepared.preparation.role(c) is Role.CATEGORY)
     )
     names = list(category_columns(table, texts))[:_MOST_TEXT_COLUMNS]
     return {name: makeup(run.result.labels, *column_codes(prepared, name), top=3) for name in names}
@@ -174,7 +172,7 @@ def _accuracy(run: Run) -> dict[str, Any] | None:
 
 
 def _anomalies(run: Run, fence: float) -> dict[str, Any]:
-    found = anomalies(run.prepared.points, run.result, fence)
+    found = anomalies_of(run, fence)
     listed = [
         {
             "row": run.prepared.rows[point] + 1,

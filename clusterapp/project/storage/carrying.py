@@ -14,7 +14,9 @@ from clusterapp.project.project import Project
 from clusterapp.project.runs import Run, Settings, problem_of
 from clusterapp.project.summary import cluster_name
 from clusterapp.tables.changes import cells_differ, same_rows
-from clusterapp.tables.preparation import LARGEST, Prepared, prepare
+from clusterapp.tables.levels import level_key, levels_of
+from clusterapp.tables.prepared import LARGEST, Prepared, prepare
+from clusterapp.tables.space import Space
 from clusterapp.tables.table import Table
 
 
@@ -91,14 +93,13 @@ def _edited(old: Table, now: Table, places: Indices, name: str) -> Mask:
 
 
 def _have_points(old: Prepared, table: Table, rows: Indices, changed: Mask) -> Mask:
-    """An edit may have emptied a cell, or given it a value with no logarithm."""
+    """An edit may have emptied a cell, or given it a value with no point."""
     usable = np.ones(len(rows), bool)
     if (edited := changed & (rows >= 0)).any():
-        values = [table.numbers(name)[rows[edited]] for name in old.space.columns]
-        sizes = np.abs([*values, *old.space.embed(values).T])
-        usable[edited] = ~(sizes > LARGEST).any(axis=0) & ~np.isnan(sizes[len(values) :]).any(
-            axis=0
-        )
+        values = [column[rows[edited]] for column in old.space.values_of(table)]
+        usable[edited] = (np.abs(old.space.embed(values)) <= LARGEST).all(axis=1) & ~(
+            np.abs(values) > LARGEST
+        ).any(axis=0)
     return usable
 
 
@@ -114,19 +115,39 @@ def _gives_away(run: Run, changed: Mask, table: Table) -> bool:
     old, model = run.prepared, run.result.model
     if model.holds_rows:
         return True
-    if len(held := model.points):
-        removed = old.points[changed]
-        if _same(held[nearest_labels(removed, held)], removed).all(axis=1).any():
+    space, removed = old.space, old.points[changed]
+    if len(held := model.points) and _among(removed, held):
+        return True
+    if space.filler is not None:
+        scaled = space.scaled([old.observed(name)[changed] for name in space.columns])
+        complete = scaled[~np.isnan(scaled).any(axis=1)]
+        if len(complete) and _among(complete, space.filler.prototypes):
             return True
-    by_rank = old.space.scale in ("minmax", "robust")
-    ends = old.space.inverse(np.outer([0, 1], np.ones(old.points.shape[1])))
-    for place, name in enumerate(old.space.columns):
-        values = old.table.numbers(name)[old.rows[changed]]
-        fill = old.space.numbers[name].fill
-        for figure in [*(ends[:, place] if by_rank else ()), *([] if fill is None else [fill])]:
-            if _same(values, figure).any() and not _same(table.numbers(name), figure).any():
-                return True
+    if _lost_levels(space, table):
+        return True
+    ends = np.outer([0, 1], space.spread) + space.offset
+    for name, encoder in space.numbers.items():
+        figures = [each for each in (encoder.fill, encoder.shift) if each is not None]
+        if space.scale in ("minmax", "robust"):
+            figures += list(encoder.decode([ends[:, space.coordinates.index(name)]])[0])
+        values, now = encoder.read(old.table, name)[old.rows[changed]], encoder.read(table, name)
+        if any(
+            _same(abs(values), abs(f)).any() and not _same(abs(now), abs(f)).any() for f in figures
+        ):
+            return True
     return False
+
+
+def _among(rows: Floats, held: Floats) -> bool:
+    return bool(_same(held[nearest_labels(rows, held)], rows).all(axis=1).any())
+
+
+def _lost_levels(space: Space, table: Table) -> bool:
+    """Whether the space names a value of a category that the table no longer has."""
+    return any(
+        not {*map(level_key, encoder.levels)} <= {*levels_of(table, name).keys}
+        for name, encoder in space.categories.items()
+    )
 
 
 def _same(values: Floats, others: Floats | float) -> Mask:

@@ -18,7 +18,7 @@ from clusterapp.errors import InputError
 from clusterapp.messages import tr
 from clusterapp.project.predictor import Predictor
 from clusterapp.project.project import Project
-from clusterapp.project.storage import format1
+from clusterapp.project.storage import format1, format2
 from clusterapp.project.storage.archive import Archive, require, typed
 from clusterapp.project.storage.carrying import carried_over
 from clusterapp.project.storage.runs import (
@@ -31,14 +31,15 @@ from clusterapp.project.storage.runs import (
 )
 from clusterapp.project.storage.tables import TableReader, TableWriter
 from clusterapp.tables.limits import TooLarge, check_size
-from clusterapp.tables.preparation import Preparation, Prepared, prepare
+from clusterapp.tables.preparation import Preparation
+from clusterapp.tables.prepared import Prepared, prepare
 from clusterapp.tables.space import Space
 from clusterapp.tables.table import Table
 from clusterapp.tables.writing.atomic import atomic_write
 from clusterapp.version import VERSION
 
 SUFFIX = ".clusterapp"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 _FORMAT = "clusterapp project"  # untranslated
 _MANIFEST = "project.json"
@@ -104,7 +105,9 @@ def open_saved(path: Path | str) -> Project | Predictor:
         if "predictor" in manifest:
             return read_predictor(archive, manifest["predictor"])
         if manifest["version"] == 1:
-            return _read_project(archive, format1.upgraded(manifest), _folder(path))
+            manifest = format1.upgraded(manifest)
+        if manifest["version"] <= 2:
+            manifest = format2.upgraded(manifest)
         return _read_project(archive, manifest, _folder(path))
 
     return _reading(path, read)
@@ -168,6 +171,10 @@ def _read_project(archive: Archive, manifest: Any, folder: Path) -> Project:
     tables = [reader.table(place) for place in range(len(typed(manifest["tables"], list)))]
     if manifest["version"] == 1:
         tables = format1.with_row_ids(tables, manifest["table"])
+    if manifest["version"] <= 2:
+        entries = manifest, *manifest["runs"]
+        used = (name for entry in entries for name in entry["preparation"]["columns"])
+        tables = format2.with_roles(tables, manifest["table"], used)
     table = tables[manifest["table"]]
     prepared: dict[tuple[Table, Preparation, str], Prepared] = {}
     runs = []

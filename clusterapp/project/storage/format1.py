@@ -31,7 +31,7 @@ _SCALE_REASONS = {  # untranslated
     "the columns are coordinates": ScaleReason.COORDINATES,
     "fewer than two columns vary": ScaleReason.ONE_VARIES,
     "(?P<wide>.*) varies (?P<times>.*) times as widely as (?P<narrow>.*)": ScaleReason.UNEQUAL,
-    "the columns vary about equally widely": ScaleReason.EQUAL,
+    "the columns vary about equally widely": NO_MESSAGE.reason,
 }
 _NOTES = {  # untranslated
     r"Read sheet '(?P<sheet>.*)', one of (?P<sheets>\d+)\.": ReadingNote.SHEET,

@@ -18,7 +18,7 @@ from clusterapp.messages import Message
 from clusterapp.project.predictor import Predictor
 from clusterapp.project.runs import Run, Settings, engine_parameters, problem_of
 from clusterapp.project.storage.archive import Archive, require, typed
-from clusterapp.tables.preparation import Prepared
+from clusterapp.tables.prepared import Prepared
 from clusterapp.tables.space import Space
 
 

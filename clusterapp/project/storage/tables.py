@@ -14,6 +14,8 @@ from clusterapp.messages import Message
 from clusterapp.project.storage.archive import Archive, require, typed
 from clusterapp.tables.limits import check_size
 from clusterapp.tables.notes import Aside
+from clusterapp.tables.preparation import as_codes
+from clusterapp.tables.roles import Declared, Role
 from clusterapp.tables.source import Dialect, SetAside, Source
 from clusterapp.tables.table import Column, Table
 
@@ -73,6 +75,12 @@ class TableWriter:
                     "edited": len(column.edited),
                     "added": column.added,
                     "unused_reason": column.unused_reason.as_dict(),
+                    "role": column.role.value,
+                    "role_reason": column.role_reason.as_dict(),
+                    "order": column.order,
+                    "missing_codes": column.missing_codes,
+                    "declared": vars(column.declared)
+                    | {"role": column.declared.role and column.declared.role.value},
                 }
             )
         return self._places[column]
@@ -94,6 +102,15 @@ class TableWriter:
             return Path(os.path.relpath(path.parent.resolve() / path.name, self._folder))
         except ValueError:  # It is on another drive.
             return Path(path.name)
+
+
+def _texts(entry: Any) -> tuple[str, ...]:
+    return tuple(typed(text, str) for text in entry)
+
+
+def _declared(entry: Any) -> Declared:
+    role, codes = entry["role"] and Role(entry["role"]), as_codes(entry["missing_codes"])
+    return Declared(role, _texts(entry["levels"]), codes, typed(entry["label"], str))
 
 
 class TableReader:
@@ -140,6 +157,11 @@ class TableReader:
                 added=typed(entry["added"], bool),
                 header=None if entry["header"] is None else typed(entry["header"], str),
                 decimal=entry["decimal"],
+                declared=_declared(entry["declared"]),
+                role=Role(entry["role"]),
+                role_reason=Message.from_dict(entry["role_reason"]),
+                order=_texts(entry["order"]),
+                missing_codes=as_codes(entry["missing_codes"]),
             )
             marks: dict[str, Any] = {
                 k: self._rows(f"{name}.{k}.npy", rows) for k in _MARKS if entry[k]

@@ -10,11 +10,12 @@ from clusterapp import activity
 from clusterapp.arrays import Indices, Mask
 from clusterapp.errors import InputError
 from clusterapp.messages import tr
+from clusterapp.tables.meaning.ticking import judged
 from clusterapp.tables.notes import ReadingNote, Unused, row_list
 from clusterapp.tables.reading import body as rows
 from clusterapp.tables.reading.aside import LineSorter
 from clusterapp.tables.reading.body import Body
-from clusterapp.tables.reading.columns import ColumnReader, unused_reason
+from clusterapp.tables.reading.columns import ColumnReader
 from clusterapp.tables.reading.header import TableLayout
 from clusterapp.tables.reading.totals import summary_rows
 from clusterapp.tables.source import Kind, ReadOptions, Source
@@ -135,16 +136,14 @@ def finished(
     excluded: Mask,
     lines: Indices,
 ) -> Table:
-    """The table, with the reason for each column that starts unticked."""
-    names, judged, notes = cells.columns, [], list(source.notes)
-    for column in columns:
-        activity.checkpoint()
-        reason = unused_reason(column, cells.height, names)
-        judged.append(replace(column, unused_reason=reason))
-        if reason.reason is Unused.MIXED_UNITS:
-            notes.append(ReadingNote.MIXED_UNITS(column=column.name, **reason.values))
-    source = replace(source, notes=tuple(notes), rows=cells.height)
-    table = Table(cells, tuple(judged), source, excluded, lines)
+    """The table, with what each column means."""
+    mixed = (
+        ReadingNote.MIXED_UNITS(column=column.name, **column.unused_reason.values)
+        for column in columns
+        if column.unused_reason.reason is Unused.MIXED_UNITS
+    )
+    source = replace(source, notes=(*source.notes, *mixed), rows=cells.height)
+    table = Table(cells, tuple(columns), source, excluded, lines)
     for name in kinds:
         table.column(name)
-    return table
+    return judged(table)

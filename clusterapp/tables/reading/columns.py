@@ -1,6 +1,5 @@
-"""What each column of cell texts holds, and whether it starts ticked."""
+"""Whether each column of cell texts holds numbers or words."""
 
-import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
@@ -11,29 +10,14 @@ import numpy as np
 import polars as pl
 
 from clusterapp import activity
-from clusterapp.arrays import Floats, Indices
-from clusterapp.messages import NO_MESSAGE, Message, tr
+from clusterapp.arrays import Indices
+from clusterapp.messages import NO_MESSAGE, tr
+from clusterapp.tables.meaning import names
 from clusterapp.tables.notes import Unused
 from clusterapp.tables.numbers import missing_mask, parse_numbers
 from clusterapp.tables.reading import codes, decimals
 from clusterapp.tables.source import Kind, ReadOptions
-from clusterapp.tables.table import COORDINATE_NAME, Column, Table
-
-_IDENTIFIER = re.compile(
-    r"(?:^|[\W_])(?:id|no|nr|num|number|index|idx|key|code|row|zip|код|номер|ид)(?:$|[\W_\d])"
-    r"|№|^#$|^unnamed|(?:user|customer|client|row|obj|object|patient|uu)id$",
-    re.IGNORECASE,
-)
-_COUNT = re.compile(r"(?:no|nr|num|number)\.?[ _]of[ _]|^num[ _]", re.IGNORECASE)
-CLASS_NAME = re.compile(
-    r"(?:(?:true|predicted|pred|known|kmeans)[ _.-]?)?"
-    r"(?:labels?|class(?:es)?|clusters?|target|category|group|species|segment|outcome|variety"
-    r"|класс|кластер|метка|группа|категория)"
-    r"(?:[ _.-]?(?:id|no|label|number|code|\d+))?",
-    re.IGNORECASE,
-)
-_RESULT = re.compile(r"(?:distance|silhouette|anomaly|anomaly_score)(?:_\d+)?", re.IGNORECASE)
-_CLUSTER = re.compile(r"cluster(?:_\d+)?", re.IGNORECASE)
+from clusterapp.tables.table import Column, Table
 
 _T = TypeVar("_T")
 
@@ -186,50 +170,14 @@ def _long_codes(texts: pl.Series, column: Column) -> bool:
     """Account numbers and the like, with more digits than a number can keep."""
     if column.extent[1] <= 2**53 or not texts.str.contains("^[0-9]{16,}$").any():
         return False
-    return _named_like_identifier(column.name) or texts.str.contains("^0[0-9]").any()
-
-
-def unused_reason(column: Column, n_rows: int, names: list[str]) -> Message:
-    """Why a column starts unticked, if it does. `names` are those of the whole table."""
-    values = column.values
-    if values is None:
-        return Unused.EMPTY() if column.missing == n_rows else Unused.TEXT()
-    if column.unused_reason:
-        return column.unused_reason
-    if 2 * column.missing > len(values):
-        return Unused.MOSTLY_EMPTY()
-    if CLASS_NAME.fullmatch(column.name):
-        return Unused.CLASS()
-    if _RESULT.fullmatch(column.name) and any(map(_CLUSTER.fullmatch, names)):
-        return Unused.RESULT()
-    if len(values) > 1 and column.extent[0] == column.extent[1]:
-        return Unused.CONSTANT()
-    if _is_identifier(column.name, values[~np.isnan(values)] if column.missing else values):
-        return Unused.IDENTIFIER()
-    return NO_MESSAGE
+    return names.IDENTIFIER(column.name) or texts.str.contains("^0[0-9]").any()
 
 
 def explained_reason(table: Table, column: Column) -> str:
     """`unused_reason`, with a word to blame where the user may well have expected numbers."""
-    if column.unused_reason.reason is Unused.TEXT:
+    if column.kind == "text" and column.unused_reason:
         values, words = parse_numbers(table.cells.get_column(column.name)[:2_000], ".")
         if 0 < len(words) <= np.count_nonzero(~np.isnan(values)):
             text = table.text(words[0], column.name)[:20]
             return tr("text, such as {text!r} in row {row:,}", text=text, row=words[0] + 1)
     return column.unused_reason
-
-
-def _named_like_identifier(name: str) -> bool:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return bool(_IDENTIFIER.search(words)) and not _COUNT.search(words)
-
-
-def _is_identifier(name: str, values: Floats) -> bool:
-    if len(values) < 2 or any((part != np.rint(part)).any() for part in (values[:64], values)):
-        return False
-    if _named_like_identifier(name):
-        ordered = np.sort(values)
-        return bool((ordered[1:] != ordered[:-1]).all())
-    if COORDINATE_NAME.fullmatch(name):
-        return False  # Points on a grid also count up by one.
-    return len(values) > 2 and bool((values[1:] == values[:-1] + 1).all())

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from clusterapp.tables.notes import Unused
 from clusterapp.tables.parquet_types import as_texts
 from clusterapp.tables.reading.builder import finished
 from clusterapp.tables.reading.columns import ColumnReader, each_column
@@ -57,7 +56,7 @@ class TypedBuilder:
             if name != header:
                 column = replace(column, header=header)
             if name in self._index:
-                column = replace(column, unused_reason=Unused.IDENTIFIER())
+                column = replace(column, declared=Declared(Role.IDENTIFIER))
             columns.append(column)
         excluded = np.zeros(cells.height, bool)
         return finished(cells, columns, self._source, self._kinds, excluded, lines)

@@ -1,0 +1,125 @@
+"""The long tail of a column: skew that a logarithm mends, and a few wild values.
+
+Each function takes a sorted sample with no gaps.
+"""
+
+import math
+
+import numpy as np
+
+from clusterapp.arrays import Floats, Indices, Mask
+from clusterapp.tables.sampling import distinct
+
+_LEAST_ROWS = 20
+_SKEWED = 0.9
+_VALLEY_ERRORS = 3.7
+_APART = 3.0
+
+
+def _few(ordered: Floats) -> int:
+    """3 of 60, and 15 of 1,000."""
+    return int(math.sqrt(len(ordered)) / 2) if len(ordered) >= _LEAST_ROWS else 0
+
+
+def _core(ordered: Floats) -> Floats:
+    return ordered[_few(ordered) : len(ordered) - _few(ordered)]
+
+
+def core_width(ordered: Floats) -> float:
+    return float(np.ptp(_core(ordered))) if len(ordered) else 0.0
+
+
+def fences(ordered: Floats, width: float) -> tuple[float, float]:
+    """A value more than `width` beyond the core is wild."""
+    if not width or len(ordered) < _LEAST_ROWS:
+        return -math.inf, math.inf
+    core = _core(ordered)
+    return float(core[0] - width), float(core[-1] + width)
+
+
+def least_spread(ordered: Floats) -> float:
+    """Where most rows have one value, z-scores would blow the others up to ten and more."""
+    middle = ordered[len(ordered) // 2]
+    others = np.abs(ordered[ordered != middle] - middle)
+    return float(np.quantile(others, 0.9)) / 3 if 0 < 2 * len(others) < len(ordered) else 0.0
+
+
+def log_shift(ordered: Floats) -> float:
+    """The size below which a shifted logarithm is nearly straight, in the column's own unit."""
+    sizes = np.abs(ordered[ordered != 0])
+    return float(np.quantile(sizes, 0.25)) if len(sizes) else 1.0
+
+
+def shifted_log(values: Floats, shift: float) -> Floats:
+    return np.copysign(np.log1p(np.abs(values) / shift), values)
+
+
+def shifted_exp(logs: Floats, shift: float) -> Floats:
+    return np.copysign(shift * np.expm1(np.minimum(np.abs(logs), 700 - math.log1p(shift))), logs)
+
+
+def is_skewed(ordered: Floats) -> bool:
+    """To the right, and within the modes: groups that lie far apart are no skew."""
+    if len(ordered) < _LEAST_ROWS:
+        return False
+    # Without the top few, but with the lowest: a mode that lost those would lean to the right.
+    lowest, _ = fences(ordered, core_width(ordered) / 4)
+    core = ordered[np.searchsorted(ordered, lowest) : len(ordered) - _few(ordered)]
+    if (skew := _skew(core)) < _SKEWED / 2 or len(distinct(core)) <= 10:
+        return False
+    logs = np.log(core) if ordered[0] > 0 else shifted_log(core, log_shift(ordered))
+    mended = abs(_skew(logs[_few(ordered) :])) < 0.9 * skew
+    if not len(cuts := _valleys(core, logs)):
+        return skew >= _SKEWED and mended
+    # Groups that widen as they rise are told apart only by their logarithms.
+    apart = _separation(core, cuts)
+    if apart < _APART and _separation(logs, cuts) > max(1.5 * apart, _APART):
+        return True
+    modes = [part for part in np.split(core, cuts) if part[0] < part[-1]] or [core[:1]]
+    within = np.average(list(map(_skew, modes)), weights=list(map(len, modes)))
+    return mended and bool(within >= max(_SKEWED / 2, 2 * math.sqrt(6 / len(core))))
+
+
+def _separation(ordered: Floats, cuts: Indices) -> float:
+    """The least gap between the means of neighbouring large modes, in their pooled deviation."""
+    modes = np.split((ordered - ordered[0]) / (ordered[-1] - ordered[0]), cuts)
+    deviation = math.sqrt(sum(len(mode) * mode.var() for mode in modes) / len(ordered))
+    means = [mode.mean() for mode in modes if 15 * len(mode) >= len(ordered)]
+    return float(np.diff(means).min(initial=math.inf) / (deviation + 1e-12))
+
+
+def _skew(ordered: Floats) -> float:
+    if not 0 < (width := float(ordered[-1]) - float(ordered[0])) < math.inf:
+        return 0.0
+    centered = (ordered - ordered[0]) / width
+    centered -= centered.mean()
+    squares = centered * centered
+    return float((squares * centered).mean() / squares.mean() ** 1.5)
+
+
+def _valleys(ordered: Floats, logs: Floats) -> Indices:
+    """The places where a new mode begins, in the values or in their logarithms.
+
+    Each distinct value counts once, or every round sum of money would be a mode.
+    """
+    firsts = np.flatnonzero(np.diff(ordered, prepend=-np.inf))
+    steps, log_steps = ordered[firsts], logs[firsts]
+    gaps = np.diff(steps)
+    # A gap as wide as all that lies below it needs no count beyond it.
+    sparse = (gaps > steps[:-1] - steps[0]) & (np.arange(len(gaps)) >= 7)
+    for bins in (each for each in (6, 12, 24, 48) if 4 * each <= len(steps)):
+        sparse |= _in_troughs(steps, bins) | _in_troughs(log_steps, bins)
+    stretches = np.flatnonzero(np.diff(sparse, prepend=False, append=False)).reshape(-1, 2)
+    return firsts[[start + 1 + gaps[start:stop].argmax() for start, stop in stretches.tolist()]]
+
+
+def _in_troughs(steps: Floats, bins: int) -> Mask:
+    """For each gap between two values, whether a histogram is clearly higher on both sides."""
+    places = ((steps - steps[0]) / (steps[-1] - steps[0]) * bins).astype(int).clip(max=bins - 1)
+    counts = np.bincount(places, minlength=bins)
+    peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    # The root of a count has a standard error of ½, and more bins give chance more tries.
+    errors = 2 * (np.sqrt(peaks) - np.sqrt(counts))
+    low = (errors >= _VALLEY_ERRORS + bins / 16) & (2.5 * counts < peaks)
+    passed = np.append(0, np.cumsum(low))
+    return passed[places[1:] + 1] > passed[places[:-1]]
