@@ -241,7 +241,7 @@ class _CellReader:
         tails = dict(counts.head(_MOST_TAILS).iter_rows())
         # Beside durations, `20 s` and `2 d` are no flags.
         known = self._units | ({DURATION} if self._timed else set())
-        names = units_of_tails(tails, known, bare=len(plain) > 0, fractions=fractions, large=large)
+        names = units_of_tails(tails, known, bare=len(plain), fractions=fractions, large=large)
         cells = cells.filter(pl.col("tail").is_in(list(names)))
         rows = cells["row"].to_numpy()
         self._values[rows] = cells["value"].to_numpy()

@@ -54,7 +54,7 @@ _SPELLINGS = TIME_SPELLINGS | {  # untranslated
 }
 _NAMES = {spelling: name for name, each in _SPELLINGS.items() for spelling in each.split()}
 _SYMBOL = re.compile(
-    r"[pnμumcdhkKMGT]?(?:[mgsLlVWJ]|Pa|Hz|Wh|mol|bar|cal|Ω|eV|bps)[23]?|[kKMGT]i?[Bb]|[μmk](?:A|Ah|N)"
+    r"(?!pm)[pnμumcdhkKMGT]?(?:[mgsLlVWJ]|Pa|Hz|Wh|mol|bar|cal|Ω|eV|bps)[23]?|[kKMGT]i?[Bb]|[μmk](?:A|Ah|N)"
     r"|[мксМГ]?(?:[мгл]|Вт|Па|Гц|Дж|кал|моль)[23]?|[КМГТ][Бб]|кВтч|лс|чел|°|[%‰]"
     r"|(?i:mph|mpg|rpm|bpm|pp[mb]|psi|atm|mmhg|db|b?hp|cc|gal|yd|acres?|px|kcal|iu|floz|chf)"
 )
@@ -64,6 +64,9 @@ _NO_UNIT = re.compile(
     r"st|nd|rd|th|[ыо]?й|а?я|о?е|го|[ap]m|jan|feb|mar|apr|may|june?|july?|aug|sept?|oct|nov|dec"
     r"|(?:янв|фев|апр|авг|сен|окт|ноя|дек)\w*|марта?|мая|ию[нл]я?",
     re.IGNORECASE,
+)
+_MULTIPLE = re.compile(
+    r"(?i)(?:[kmbt]|[bm]n|mln|mio|mrd)$|[mb]il|thou|la[ck]|cr|тыс|млн|млрд|[千万億亿]"
 )
 _NOTES = re.compile(rf"(?:\s|{FOOTNOTE})+$")
 _POWER = re.compile(r"(?<=[mмt])[²³]")
@@ -103,13 +106,13 @@ def _unit(word: str, fractions: bool) -> str:
 
 
 def units_of_tails(
-    tails: Mapping[str, int], known: Set[str], *, bare: bool, fractions: bool, large: bool
+    tails: Mapping[str, int], known: Set[str], *, bare: int, fractions: bool, large: bool
 ) -> dict[str, str]:
     """The unit that each tail gives its number, or "" for a mere mark. Other tails are left out.
 
     `tails` counts what follows the numbers of one column, and `known` are its units so far.
-    `bare`: some number other than 0 has no tail. `fractions`: some number is not whole.
-    `large`: some number has five digits.
+    `bare` counts the numbers other than 0 that have no tail. `fractions`: some number is not
+    whole. `large`: some number has five digits.
     """
     # With no space, 7b is a code, 1.2b a billion, and 50p pence.
     attached = "b?e?p?r?" if large else "[epr]" if fractions and "£" not in known else ""
@@ -123,12 +126,14 @@ def units_of_tails(
         found = {}
     found = dict.fromkeys(marks, "") | found
 
-    # Any other word is a unit if the whole column has it. Beside 900000, `1.2 million` is not 1.2.
+    # Any other word is a unit if the column is full of it. Beside 900000, `1.2 million` is not 1.2.
     others = {tail: _stem(word) for tail, word in words.items() if tail not in found}
-    if others and not (known or bare):
+    if others and not known:
         usual = max(others, key=tails.__getitem__)
         share = sum(tails[tail] for tail, stem in others.items() if stem == others[usual])
-        if share >= 0.95 * sum(tails.values()) and _could_be_unit(words[usual], fractions):
+        full = share >= 0.95 * sum(tails.values()) and share > 4 * bare
+        scaled = bare and _MULTIPLE.match(others[usual])
+        if full and not scaled and _could_be_unit(words[usual], fractions):
             known = {others[usual]}
     return found | {tail: stem for tail, stem in others.items() if stem in known}
 
@@ -144,4 +149,5 @@ def _could_be_unit(word: str, fractions: bool) -> bool:
     if not name[:1].isalpha() or " " in name or _NO_UNIT.fullmatch(name):
         return False
     caseless = name.lower() == name.upper()
-    return fractions or caseless or (len(name) > 1 and not name.istitle() and word[0] == " ")
+    proper = name in "AaАа" or (len(name) > 2 and name.istitle())
+    return fractions or caseless or (word[0] == " " and not proper)

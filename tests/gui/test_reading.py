@@ -1,3 +1,6 @@
+from pathlib import Path
+
+import pytest
 import xlsxwriter
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
@@ -51,6 +54,17 @@ def test_a_file_can_be_previewed_before_it_is_opened(app, tmp_path):
     assert shown.grid.text(1, 1) == "4.5" and not app.document.name
     accept(app, shown)
     assert app.document.table.names == ("рост", "вес")
+
+
+@pytest.mark.parametrize("name", ["weka.arff", "survey.sav", "survey.dta", "one_csv.zip"])
+def test_other_formats_are_previewed_and_opened(app, name):
+    path = Path(__file__).parents[1] / "tables" / "faults" / name
+    app.choosing(path, lambda: app.menu("File", "Open with Preview"))
+    shown = preview(app)
+    assert shown.summary.text() == "60 rows, 3 columns"
+    assert shown.choices["encoding"].isVisible()
+    accept(app, shown)
+    assert app.document.table.numbers("a")[0] == 20
 
 
 def test_an_ambiguous_number_is_a_two_way_question(app, tmp_path):

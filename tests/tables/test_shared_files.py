@@ -56,3 +56,15 @@ def test_quoting_cases_are_read_and_written_back(shared_data, tmp_path, subtests
 def test_a_workbook_starts_after_its_contents_page(shared_data):
     [path] = (shared_data / "real").glob("*.xlsx")
     assert read_table(path).source.sheet == "9.1."
+
+
+def test_tables_of_analysts(shared_data):
+    folder = shared_data / "analyst"
+    eurostat = read_table(folder / "eurostat.tsv")
+    assert (eurostat.n_rows, eurostat.column("2019").missing) == (55, 3)
+    assert np.flatnonzero(read_table(folder / "referendum.csv").excluded).tolist() == [28]
+    cars = read_table(folder / "auto-mpg.data")
+    assert (cars.n_rows, cars.source.header_row) == (398, 0)
+    films = read_table(folder / "film-survey.csv.gz")
+    assert (films.n_rows, films.names[0], films.names[-4]) == (1186, "RespondentID", "Age")
+    assert films.names[15].startswith("Han Solo (Please state whether")

@@ -2,7 +2,6 @@
 
 import re
 
-import numpy as np
 import polars as pl
 
 from clusterapp.tables.numbers import missing_mask
@@ -38,11 +37,9 @@ def are_codes(texts: pl.Series, column: Column) -> bool:
 
 def are_lists(texts: pl.Series, points_elsewhere: bool) -> bool:
     """Whether `1,2` means the answers 1 and 2. Options count from 1, and none is chosen twice."""
-    top = texts.head(_SAMPLE)
-    if not top.head(20).str.contains(f"{_LIST}|^[^0-9]*$").all():
-        return False
-    top = top.filter(~missing_mask(top))
-    if not top.str.contains(_LIST).all() or top.str.contains("[,;|]0[0-9]").any():
+    given = texts.head(_SAMPLE)
+    top = given.filter(given.str.contains(_LIST))
+    if len(top) < 0.9 * (~missing_mask(given)).sum() or top.str.contains("[,;|]0[0-9]").any():
         return False
     answers = [tuple(map(int, re.findall("[0-9]+", text))) for text in top]
     lists = [each for each in answers if len(each) > 1]
@@ -60,7 +57,9 @@ def are_lists(texts: pl.Series, points_elsewhere: bool) -> bool:
     ascending = all(each == tuple(sorted(each)) for each in lists)
     # Of true tenths, one in ten is whole, and the digits after the comma do not come alone.
     singles = 1 - len(lists) / len(answers)
-    later_alone = np.mean([each[-1] in alone for each in lists])
+    later_alone = sum(each[-1] in alone for each in lists) / len(lists)
     if singles >= 0.25 and later_alone >= 0.5 and (ascending or len(lists) >= 12):
         return True
-    return ascending and points_elsewhere and len({each[0] for each in lists}) > 1
+    firsts = len({each[0] for each in lists})
+    varied = firsts > 2 and len(set(lists)) > 5 and later_alone >= 0.5
+    return ascending and (varied or (points_elsewhere and firsts > 1))
