@@ -1,7 +1,10 @@
 """A run in the user's terms: names, colours, table rows and original units."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from functools import wraps
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -9,6 +12,7 @@ from clusterapp.analysis.anomalies import Anomalies
 from clusterapp.analysis.groups import moments
 from clusterapp.analysis.profiles import Shares
 from clusterapp.arrays import Floats, Labels
+from clusterapp.engine.result import Result
 from clusterapp.messages import tr, trn
 from clusterapp.palette import color_of
 from clusterapp.project.analyses import CLASSIFICATION
@@ -20,7 +24,22 @@ from clusterapp.tables.table import without_codes
 from clusterapp.version import VERSION
 from clusterapp.wording import first_few, number
 
+Value = TypeVar("Value")
+
 _NAMED_COLUMNS = 60
+
+
+def _once_for_each_result(compute: Callable[[Run], Value]) -> Callable[[Run], Value]:
+    """So that a job can work out what the window will ask for."""
+    known: WeakKeyDictionary[Result, Value] = WeakKeyDictionary()
+
+    @wraps(compute)
+    def remembered(run: Run) -> Value:
+        if run.result not in known:
+            known[run.result] = compute(run)
+        return known[run.result]
+
+    return remembered
 
 
 def cluster_name(run: Run, cluster: int) -> str:
@@ -40,6 +59,7 @@ def cluster_color(run: Run, cluster: int) -> str:
     return run.colors.get(cluster) or color_of(run.styles[cluster] if run.styles else cluster)
 
 
+@_once_for_each_result
 def original_means(run: Run) -> Floats:
     """(clusters, columns) in the user's units. For a category, see `commonest`."""
     prepared, result = run.prepared, run.result
@@ -54,6 +74,7 @@ def original_means(run: Run) -> Floats:
     return means
 
 
+@_once_for_each_result
 def category_shares(run: Run) -> dict[str, Shares]:
     """What each cluster holds of each category that was clustered."""
     labels, prepared = run.result.labels, run.prepared

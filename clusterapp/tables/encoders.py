@@ -147,20 +147,17 @@ class CategoryEncoder(Encoder):
     def coordinates(self) -> tuple[str, ...]:
         return tuple(f"{self.columns[0]} = {level}" for level in self.levels[self.is_flag :])
 
-    @cached_property
-    def _corners(self) -> Floats:
-        """(coordinates, levels + 2). After the levels: a gap, and `OTHER`, as far from each."""
-        corners = np.eye(len(self.levels), len(self.levels) + 2)[int(self.is_flag) :]
-        corners[:, -2:] = np.nan, 0.5 * self.is_flag
-        return corners
-
     def read(self, table: Table, name: str) -> Floats:
         return _looked_up(table, name, self.levels, self.codes, OTHER)
 
     def encode(self, values: Sequence[Floats], capped: bool = True) -> Sequence[Floats]:
         places = self.filled(values[0])
-        known = np.where(places < len(self.levels), places.clip(OTHER), OTHER)
-        return list(self._corners.take(np.where(np.isnan(places), -2, known).astype(int), axis=1))
+        marks = places == np.arange(self.is_flag, len(self.levels))[:, None]
+        if places.min(initial=0) >= 0:
+            return list(marks)
+        # Any other level is as far from one of a flag's as from the other.
+        unmarked = np.where(np.isnan(places), np.nan, 0.5 * self.is_flag * (places == OTHER))
+        return list(marks + unmarked)
 
     def decode(self, coordinates: Sequence[Floats]) -> Sequence[Floats]:
         """The commonest level of the rows that a mean was taken of."""

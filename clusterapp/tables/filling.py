@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clusterapp import activity
 from clusterapp.arrays import Floats
+from clusterapp.tables.threads import product
 
 _MOST_PROTOTYPES = 32
 _ROWS_EACH, _LEAST_ROWS = 8, 3
 _ROUNDS = 6
 _SOFTNESS = 4
 """Prototypes fit their own rows too well, so the variance about them is taken as this much more."""
-_BLOCK_ROWS = 2_048
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +36,10 @@ class Filler:
         fullest = rows[lacking <= np.median(lacking)]
         prototypes = fullest[(2 * np.arange(count) + 1) * len(fullest) // (2 * count)]
         for _ in range(_ROUNDS):
-            nearest = _costs(rows, weights, prototypes).argmin(axis=1)
+            nearest = _costs(rows, weights, prototypes).argmin(axis=0)
             members = (nearest == np.arange(count)[:, None]).astype(np.float64)
-            counts = members @ weights
-            prototypes = np.where(counts > 0, members @ rows / counts.clip(1), prototypes)
+            counts = product(members, weights)
+            prototypes = np.where(counts > 0, product(members, rows) / counts.clip(1), prototypes)
         variance = (weights * (rows - prototypes[nearest]) ** 2).sum() / max(weights.sum(), 1)
         deviation = max(np.sqrt(_SOFTNESS * variance), 1e-6 * np.abs(rows).max()) or 1.0
         # The mean of one or two rows would give them away in a model file.
@@ -52,21 +51,16 @@ class Filler:
         """`points` with an estimate for each NaN."""
         middle = self.prototypes.mean(axis=0)
         prototypes = (self.prototypes - middle) / self.deviation
-        prior, filled = 2 * np.log(self.sizes), np.empty_like(points)
-        for start in range(0, len(points), _BLOCK_ROWS):
-            activity.checkpoint()
-            block = points[start : start + _BLOCK_ROWS]
-            known = ~np.isnan(block)
-            rows = np.where(known, (block - middle) / self.deviation, 0).clip(-1e12, 1e12)
-            # By prototype and then by row, as NumPy reduces quickest over the first axis.
-            odds = prior[:, None] - _costs(rows, known, prototypes).T
-            odds -= odds.max(axis=0)
-            odds = np.exp(np.maximum(odds, -60, out=odds) / 2, out=odds)
-            estimates = (self.prototypes.T @ odds / odds.sum(axis=0)).T
-            filled[start : start + _BLOCK_ROWS] = np.where(known, block, estimates)
-        return filled
+        known = ~np.isnan(points)
+        rows = np.where(known, (points - middle) / self.deviation, 0).clip(-1e12, 1e12)
+        costs = _costs(rows, known, prototypes)
+        costs -= costs.min(axis=0)
+        costs *= -0.5
+        odds = np.exp(np.maximum(costs, -60, out=costs), out=costs)
+        totals = product(np.vstack([self.prototypes.T * self.sizes, self.sizes]), odds)
+        return np.where(known, points, (totals[:-1] / totals[-1]).T)
 
 
 def _costs(rows: Floats, known: np.ndarray, prototypes: Floats) -> Floats:
-    """(rows, prototypes) squared distances over the known coordinates, less a term for each row."""
-    return (np.hstack([prototypes**2, -2 * prototypes]) @ np.hstack([known, rows]).T).T
+    """(prototypes, rows) squared distances over the known coordinates, less a term for each row."""
+    return product(np.hstack([prototypes**2, -2 * prototypes]), np.hstack([known, rows]).T)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -28,9 +29,11 @@ from clusterapp.tables.sampling import sample_places, sorted_numbers
 from clusterapp.tables.scaling import moments, offset_and_spread
 from clusterapp.tables.space import Space
 from clusterapp.tables.table import Column, Table
+from clusterapp.tables.threads import side_by_side
 
 _RARE_SHARE = 0.005
 _FILLER_ROWS, _FILLER_CELLS = 2_000, 400_000
+_SCALED_ROWS = 100_000
 MOST_WHITENED = 500
 
 
@@ -38,6 +41,8 @@ def encoders_for(table: Table, preparation: Preparation) -> tuple[Encoder, ...]:
     """Enough to read each column's values. `fitted_space` completes them."""
     places = {name: pair for pair in preparation.places(table) for name in pair}
     known = {code for codes in preparation.missing_codes.values() for code in codes}
+    worded = (n for n in preparation.columns if is_categorical(table.column(n), preparation))
+    side_by_side(partial(levels_of, table), worded, table.n_rows)
     encoders: dict[object, Encoder] = {}
     for name in preparation.columns:
         activity.checkpoint()
@@ -134,12 +139,13 @@ def fitted_space(
     fitted = [_fitted(encoder, preparation, by_name[encoder.columns[0]]) for encoder in encoders]
     if preparation.wild == "cap":
         fitted = _with_limits(fitted, table, preparation, by_name)
-    scalings = []
-    for encoder in fitted:
-        activity.checkpoint()
-        weight = np.mean([preparation.weights.get(name, 1.0) for name in encoder.columns])
-        own = [by_name[name] for name in encoder.columns]
-        scalings += [(at, spread / weight) for at, spread in _scalings(encoder, preparation, own)]
+
+    def weighted(encoder: Encoder) -> list[tuple[float, float]]:
+        weights = [preparation.weights.get(name, 1.0) for name in encoder.columns]
+        own = _scalings(encoder, preparation, [by_name[name] for name in encoder.columns])
+        return [(at, spread * len(weights) / sum(weights)) for at, spread in own]
+
+    scalings = [each for own in side_by_side(weighted, fitted, len(values[0])) for each in own]
     offset, spread = np.array(scalings).T.copy()
     space = Space(tuple(fitted), offset, spread, preparation.scale)
     if preparation.missing == "fill" and len(values) >= 3:
@@ -210,6 +216,13 @@ def _scalings(
     if isinstance(encoder, CategoryEncoder):
         # Two levels are √2 apart, as two random rows are in a column of z-scores.
         return [(0.0, 0.5**0.5 if encoder.is_flag else 1.0)] * len(encoder.coordinates)
+    if (
+        preparation.wild == "cap"
+        and preparation.scale == "zscore"
+        and len(values[0]) > 2 * _SCALED_ROWS
+    ):
+        # With no wild value to sway them, a sample gives the mean and the spread within 1%.
+        values = [each[sample_places(len(each), _SCALED_ROWS)] for each in values]
     coordinates = [_known(each) for each in encoder.encode(values, capped=False)]
     if not isinstance(encoder, NumberEncoder):
         # One spread for a place keeps the map's proportions. It weighs as much as two columns.

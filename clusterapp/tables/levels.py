@@ -18,6 +18,7 @@ from clusterapp.tables.table import Column, Table
 GAP_WORDS = frozenset(MISSING_MARKS) - {"none", "nil", "nd"}
 _SHORT_WORDS = frozenset({"y", "n", "t", "f", "m", "no", "да", "м", "ж"})  # untranslated
 _NUMBER = re.compile(r"[-+]?[0-9]{1,15}(?:\.[0-9]+)?")
+_FIRST_ROWS = 50_000
 _KNOWN: "WeakKeyDictionary[Column, Levels]" = WeakKeyDictionary()
 
 
@@ -43,15 +44,19 @@ class Levels:
     @classmethod
     def of(cls, texts: pl.Series) -> "Levels":
         texts = texts.fill_null("").alias("text")
-        spellings = texts.unique().sort()
-        spelt = texts.cast(pl.Enum(spellings)).to_physical().to_numpy()
+        # The first rows nearly always have every value, and then one pass is enough.
+        spellings = texts[:_FIRST_ROWS].unique().sort()
+        places = texts.cast(pl.Enum(spellings), strict=False)
+        if places.null_count():
+            places = texts.cast(pl.Enum(spellings := texts.unique().sort()))
+        spelt = places.to_physical().to_numpy()
         times = np.bincount(spelt, minlength=len(spellings))
         written = spellings.to_list()
         keys = list(map(level_key, written))
         names = {keys[i]: written[i].strip() for i in np.argsort(times, kind="stable").tolist()}
         order = sorted(names, key=lambda k: (float(k) if _NUMBER.fullmatch(k) else np.inf, k))
-        places = {key: place for place, key in enumerate(order)}
-        merged = np.array([places[key] for key in keys], np.int32)
+        ranks = {key: place for place, key in enumerate(order)}
+        merged = np.array([ranks[key] for key in keys], np.int32)
         counts = np.bincount(merged, times, len(order)).astype(np.int64)
         return cls(tuple(order), tuple(names[key] for key in order), counts, merged[spelt])
 

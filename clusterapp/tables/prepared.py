@@ -19,6 +19,7 @@ from clusterapp.tables.roles import Role
 from clusterapp.tables.scaling import moments
 from clusterapp.tables.space import Space, gap_counts
 from clusterapp.tables.table import Table
+from clusterapp.tables.threads import side_by_side
 
 LARGEST = 1e140  # Sums of squared distances must stay finite.
 
@@ -122,18 +123,15 @@ def prepare(table: Table, preparation: Preparation, space: Space | None = None) 
         raise InputError(_why_no_columns(table))
     encoders = space.encoders if space else encoders_for(table, preparation)
     readers = [(encoder, name) for encoder in encoders for name in encoder.columns]
-    values = []
-    for encoder, name in readers:
-        activity.checkpoint()
-        values.append(encoder.read(table, name))
+    values = side_by_side(lambda pair: pair[0].read(table, pair[1]), readers, table.n_rows)
     usable = ~table.excluded
     n_included = int(np.count_nonzero(usable))
     # Under the median rule a row is lost only with its place, as a median place means nothing.
     lacking = [
         column
         for (encoder, name), column in zip(readers, values, strict=True)
-        if (table.column(name).missing or column is not table.column(name).values)
-        and (preparation.missing != "median" or isinstance(encoder, PlaceEncoder))
+        if (preparation.missing != "median" or isinstance(encoder, PlaceEncoder))
+        and np.isnan(column.min(initial=0))
     ]
     filled = gap_counts(lacking) if lacking else None
     if filled is not None:
@@ -142,7 +140,7 @@ def prepare(table: Table, preparation: Preparation, space: Space | None = None) 
     if not len(rows):
         raise InputError(_why_no_rows(table, preparation.columns, values, n_included))
     if len(rows) < table.n_rows:
-        values = [column[rows] for column in values]
+        values = side_by_side(lambda column: column[usable], values, table.n_rows)
         filled = None if filled is None else filled[rows]
     for (encoder, name), column in zip(readers, values, strict=True):
         _check_values(table, name, encoder, column, rows, name in preparation.log)
@@ -167,7 +165,7 @@ def _check_values(
                 row=rows[np.nanargmax(abs(values))] + 1,
             )
         )
-    if not (log or size <= LARGEST) and (abs(values) > LARGEST).any():
+    if not log and size > LARGEST and (abs(values) > LARGEST).any():
         raise InputError(
             tr(
                 "Column {name!r} has a number beyond ±{limit:g} in row {row:,}, too large for"

@@ -3,14 +3,13 @@
 Training, new rows, dragging and the report all go through it, so they cannot disagree.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from clusterapp import activity
 from clusterapp.arrays import Floats, Indices, Mask
 from clusterapp.distance import Distance
 from clusterapp.errors import InputError
@@ -19,9 +18,10 @@ from clusterapp.tables.encoders import KINDS, CategoryEncoder, Encoder, NumberEn
 from clusterapp.tables.filling import Filler
 from clusterapp.tables.scaling import SCALES, unit_of
 from clusterapp.tables.table import Table
+from clusterapp.tables.threads import side_by_side
 from clusterapp.wording import first_few
 
-_BLOCK_CELLS = 65_536  # Columns are interleaved in blocks that stay in the processor's cache.
+_BLOCK_CELLS = 262_144  # Columns are interleaved in blocks that stay in the processor's cache.
 
 
 def gap_counts(values: Sequence[Floats]) -> Indices:
@@ -130,39 +130,44 @@ class Space:
 
     def scaled(self, values: Sequence[Floats], capped: bool = True) -> Floats:
         """(rows, coordinates) from an array for each column, with the gaps still NaN."""
-        points = np.empty((len(values[0]), len(self.offset)))
-        step = max(_BLOCK_CELLS // len(self.offset), 2_048)
-        for start in range(0, len(points), step):
-            activity.checkpoint()
-            part: Sequence[Floats] = [each[start : start + step] for each in values]
-            if not self._only_scales:
-                part = [c for e, own in self._shared(part) for c in e.encode(own, capped)]
-            block = np.array(part, np.float64)
-            if self._scales:
-                with np.errstate(over="ignore"):
-                    block -= self.offset[:, None]
-                    block /= self.spread[:, None]
-            points[start : start + step] = block.T
-        return points
-
-    def _shared(self, values: Sequence[Floats]) -> Iterator[tuple[Encoder, list[Floats]]]:
-        rest = iter(values)
-        return ((encoder, [next(rest) for _ in encoder.columns]) for encoder in self.encoders)
+        if not self._only_scales:
+            rest = iter(values)
+            parts = (e.encode([next(rest) for _ in e.columns], capped) for e in self.encoders)
+            values = [coordinate for part in parts for coordinate in part]
+        block = np.array(values, np.float64)
+        if self._scales:
+            with np.errstate(over="ignore"):
+                block -= self.offset[:, None]
+                block /= self.spread[:, None]
+        return block.T
 
     def embed(self, values: Sequence[Floats], capped: bool = True) -> Floats:
         """The points. One that is not finite has too many gaps, or a value with no logarithm."""
-        points = self.scaled(values, capped)
-        with np.errstate(all="ignore"):
-            if self.filler is not None:
-                rows = np.flatnonzero(fillable(gap_counts(values), len(values)))
-                points[rows] = self.filler.fill(points[rows])
-            if self.whitening is not None:
-                # Not a BLAS product, whose last digits depend on the rows that come along.
-                return np.einsum("ij,jk->ik", points, self.whitening[0])
-            if self.distance is Distance.COSINE:
-                lengths = np.sqrt(np.einsum("ij,ij->i", points, points))
-                points /= np.where(lengths == 0, 1, lengths)[:, None]
+        points = np.empty((len(values[0]), len(self.offset)))
+        step = max(_BLOCK_CELLS // len(self.offset), 1_024)
+
+        def make(start: int) -> None:
+            part, block = (
+                [each[start : start + step] for each in values],
+                points[start : start + step],
+            )
+            block[:] = self.scaled(part, capped)
+            with np.errstate(all="ignore"):
+                self._finish(block, part)
+
+        side_by_side(make, range(0, len(points), step), len(points))
         return points
+
+    def _finish(self, points: Floats, values: Sequence[Floats]) -> None:
+        if self.filler is not None and np.isnan(points.sum()):
+            rows = np.flatnonzero(fillable(gap_counts(values), len(values)))
+            points[rows] = self.filler.fill(points[rows])
+        if self.whitening is not None:
+            # Not a BLAS product, whose last digits depend on the rows that come along.
+            points[:] = np.einsum("ij,jk->ik", points, self.whitening[0])
+        if self.distance is Distance.COSINE:
+            lengths = np.sqrt(np.einsum("ij,ij->i", points, points))
+            points /= np.where(lengths == 0, 1, lengths)[:, None]
 
     def values_of(self, table: Table) -> list[Floats]:
         """An array for each column, from any table that has them, in whatever letter case."""

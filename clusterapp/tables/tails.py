@@ -13,6 +13,7 @@ from clusterapp.tables.sampling import distinct
 _LEAST_ROWS = 20
 _SKEWED = 0.9
 _VALLEY_ERRORS = 3.7
+_BINS = np.array([6, 12, 24, 48])
 _APART = 3.0
 
 
@@ -46,8 +47,8 @@ def least_spread(ordered: Floats) -> float:
 
 def log_shift(ordered: Floats) -> float:
     """The size below which a shifted logarithm is nearly straight, in the column's own unit."""
-    sizes = np.abs(ordered[ordered != 0])
-    return float(np.quantile(sizes, 0.25)) if len(sizes) else 1.0
+    sizes = np.sort(np.abs(ordered[ordered != 0]))
+    return float(sizes[len(sizes) // 4]) if len(sizes) else 1.0
 
 
 def shifted_log(values: Floats, shift: float) -> Floats:
@@ -92,9 +93,9 @@ def _skew(ordered: Floats) -> float:
     if not 0 < (width := float(ordered[-1]) - float(ordered[0])) < math.inf:
         return 0.0
     centered = (ordered - ordered[0]) / width
-    centered -= centered.mean()
+    centered -= centered.sum() / len(centered)
     squares = centered * centered
-    return float((squares * centered).mean() / squares.mean() ** 1.5)
+    return float((squares * centered).sum() / squares.sum() ** 1.5 * math.sqrt(len(centered)))
 
 
 def _valleys(ordered: Floats, logs: Floats) -> Indices:
@@ -107,19 +108,27 @@ def _valleys(ordered: Floats, logs: Floats) -> Indices:
     gaps = np.diff(steps)
     # A gap as wide as all that lies below it needs no count beyond it.
     sparse = (gaps > steps[:-1] - steps[0]) & (np.arange(len(gaps)) >= 7)
-    for bins in (each for each in (6, 12, 24, 48) if 4 * each <= len(steps)):
-        sparse |= _in_troughs(steps, bins) | _in_troughs(log_steps, bins)
+    sparse |= _in_troughs(steps) | _in_troughs(log_steps)
+    if not sparse.any():
+        return firsts[:0]
     stretches = np.flatnonzero(np.diff(sparse, prepend=False, append=False)).reshape(-1, 2)
     return firsts[[start + 1 + gaps[start:stop].argmax() for start, stop in stretches.tolist()]]
 
 
-def _in_troughs(steps: Floats, bins: int) -> Mask:
+def _in_troughs(steps: Floats) -> Mask:
     """For each gap between two values, whether a histogram is clearly higher on both sides."""
-    places = ((steps - steps[0]) / (steps[-1] - steps[0]) * bins).astype(int).clip(max=bins - 1)
-    counts = np.bincount(places, minlength=bins)
-    peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    bins = _BINS[: np.searchsorted(_BINS, len(steps) / 4, "right"), None]
+    # A row for each histogram, with empty bins after its last.
+    shares = np.arange(_BINS[-1] + 1) / bins
+    edges = np.searchsorted(steps, steps[0] + (steps[-1] - steps[0]) * shares)
+    edges[shares >= 1] = len(steps)
+    counts = edges[:, 1:] - edges[:, :-1]
+    highest = np.maximum.accumulate
+    peaks = np.minimum(highest(counts, axis=1), highest(counts[:, ::-1], axis=1)[:, ::-1])
     # The root of a count has a standard error of ½, and more bins give chance more tries.
     errors = 2 * (np.sqrt(peaks) - np.sqrt(counts))
     low = (errors >= _VALLEY_ERRORS + bins / 16) & (2.5 * counts < peaks)
-    passed = np.append(0, np.cumsum(low))
-    return passed[places[1:] + 1] > passed[places[:-1]]
+    troughs = np.zeros(len(steps) - 1, bool)
+    for start, stop in zip(edges[:, :-1][low], edges[:, 1:][low], strict=True):
+        troughs[start - 1 : stop] = True
+    return troughs

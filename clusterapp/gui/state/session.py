@@ -19,6 +19,7 @@ from clusterapp.gui.state.suggestions import Suggestions
 from clusterapp.messages import tr
 from clusterapp.project.identity import restyled
 from clusterapp.project.runs import Run, Settings, execute
+from clusterapp.project.summary import original_means, typical_values
 from clusterapp.tables.preparation import Preparation
 from clusterapp.tables.prepared import Prepared
 from clusterapp.tables.table import Table
@@ -301,9 +302,12 @@ class Session(QObject):
             if not dragging:
                 frames.append(step)
 
-        self._clustering.request(
-            inputs, lambda: restyled(execute(prepared, inputs.settings, watch), previous)
-        )
+        def cluster() -> Run:
+            run = restyled(execute(prepared, inputs.settings, watch), previous)
+            typical_values(run, original_means(run))  # Here, and not in the window's thread.
+            return run
+
+        self._clustering.request(inputs, cluster)
 
     def _finished(self, run: Run) -> None:
         final = not self._clustering.busy

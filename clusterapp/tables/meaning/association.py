@@ -8,6 +8,7 @@ import numpy as np
 
 from clusterapp import activity
 from clusterapp.arrays import Floats, Labels, Mask
+from clusterapp.tables.threads import product
 
 _FALSE_DISCOVERIES = 0.01
 _CHANCE = 0.05
@@ -54,7 +55,7 @@ def associations(binned: Sequence[Labels], tested: int, bins: int) -> Associatio
     for start in range(0, tested, _MOST_PARTNERS):
         activity.checkpoint()
         part = slice(start, min(start + _MOST_PARTNERS, tested))
-        counts = (_indicators(binned[part], bins).T @ others).astype(np.float64)
+        counts = product(_indicators(binned[part], bins).T, others).astype(np.float64)
         scores[part], closeness[part] = _g_tests(counts.reshape(-1, bins, len(partners), bins))
     scores[partners[partners < tested], np.flatnonzero(partners < tested)] = -np.inf
     real = scores >= _least_score(scores[np.isfinite(scores)])

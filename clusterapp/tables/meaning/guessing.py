@@ -17,7 +17,7 @@ from clusterapp.tables.meaning.missing_codes import find_missing_codes
 from clusterapp.tables.roles import PLACES, Role
 from clusterapp.tables.roles import RoleReason as Why
 from clusterapp.tables.sampling import distinct, included_sample, sorted_numbers
-from clusterapp.tables.table import COORDINATE_NAME, Column, Table
+from clusterapp.tables.table import COORDINATE_NAME, Column, Table, without_codes
 
 _FEW_VALUES = 7
 _LONGEST_SCALE = 11
@@ -135,10 +135,10 @@ def _mostly(pattern: re.Pattern[str], texts: list[str]) -> bool:
 
 
 def _of_numbers(table: Table, column: Column, rows: Indices) -> Guess:
-    name, all_values = column.name, column.known()
-    values = sorted_numbers(all_values[rows])
+    name = column.name
+    values = sorted_numbers(without_codes(table.numbers(name)[rows], column.missing_codes))
     if len(distinct(values)) <= 1 < table.n_rows - len(rows):
-        values = sorted_numbers(all_values[~table.excluded])
+        values = sorted_numbers(column.known()[~table.excluded])
     steps = distinct(values)
     if not len(steps):
         return Guess(Role.CONSTANT, Why.EMPTY)

@@ -9,6 +9,7 @@ from clusterapp.arrays import Floats
 from clusterapp.tables.roles import Code
 from clusterapp.tables.sampling import distinct, included_sample, sorted_numbers
 from clusterapp.tables.table import Column, Table
+from clusterapp.tables.threads import side_by_side
 
 _NINES = re.compile(r"-?9+(?:\.9+)?")
 _ROUND_NEGATIVE = re.compile(r"-(?:[1-9]0*|9+(?:\.9+)?|([78])\1+)")
@@ -19,7 +20,7 @@ def find_missing_codes(table: Table) -> dict[str, tuple[Code, ...]]:
     """For each column, the codes that its file declares and those that its values show."""
     rows = included_sample(table.excluded)
     numbers = [c for c in table.columns if c.values is not None and c.missing < table.n_rows]
-    own = {column.name: _own_codes(column, rows) for column in numbers}
+    own = dict(side_by_side(lambda c: (c.name, _own_codes(c, rows)), numbers, table.n_rows))
     known = {code for codes in own.values() for code in codes}
     found: dict[str, tuple[Code, ...]] = {c.name: c.declared.missing_codes for c in table.columns}
     for column in numbers:

@@ -1,15 +1,10 @@
 """Whether each column of cell texts holds numbers or words."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
-from clusterapp import activity
 from clusterapp.arrays import Indices
 from clusterapp.messages import NO_MESSAGE, tr
 from clusterapp.tables.meaning import names
@@ -18,8 +13,7 @@ from clusterapp.tables.numbers import missing_mask, parse_numbers
 from clusterapp.tables.reading import codes, decimals
 from clusterapp.tables.source import Kind, ReadOptions
 from clusterapp.tables.table import Column, Table
-
-_T = TypeVar("_T")
+from clusterapp.tables.threads import side_by_side
 
 
 class ColumnReader:
@@ -54,7 +48,7 @@ class ColumnReader:
             mark = self.decimal or self.marks.get(name) or clues[name].mark or "."
             return reading(texts, mark, self.kinds.get(name))
 
-        columns = each_column(first_reading, cells)
+        columns = side_by_side(first_reading, cells, cells.height)
         for column, texts in zip(columns, cells, strict=True):
             name = column.name
             if column.kind == "number" and not (clues[name].mark or name in self.marks):
@@ -109,20 +103,6 @@ class ColumnReader:
         own = self._expected.get(name.casefold(), "")
         kept = all(self._expected.get(n.casefold(), own) == mark for n, mark in self.marks.items())
         return own if kept and name not in self.marks else ""
-
-
-def each_column(read: Callable[[pl.Series], _T], cells: pl.DataFrame) -> list[_T]:
-    """polars parses one column on one core, so long ones are read side by side."""
-
-    def step(texts: pl.Series) -> _T:
-        activity.checkpoint()
-        return read(texts)
-
-    if cells.height < 20_000:
-        return list(map(step, cells))
-    with ThreadPoolExecutor(min(pl.thread_pool_size(), 8)) as pool:
-        jobs = [pool.submit(copy_context().run, step, texts) for texts in cells]
-        return [job.result() for job in jobs]
 
 
 def _with_decimal_commas(texts: pl.Series) -> pl.Series:

@@ -8,10 +8,11 @@ import polars as pl
 
 from clusterapp.tables.parquet_types import as_texts
 from clusterapp.tables.reading.builder import finished
-from clusterapp.tables.reading.columns import ColumnReader, each_column
+from clusterapp.tables.reading.columns import ColumnReader
 from clusterapp.tables.roles import Declared, Role
 from clusterapp.tables.source import Kind, ReadOptions, Source
 from clusterapp.tables.table import Column, Table
+from clusterapp.tables.threads import side_by_side
 
 NUMBERS = pl.selectors.numeric() | pl.selectors.duration()
 
@@ -63,7 +64,7 @@ class TypedBuilder:
 
 
 def as_cells(frame: pl.DataFrame) -> pl.DataFrame:
-    return pl.DataFrame(each_column(lambda series: as_texts(series).alias(series.name), frame))
+    return pl.DataFrame(side_by_side(lambda s: as_texts(s).alias(s.name), frame, frame.height))
 
 
 def code_text(code: float | str) -> str:
