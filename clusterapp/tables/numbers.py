@@ -153,7 +153,9 @@ def parse_numbers(
             continue  # The usual few gaps; a wide table has thousands of such columns.
         reader.read(rows, rest)
         words.append(rows[np.isnan(values[rows]) & ~missing_mask(rest)])
-    reader.finish()
+    with np.errstate(over="ignore", invalid="ignore"):
+        reader.finish()
+    values[np.isinf(values)] = np.nan
     strays = np.concatenate(words)
     return values, strays[np.isnan(values[strays])]
 
@@ -227,7 +229,7 @@ class _CellReader:
                 factors, default=1.0, return_dtype=pl.Float64
             ).to_numpy()
         for rows, seconds in self._timed:
-            self._values[rows] = np.where(np.isfinite(seconds), seconds / one, np.nan)
+            self._values[rows] = seconds / one
         self._units |= found
 
     def _read_tails(self, plain: Floats) -> tuple[Indices, pl.Series]:
