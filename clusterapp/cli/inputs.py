@@ -104,7 +104,8 @@ def note_preparation(prepared: Prepared) -> None:
         )
     )
     for decision in preparation_list(prepared):
-        note(f"{decision.text} [{decision.flag}]" if decision.flag else decision.text)
+        hint = tr("{decision} (To change: {flag})", decision=decision.text, flag=decision.flag)
+        note(hint if decision.flag else decision.text)
 
 
 def with_run(project: Project | None, run: Run, fence: float) -> Project:

@@ -8,6 +8,7 @@ from pathlib import Path
 from clusterapp import activity
 from clusterapp.analysis.anomalies import FENCE
 from clusterapp.analysis.profiles import Shares
+from clusterapp.arrays import Floats
 from clusterapp.cli import analyses
 from clusterapp.cli.inputs import load, note_preparation, with_run
 from clusterapp.cli.preparing import typed_distance
@@ -40,7 +41,6 @@ from clusterapp.project.summary import (
 )
 from clusterapp.tables.prepared import prepare
 from clusterapp.tables.writing.formats import table_format
-from clusterapp.wording import number
 
 _OUTPUTS = ("output", "save", "model", "report", "steps", "centers_out")
 _SHOWN_CLUSTERS, _SHOWN_COLUMNS = 50, 10
@@ -172,11 +172,15 @@ def _say_clustering(run: Run) -> None:
         f"{tally(run)}. {result.stopped}",
         "",
     )
-    typical = list(typical_values(run, original_means(run)).values())[:_SHOWN_COLUMNS]
+    typical = list(typical_values(run, original_means(run)).items())[:_SHOWN_COLUMNS]
+
+    def cell(cluster: int, name: str, values: Floats | Shares) -> str:
+        if isinstance(values, Shares):
+            return values.text(cluster)
+        return run.prepared.space.encoder_of[name].text(values[cluster])
 
     def line(c: int) -> list[str]:
-        cells = (each.text(c) if isinstance(each, Shares) else number(each[c]) for each in typical)
-        return [str(c + 1), f"{result.sizes[c]:,}", *cells]
+        return [str(c + 1), f"{result.sizes[c]:,}", *(cell(c, *each) for each in typical)]
 
     lines = map(line, range(min(result.n_clusters, _SHOWN_CLUSTERS)))
     say_table([tr("cluster"), tr("rows"), *columns[:_SHOWN_COLUMNS]], lines)

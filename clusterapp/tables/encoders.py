@@ -19,6 +19,7 @@ from clusterapp.tables.tails import shifted_exp, shifted_log
 from clusterapp.wording import number
 
 MOST_LEVELS = 30
+_IMPOSSIBLY_FAR = 5
 OTHER = -1.0
 """The value of a category's rare and unseen levels."""
 
@@ -79,6 +80,8 @@ class NumberEncoder(Encoder):
     """The logarithm that a new row gets for a value that has none."""
     limits: tuple[float, float] | None = None
     """After the logarithm, a value beyond these is wild, and counts as if it lay on them."""
+    never_negative: bool = False
+    """The few negative values are impossible, and so far out however small they are."""
 
     @property
     def is_plain(self) -> bool:
@@ -96,7 +99,11 @@ class NumberEncoder(Encoder):
 
     def encode(self, values: Sequence[Floats], capped: bool = True) -> Sequence[Floats]:
         logged = self.logged(self.filled(values[0]))
-        return [logged.clip(*self.limits) if capped and self.limits else logged]
+        if self.limits is None:
+            return [logged]
+        if not capped and self.never_negative:
+            return [logged - _IMPOSSIBLY_FAR * self.limits[1] * (logged < 0)]
+        return [logged.clip(*self.limits) if capped else logged]
 
     def decode(self, coordinates: Sequence[Floats]) -> Sequence[Floats]:
         if self.shift is not None:

@@ -202,6 +202,8 @@ def _with_limits(
         least, greatest = encoder.logged(np.array(ends))
         if encoder.log and encoder.shift is None and np.isfinite(low):
             encoder = replace(encoder, floor=low)
+        if ends[0] < 0 < high < np.inf and tails.has_stray_negatives(own, _sample(own)):
+            encoder, low = replace(encoder, never_negative=True), 0.0
         wild = least < low or greatest > high
         limited[name] = replace(encoder, limits=(low, high)) if wild else encoder
     return [limited.get(encoder.columns[0], encoder) for encoder in encoders]

@@ -38,6 +38,16 @@ def fences(ordered: Floats, width: float) -> tuple[float, float]:
     return float(core[0] - width), float(core[-1] + width)
 
 
+def has_stray_negatives(values: Floats, ordered: Floats) -> bool:
+    """One in a thousand at most, well below values that stop short at zero: a tenure of -10."""
+    rest = ordered[np.searchsorted(ordered, 0) :]
+    if len(rest) < max(100, 0.99 * len(ordered)):
+        return False
+    negatives = values[values < 0]
+    lone = 0 < len(negatives) <= max(1, len(values) / 1000)
+    return bool(lone and -negatives.max() > 2 * rest[len(rest) // 20])
+
+
 def least_spread(ordered: Floats) -> float:
     """Where most rows have one value, z-scores would blow the others up to ten and more."""
     middle = ordered[len(ordered) // 2]

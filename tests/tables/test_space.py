@@ -65,6 +65,14 @@ def test_wild_values_flatten_nothing_and_show_as_anomalies(rows, wild, names):
     assert not clusterapp.prepare(table, scale="zscore").space.caps
 
 
+def test_a_lone_negative_where_there_can_be_none_is_an_anomaly():
+    tenure = random().integers(0, 72, ROWS)
+    tenure[5] = -10
+    prepared = clusterapp.prepare(three_groups(tenure=tenure, gain=random().normal(2.5, 1, ROWS)))
+    found = clusterapp.anomalies(prepared, clusterapp.cluster(prepared, k=3))
+    assert found.ranked.tolist() == [5] and found.responsible(5)[0][0] == 2
+
+
 def test_columns_on_one_scale_keep_their_units():
     pixels = {f"p{n}": random(n).normal(8, 2 + 3 * n, ROWS).clip(0, 16).round() for n in range(6)}
     years = {str(2010 + n): random(n).normal(50, 5 + n, ROWS) for n in range(5)}

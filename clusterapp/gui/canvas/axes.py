@@ -49,6 +49,11 @@ class Axis:
     def is_bent(self) -> bool:
         return self._logarithm is not None
 
+    @property
+    def margin(self) -> float:
+        """The least room beyond the points: the word at an end must fit."""
+        return 0.6 if isinstance(self.encoder, OrdinalEncoder) else 0.0
+
     def plotted(self, values: Floats) -> Floats:
         if self._logarithm is not None:
             return self._logarithm.logged(values) / LN10

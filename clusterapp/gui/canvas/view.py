@@ -146,6 +146,8 @@ class Canvas(Plot):
         lone = np.maximum(np.abs(high) * 1e-9, self.shown.cloud.plane.unit)
         span = np.where(high > low, high - low, 0 if (high > low).any() and self._aspect else lone)
         margin = span * (0.09 if xy.shape[1] <= FEW else 0.05)
+        for place, axis in enumerate(self.shown.cloud.plane.axes):
+            margin[place] = max(margin[place], axis.margin)
         if (room := self.shown.room) is not None:
             spare = 0.4 * (span / self.shown.cloud.plane.unit).max() * self.shown.cloud.plane.unit
             low, high = (

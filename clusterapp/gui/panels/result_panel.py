@@ -139,7 +139,12 @@ class ResultPanel(QWidget):
                 return Cell(own.text(cluster), None, own.text(cluster))
             value = means[cluster, place]
             if columns[place] not in run.prepared.space.numbers:  # A place needs more digits.
-                return Cell(f"{value:z.4f}", None, f"{value:.12g}", is_number=True)
+                return Cell(
+                    run.prepared.space.encoder_of[columns[place]].text(value),
+                    None,
+                    f"{value:.12g}",
+                    is_number=True,
+                )
             return Cell(
                 number(significant(value, 4) if abs(value) < 1e3 else value),
                 None,
