@@ -12,11 +12,14 @@ from clusterapp.analysis.groups import cluster_sizes
 from clusterapp.arrays import Floats, Indices
 from clusterapp.engine.inputs import NewPoints
 from clusterapp.engine.models.base import Assignment
+from clusterapp.errors import InputError
 from clusterapp.messages import tr, trn
 from clusterapp.project.export.tables import anomaly_columns, assignment_columns, protect
 from clusterapp.project.predictor import Predictor
 from clusterapp.project.runs import Run
 from clusterapp.tables.encoders import OTHER
+from clusterapp.tables.levels import level_key, levels_of
+from clusterapp.tables.notes import Unused
 from clusterapp.tables.prepared import LARGEST
 from clusterapp.tables.reading.opening import ReadOptions, read_batches
 from clusterapp.tables.space import Space, gap_counts
@@ -82,7 +85,7 @@ class Assigner:
     def assign(self, table: Table) -> dict[str, pl.Series]:
         """The columns to put beside `table`."""
         predictor = self._predictor
-        space, values = predictor.space, predictor.space.values_of(table)
+        space, values = predictor.space, _values(predictor, table)
         new = NewPoints.usable_of(space.embed(values), ~table.excluded)
         found = predictor.model.assign_in_full(new.points)
         uncapped = new.points
@@ -107,6 +110,27 @@ class Assigner:
         columns = assignment_columns(predictor.model, found, predictor.names, predictor.named)
         columns |= anomaly_columns(new.spread(scores, np.nan))
         return columns | ({"filled": pl.Series(filled).cast(pl.Int8)} if self.marks_filled else {})
+
+
+def _values(predictor: Predictor, table: Table) -> list[Floats]:
+    """The space's columns, without what the new file itself declares to be missing."""
+    values, own = predictor.space.values_of(table), predictor.space.columns_in(table)
+    for place, (name, column) in enumerate(own.items()):
+        units = predictor.units.get(name, ())
+        if len(units) == 1 and column.unused_reason.reason is Unused.MIXED_UNITS:
+            raise InputError(
+                tr(
+                    "The result has {column!r} in {unit}, and the new table in other units, which"
+                    " are not converted.",
+                    column=name,
+                    unit=units[0],
+                )
+            )
+        if codes := column.declared.missing_codes:
+            levels = levels_of(table, column.name)
+            declared = np.isin(levels.keys, list(map(level_key, codes)))[levels.codes]
+            values[place] = np.where(declared, np.nan, values[place])
+    return values
 
 
 def _unseen_levels(space: Space, values: list[Floats]) -> Iterator[str]:
@@ -137,7 +161,7 @@ def apply_to_file(
     predictor = Predictor.of(learnt) if isinstance(learnt, Run) else learnt
     protect(path, Path(source), predictor.source, force=force)
     predictor = predictor if fence is None else replace(predictor, fence=fence)
-    reading = replace(options or ReadOptions(), decimals=predictor.decimals)
+    reading = replace(options or ReadOptions(), decimals=predictor.decimals, units=predictor.units)
 
     def pieces(assigner: Assigner) -> Generator[tuple[Table, dict[str, pl.Series]], None, None]:
         for table in read_batches(source, reading):

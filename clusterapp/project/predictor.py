@@ -1,7 +1,7 @@
 """All that assigning new rows needs of a run, which is not its table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from clusterapp.analysis.anomalies import FENCE, Spreads
@@ -9,6 +9,7 @@ from clusterapp.engine.models.base import Model
 from clusterapp.messages import tr, trn
 from clusterapp.project.runs import Run, Settings
 from clusterapp.project.summary import cluster_names
+from clusterapp.tables.numbers import units_of
 from clusterapp.tables.space import Space
 from clusterapp.tables.table import Table
 from clusterapp.wording import first_few
@@ -27,6 +28,8 @@ class Predictor:
     fence: float = FENCE
     source: Path | None = None
     """The file that it learnt from, which an output must not overwrite. It is not saved."""
+    units: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Of each column whose cells showed one."""
 
     @property
     def model(self) -> Model:
@@ -45,7 +48,14 @@ class Predictor:
             any(run.names.values()),
             fence,
             prepared.table.source.path,
+            _units(prepared.table, prepared.space.quantities),
         )
+
+
+def _units(table: Table, names: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+    numbers = (column for column in map(table.column, names) if column.kind == "number")
+    found = {c.name: units_of(table.cells[c.name], c.decimal) for c in numbers}
+    return {name: tuple(sorted(units)) for name, units in found.items() if units}
 
 
 def _decimals(table: Table, names: tuple[str, ...]) -> dict[str, str]:

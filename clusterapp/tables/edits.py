@@ -13,7 +13,7 @@ from clusterapp.errors import InputError
 from clusterapp.messages import tr, trn
 from clusterapp.tables.changes import cells_differ
 from clusterapp.tables.notes import Unused
-from clusterapp.tables.numbers import missing_mask, number_texts, parse_numbers
+from clusterapp.tables.numbers import has_tail, missing_mask, number_texts, parse_numbers, units_of
 from clusterapp.tables.roles import Role
 from clusterapp.tables.table import Column, Table, finite_or_missing, free_name, new_row_ids
 
@@ -44,11 +44,25 @@ class Cells:
         return cls(texts, values, np.zeros(len(values), bool))
 
     @classmethod
-    def of_texts(cls, column: Column, typed: Sequence[str]) -> "Cells":
+    def of_texts(cls, column: Column, typed: Sequence[str], table: Table | None = None) -> "Cells":
+        """A unit is read by those that the column has in `table`."""
         texts = pl.Series([text or None for text in typed], dtype=pl.String)
         values = None
         if column.kind == "number":
-            values, strays = parse_numbers(texts, column.decimal)
+            own: set[str] = set()
+            if table is not None and has_tail(texts).any():
+                own = units_of(table.cells[column.name], column.decimal)
+            units = set(own)
+            values, strays = parse_numbers(texts, column.decimal, units)
+            if own and units - own:
+                raise InputError(
+                    tr(
+                        "Column {column!r} is in {unit}, and {other} is not converted.",
+                        column=column.name,
+                        unit=min(own),
+                        other=min(units - own),
+                    )
+                )
             if len(strays):
                 raise InputError(
                     tr(
@@ -139,7 +153,9 @@ class SetTexts(Edit):
     texts: Mapping[str, Sequence[str]]
 
     def apply(self, table: Table) -> tuple[Table, Edit]:
-        cells = {name: Cells.of_texts(table.column(name), new) for name, new in self.texts.items()}
+        cells = {
+            name: Cells.of_texts(table.column(name), new, table) for name, new in self.texts.items()
+        }
         return SetCells(self.rows, cells).apply(table)
 
 
@@ -172,7 +188,9 @@ class InsertRows(Edit):
                 )
             )
         cells = {
-            column.name: Cells.of_texts(column, [row[i] if i < len(row) else "" for row in rows])
+            column.name: Cells.of_texts(
+                column, [row[i] if i < len(row) else "" for row in rows], table
+            )
             for i, column in enumerate(table.columns[:width])
         }
         size = len(rows)

@@ -17,7 +17,7 @@ from clusterapp.messages import tr, trn
 from clusterapp.tables.encoders import KINDS, CategoryEncoder, Encoder, NumberEncoder, PlaceEncoder
 from clusterapp.tables.filling import Filler
 from clusterapp.tables.scaling import SCALES, unit_of
-from clusterapp.tables.table import Table
+from clusterapp.tables.table import Column, Table
 from clusterapp.tables.threads import side_by_side
 from clusterapp.wording import first_few
 
@@ -169,8 +169,8 @@ class Space:
             lengths = np.sqrt(np.einsum("ij,ij->i", points, points))
             points /= np.where(lengths == 0, 1, lengths)[:, None]
 
-    def values_of(self, table: Table) -> list[Floats]:
-        """An array for each column, from any table that has them, in whatever letter case."""
+    def columns_in(self, table: Table) -> dict[str, Column]:
+        """Its columns in any table that has them, in whatever letter case."""
         own = {name: _counterpart(name, table, self.columns) for name in self.columns}
         if absent := [repr(name) for name in self.columns if not own[name]]:
             raise InputError(
@@ -181,7 +181,11 @@ class Space:
                     names=first_few(absent, 12),
                 )
             )
-        return [encoder.read(table, own[name]) for name, encoder in self.encoder_of.items()]
+        return {name: table.column(theirs) for name, theirs in own.items()}
+
+    def values_of(self, table: Table) -> list[Floats]:
+        own = self.columns_in(table)
+        return [encoder.read(table, own[name].name) for name, encoder in self.encoder_of.items()]
 
     def points_of(self, table: Table) -> Floats:
         return self.embed(self.values_of(table))

@@ -170,6 +170,15 @@ def test_filled_rows_are_marked_in_the_export_and_by_apply(run, monkeypatch):
     assert run("run", "kmeans", "out.csv")["columns"] == ["a", "b"]
 
 
+def test_apply_refuses_another_unit(run):
+    run("run", "kmeans", FAULTS / "units_in_cells.csv", "--model", "m.clusterapp")
+    Path("new.csv").write_text("weight,b\n44 lb,60.6\n112 lb,18.6\n")
+    run("apply", "m.clusterapp", "new.csv", "-o", "out.csv", status=2)
+    assert "in kg" in run.said and not Path("out.csv").exists()
+    Path("new.csv").write_text("weight,b\n20 kg,60.6\n51,18.6\n")
+    assert run("apply", "m.clusterapp", "new.csv", "-o", "out.csv")["rows_fitting_no_cluster"] == 0
+
+
 def test_a_model_names_no_rare_value(run):
     towns = ["Secretville", *np.array(["u", "v", "w"])[GROUPS[1:]]]
     pl.DataFrame(three_groups(town=towns)).write_csv("t.csv")

@@ -67,6 +67,14 @@ TABLES = {
     "words.csv": "a,b\nu,v\nw,z\n",
     "times.csv": "t,v\n" + "".join(f"{1_700_000_000 + i * i},{i % 7 + 1}\n" for i in range(1500)),
     "empty.csv": "",
+    "mixed.csv": "lat,lon,spend,likes,town,ok,size\n"
+    + "".join(
+        f"{60 + i % 3 + i / 500},{(179 + i % 3 + i / 400 + 180) % 360 - 180},{i**3 % 977 * (i % 9) ** 3},"
+        f"{['Agree', 'Neutral', 'Disagree', ''][i % 4]},{'<b>uv'[i % 3]},{i % 3 > 0},"
+        f"{[9999, 9999, 1e7, ''][i] if i < 4 else i % 13}\n"
+        for i in range(90)
+    ),
+    "flags.csv": "p,q\n" + "yes,no\nno,yes\nyes,\n" * 9,
 }
 
 
@@ -171,6 +179,16 @@ class Monkey:
             if self.random.random() < 0.3:
                 QTest.keyClick(view, "4")
 
+    def role(self):
+        columns = self.app.bench.data.columns
+        self.log.append(name := self.random.choice(self.app.document.table.names))
+        columns.menu_wanted.emit(name, QPoint())
+        if menu := QApplication.activePopupWidget():
+            entry = self.random.choice([each for each in menu.actions() if each.isEnabled()])
+            self.log.append(entry.text())
+            entry.trigger()
+            menu.close()
+
     def gesture(self):
         if not (canvas := self.pick(Canvas)):
             return
@@ -226,7 +244,7 @@ class Monkey:
         weights = {
             self.command: 7, self.gesture: 6, self.key: 5, self.button: 4, self.choose: 4,
             self.type: 4, self.cell: 4, self.algorithm: 2, self.tab: 2, self.slide: 2,
-            self.rest: 2, self.open: 1, self.undo_everything: 1,
+            self.rest: 2, self.role: 3, self.open: 2, self.undo_everything: 1,
         }  # fmt: skip
         (action,) = self.random.choices(list(weights), list(weights.values()))
         self.log.append(action.__name__)

@@ -74,3 +74,11 @@ def test_any_edits_are_undone_and_redone_exactly(read, data):
         table, redo = inverse.apply(table)
         assert state(table) == before
         assert state(redo.apply(table)[0]) == after
+
+
+def test_a_typed_unit_is_read_by_its_column(read):
+    table = read("mass,lasted\n2 kg,1:00:00\n3 kg,0:30:00\n")
+    edited, _ = SetTexts([0], {"mass": ["5 kg"], "lasted": ["45m"]}).apply(table)
+    assert (edited.numbers("mass")[0], edited.numbers("lasted")[0]) == (5, 2_700)
+    with pytest.raises(InputError, match="in kg, and g is not converted"):
+        SetTexts([0], {"mass": ["500 g"]}).apply(table)

@@ -153,6 +153,7 @@ def write_predictor(archive: Archive, predictor: Predictor) -> dict[str, Any]:
         "settings": settings_entry(predictor.settings),
         "space": predictor.space.as_dict(),
         "decimals": dict(predictor.decimals),
+        "units": dict(predictor.units),
         "names": list(predictor.names),
         "named": predictor.named,
         "anomaly_fence": predictor.fence,
@@ -174,4 +175,9 @@ def read_predictor(archive: Archive, entry: Any) -> Predictor:
     require(set(decimals.values()) <= {".", ","}, "unknown decimal mark")
     fence = float(entry["anomaly_fence"])
     require((sizes > 0).all() and 0 <= fence < np.inf, "a size or the fence is out of range")
-    return Predictor(settings, space, decimals, spreads, names, typed(entry["named"], bool), fence)
+    units = {
+        name: tuple(typed(unit, str) for unit in each)
+        for name, each in entry.get("units", {}).items()
+    }
+    named = typed(entry["named"], bool)
+    return Predictor(settings, space, decimals, spreads, names, named, fence, units=units)
