@@ -69,7 +69,8 @@ TABLES = {
     "empty.csv": "",
     "mixed.csv": "lat,lon,spend,likes,town,ok,size\n"
     + "".join(
-        f"{60 + i % 3 + i / 500},{(179 + i % 3 + i / 400 + 180) % 360 - 180},{i**3 % 977 * (i % 9) ** 3},"
+        f"{60 + i % 3 + i / 500},{(179 + i % 3 + i / 400 + 180) % 360 - 180},"
+        f"{i**3 % 977 * (i % 9) ** 3},"
         f"{['Agree', 'Neutral', 'Disagree', ''][i % 4]},{'<b>uv'[i % 3]},{i % 3 > 0},"
         f"{[9999, 9999, 1e7, ''][i] if i < 4 else i % 13}\n"
         for i in range(90)

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from clusterapp.errors import InputError
 from clusterapp.tables import edits
+from clusterapp.tables.edits import SetTexts
 from clusterapp.tables.table import Table
 
 TEXT = "name;x;y\na;1,50;007\nb;oops;NA\nNA;;3\nd;1 200;4\ne;5;5\n"
