@@ -25,7 +25,14 @@ def blocks(page, language):
 
 @pytest.mark.parametrize(
     "page",
-    ["../README.md", "getting-started.md", "command-line.md", "python.md", "project-format.md"],
+    [
+        "../README.md",
+        "getting-started.md",
+        "command-line.md",
+        "python.md",
+        "project-format.md",
+        "preparing.md",
+    ],
 )
 def test_the_examples_run(page):
     commands = [line for block in blocks(page, "sh") for line in block.splitlines()]

@@ -107,9 +107,10 @@ def test_a_table_of_categories_opens_on_its_clusters(open_table):
     assert not app.canvas.shown.cloud.plane.columns
     assert sorted(texts(app.bench.result.means)[0][1:]) == ["blue 100%", "green 100%", "red 100%"]
     assert any("red 100%" in line for line in texts(page(app, "Profiles", "Heat map").grid))
-    for name in ("shape", "soft", "<b>note</b>"):
+    for name in ("colour", "shape", "<b>note</b>"):
         tick(app, name)
-    assert app.session.current.prepared.space.columns == ("colour",)
+    assert app.session.current.prepared.space.columns == ("soft",)
+    assert len(set(app.canvas.shown.cloud.xy[0])) == 2
 
 
 @pytest.mark.parametrize("distance", ["Euclidean", "Cosine", "Mahalanobis"])

@@ -87,7 +87,8 @@ class Plane:
             )
             for place, share in enumerate(components.shares, 1)
         )
-        basis = components.axes.T
+        basis = np.zeros((len(components.mean), 2))  # A lone flag has no second component.
+        basis[:, : len(titles)] = components.axes.T
         return cls(basis, -components.mean @ basis, titles)
 
     @cached_property
@@ -149,7 +150,8 @@ class Cloud:
 
     @classmethod
     def of_components(cls, prepared: Prepared, components: Components) -> "Cloud":
-        xy = np.ascontiguousarray(components.project(prepared.points).T)
+        xy = np.zeros((2, len(prepared.rows)))
+        xy[: len(components.axes)] = components.project(prepared.points).T
         return cls(prepared, Plane.of_components(components), xy)
 
     @classmethod
