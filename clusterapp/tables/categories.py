@@ -1,4 +1,4 @@
-"""The one rule for what is a column of categories."""
+"""Which columns have few enough values to list by cluster, as the table now stands."""
 
 from collections.abc import Iterable, Iterator
 

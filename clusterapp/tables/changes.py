@@ -22,7 +22,7 @@ class Changes:
 
     @classmethod
     def of(cls, table: Table) -> "Changes":
-        if table.source.format == "drawn":
+        if table.is_drawn:
             return cls()
         own = table.row_ids > 0
         ids = table.row_ids if own.all() else table.row_ids[own]

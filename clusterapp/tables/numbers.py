@@ -163,7 +163,7 @@ def parse_numbers(
 def units_of(texts: pl.Series, decimal: str) -> set[str]:
     """The units of a column, by which `parse_numbers` reads further cells of it."""
     units: set[str] = set()
-    parse_numbers(texts, decimal, units)
+    parse_numbers(texts.drop_nulls()[:5_000], decimal, units)
     return units
 
 

@@ -71,7 +71,7 @@ class Brush(QWidget):
         document, name = self._document, _NO_CLASS if start.adding else self.name
         self._picked = True
         reach = _REACH_PIXELS * canvas.magnification
-        drawn = document.table.source.format == "drawn" and canvas.shown.cloud.plane.columns
+        drawn = document.table.is_drawn and canvas.shown.cloud.plane.columns
         if name and drawn and not len(canvas.points_near(start.pixel, reach)):
             while (pointer := (yield)) and np.hypot(*(pointer.pixel - start.pixel)) < reach / 4:
                 pass
