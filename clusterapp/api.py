@@ -174,7 +174,7 @@ def prepare(
     from clusterapp.tables import choosing, prepared
     from clusterapp.tables.reading.frames import is_frame, table_of
 
-    if not (is_table(table) or is_frame(table)):
+    if not (is_frame(table) or is_table(table)):
         raise InputError(
             tr("prepare takes a data frame, or a table from read_table. Arrays need no preparing.")
         )

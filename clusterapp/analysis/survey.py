@@ -1,5 +1,6 @@
 """A first look at the data, whatever the algorithm: how many groups, how wide, how far apart."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import cache, cached_property
 
@@ -27,6 +28,7 @@ _SAMPLE_ROWS = (300, 2_000)
 _CELLS = 200
 _COUNTS = (*range(2, 13), 14, 17, 20, 24, 29, 35, 42, 50, 60, 72, 86, 104, 125)
 _MOST_STRAYS = 20
+_MANY_FLAGS, _BLUR = 4, 0.27
 _SCAN_WORK = 2e8
 
 
@@ -54,7 +56,7 @@ class Survey:
     def _use_sample(self, rows: Indices) -> None:
         self.rows, self.sample = rows, self.points[rows]
         self.distinct = len({row.tobytes() for row in self.sample + 0.0})
-        self._narrow = narrowed(self.sample)
+        self._narrow = narrowed(_blurred(self.sample))
         self._sketch = Sketch(self._narrow, _CELLS)
         self._labels: dict[int, Labels] = {}
         self._measures: dict[int, GroupMeasures] = {}
@@ -134,6 +136,20 @@ class Survey:
         rows = np.argpartition(-squared, few)[:few]
         rows = rows[np.lexsort((rows, -squared[rows]))]
         return rows * step, squared[rows]
+
+
+def _blurred(sample: Floats) -> Floats:
+    """Among many flags, the few rows that differ in just one would look like a perfect group."""
+    low, high = sample.min(axis=0), sample.max(axis=0)
+    flags = ((sample == low) | (sample == high)).mean(axis=0) > 0.8
+    if np.count_nonzero(flags & (high > low)) < _MANY_FLAGS:
+        return sample
+    patterns = np.array(list(Counter(row.tobytes() for row in sample[:, flags] + 0.0).values()))
+    if 50 * patterns.min() > len(sample):
+        return sample
+    return sample + _BLUR * (high - low) * flags * np.random.default_rng(0).normal(
+        size=sample.shape
+    )
 
 
 def _hill_climb(score: Callable[[int], float], count: int, most: int) -> None:

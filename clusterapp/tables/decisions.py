@@ -219,11 +219,10 @@ def _logs(prepared: Prepared) -> Iterator[Decision]:
 
 def _wild(prepared: Prepared) -> Iterator[Decision]:
     counts = {}
-    for name, encoder in prepared.space.numbers.items():
+    for encoder in prepared.space.caps:
         activity.checkpoint()
-        if encoder.limits:
-            values, (low, high) = encoder.logged(prepared.observed(name)), encoder.limits
-            counts[name] = int(np.count_nonzero((values < low) | (values > high)))
+        wild = encoder.is_wild(list(map(prepared.observed, encoder.columns)))
+        counts[", ".join(encoder.columns)] = int(np.count_nonzero(wild))
     if cells := sum(counts.values()):
         text = trn(
             "{n:,} wild value in {columns} counts as less extreme, except as an anomaly.",

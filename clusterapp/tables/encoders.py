@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from clusterapp.arrays import Floats
+from clusterapp.arrays import Floats, Mask
 from clusterapp.distance import EARTH_RADIUS
 from clusterapp.errors import InputError
 from clusterapp.messages import tr
@@ -64,6 +64,11 @@ class Encoder:
 
     def decode(self, coordinates: Sequence[Floats]) -> Sequence[Floats]:
         raise NotImplementedError
+
+    def is_wild(self, values: Sequence[Floats]) -> Mask:
+        """Which rows are capped."""
+        ours, true = (np.array(self.encode(values, capped)) for capped in (True, False))
+        return np.asarray((np.abs(ours - true) > 1e-9 * np.abs(true)).any(axis=0))
 
     def text(self, value: float) -> str:
         return number(value)
@@ -186,6 +191,8 @@ class PlaceEncoder(Encoder):
     """The least longitude, as the table counts them: -180 or 0."""
     crossing: bool = False
     """The places lie on both sides of that meridian, so a map must not be cut there."""
+    limits: tuple[float, float, float, float] | None = None
+    """South, north, west and east. A place beyond them is wild, and counts as lying on them."""
 
     @property
     def latitude(self) -> str:
@@ -201,6 +208,9 @@ class PlaceEncoder(Encoder):
 
     def encode(self, values: Sequence[Floats], capped: bool = True) -> Sequence[Floats]:
         latitude, longitude = (values[not self.latitude_first], values[self.latitude_first])
+        if capped and self.limits:
+            latitude = latitude.clip(*self.limits[:2])
+            longitude = self.unwrapped(longitude).clip(*self.limits[2:])
         north, east = np.radians(latitude), np.radians(longitude)
         ring, height = EARTH_RADIUS * np.cos(north), EARTH_RADIUS * np.sin(north)
         height[np.isnan(east)] = np.nan

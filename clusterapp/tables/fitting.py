@@ -33,6 +33,7 @@ from clusterapp.tables.threads import side_by_side
 
 _RARE_SHARE = 0.005
 _FILLER_ROWS, _FILLER_CELLS = 2_000, 400_000
+_WILD_PLACE = 10
 _SCALED_ROWS = 100_000
 MOST_WHITENED = 500
 
@@ -206,7 +207,23 @@ def _with_limits(
             encoder, low = replace(encoder, never_negative=True), 0.0
         wild = least < low or greatest > high
         limited[name] = replace(encoder, limits=(low, high)) if wild else encoder
+    for place in (each for each in encoders if isinstance(each, PlaceEncoder)):
+        limited[place.columns[0]] = _limited_place(place, values)
     return [limited.get(encoder.columns[0], encoder) for encoder in encoders]
+
+
+def _limited_place(place: PlaceEncoder, values: dict[str, Floats]) -> PlaceEncoder:
+    """Outskirts are no mistake, so only a place that is very far out sets limits."""
+    halves = values[place.latitude], place.unwrapped(values[place.longitude])
+    samples = list(map(_sample, halves))
+    width = max(map(tails.core_width, samples))
+    for half, sample in zip(halves, samples, strict=True):
+        low, high = tails.fences(sample, _WILD_PLACE * width)
+        if np.fmin.reduce(half) < low or np.fmax.reduce(half) > high:
+            return replace(
+                place, limits=tails.fences(samples[0], width) + tails.fences(samples[1], width)
+            )
+    return place
 
 
 def _scalings(
@@ -225,14 +242,15 @@ def _scalings(
     ):
         # With no wild value to sway them, a sample gives the mean and the spread within 1%.
         values = [each[sample_places(len(each), _SCALED_ROWS)] for each in values]
-    coordinates = [_known(each) for each in encoder.encode(values, capped=False)]
+    if isinstance(encoder, NumberEncoder | PlaceEncoder) and encoder.limits:
+        tame = ~encoder.is_wild(values)
+        values = [each[tame] for each in values]
+    coordinates = [_known(each) for each in encoder.encode(values)]
     if not isinstance(encoder, NumberEncoder):
         # One spread for a place keeps the map's proportions. It weighs as much as two columns.
         means, deviations = zip(*map(moments, coordinates), strict=True)
         return [(mean, float(np.linalg.norm(deviations)) / 2**0.5 or 1.0) for mean in means]
     [own] = coordinates
-    if encoder.limits:
-        own = own[(own >= encoder.limits[0]) & (own <= encoder.limits[1])]
     offset, spread = offset_and_spread(own, preparation.scale)
     if preparation.wild == "cap" and preparation.scale == "zscore":
         spread = max(spread, tails.least_spread(_sample(own)))

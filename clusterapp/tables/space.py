@@ -91,9 +91,11 @@ class Space:
         return tuple(name for name in self.columns if name not in self.categories)
 
     @cached_property
-    def caps(self) -> bool:
-        """Whether wild values are pulled in."""
-        return any(encoder.limits for encoder in self.numbers.values())
+    def caps(self) -> tuple[Encoder, ...]:
+        """The encoders that pull wild values in."""
+        return tuple(
+            e for e in (*self.numbers.values(), *self.places) if getattr(e, "limits", None)
+        )
 
     @property
     def is_turned(self) -> bool:

@@ -14,6 +14,7 @@ _LEAST_ROWS = 20
 _SKEWED = 0.9
 _VALLEY_ERRORS = 3.7
 _BINS = np.array([6, 12, 24, 48])
+_LONG_TAIL = 3.4
 _APART = 3.0
 
 
@@ -70,9 +71,22 @@ def shifted_exp(logs: Floats, shift: float) -> Floats:
 
 
 def is_skewed(ordered: Floats) -> bool:
-    """To the right, and within the modes: groups that lie far apart are no skew."""
+    """Away from zero, and within the modes: groups that lie far apart are no skew."""
     if len(ordered) < _LEAST_ROWS:
         return False
+    if _leans_right(ordered):
+        return True
+    # Debts, or gains and losses. Each side of plain noise leans too, but not so far.
+    losses, gains = -ordered[ordered < 0][::-1], ordered[ordered > 0]
+    if len(losses) < _LEAST_ROWS / 2:
+        return False
+    sides = [side for side in (losses, gains) if len(side) >= _LEAST_ROWS / 2]
+    middles, tails = np.array([side[[len(side) // 2, len(side) * 9 // 10]] for side in sides]).T
+    long_tailed = (tails > _LONG_TAIL * middles).all() and tails.min() > 2 * middles.max()
+    return bool(long_tailed) and _leans_right(max(sides, key=len))
+
+
+def _leans_right(ordered: Floats) -> bool:
     # Without the top few, but with the lowest: a mode that lost those would lean to the right.
     lowest, _ = fences(ordered, core_width(ordered) / 4)
     core = ordered[np.searchsorted(ordered, lowest) : len(ordered) - _few(ordered)]

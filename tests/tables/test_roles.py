@@ -36,6 +36,23 @@ def pick(*values):
         ("mpg_city", whole(12, 40), "measure"),
         ("number_of_orders", random().permutation(ROWS), "measure"),
         ("phone_bill", whole(500, 5_000), "measure"),
+        ("revenue", whole(3 * 10**9, 9 * 10**9), "measure"),
+        ("salary", whole(42_500, 47_500), "measure"),
+        ("weight_g", whole(1_900, 2_040), "measure"),
+        ("Доход за год", whole(1_000, 2_200), "measure"),
+        ("steps_day", whole(10_000, 60_000), "measure"),
+        ("mobile_data_mb", whole(100, 9_000), "measure"),
+        ("price_index", random().permutation(9_000)[:ROWS], "measure"),
+        ("lines_of_code", random().permutation(9_000)[:ROWS], "measure"),
+        ("month", 100 * whole(2018, 2022) + whole(1, 12), "date"),
+        ("date", 230100 + whole(1, 28), "date"),
+        ("ts", whole(1_500_000_000, 1_700_000_000), "date"),
+        ("InvoiceNo", whole(536_000, 536_600), "identifier"),
+        ("product_code", whole(1_000, 1_400), "identifier"),
+        ("Артикул", whole(100_000, 999_999), "identifier"),
+        ("v", whole(4_600_000_000_000, 4_699_999_999_999), "identifier"),
+        ("v", random().permutation(ROWS) + 1, "identifier"),
+        ("v", pick(36.6, 36.600001, 36.599998), "constant"),
         ("v", np.arange(ROWS) + 7, "identifier"),
         ("", np.cumsum(whole(1, 9)), "identifier"),
         ("RespondentID", random().permutation(10**6)[:ROWS], "identifier"),
@@ -109,6 +126,7 @@ def test_a_few_points_with_small_whole_coordinates_are_measures():
         ("Никогда", "Редко", "Иногда", "Часто", "Всегда"),
         ("Very poor", "Poor", "Fair", "Good", "Very good", "Excellent"),
         ("очень низкий", "низкий", "средний", "высокий"),
+        ("Нет", "Скорее нет", "Скорее да", "Да"),
         ("1 - Awful", "2 - Meh", "10 - Superb"),
         ("under 18", "18-29", "30-44", "45+"),
     ],
@@ -140,6 +158,11 @@ def test_other_words_have_no_order(levels):
         (random().uniform(300, 900, ROWS), [-200] * 9, (-200,)),
         (whole(1, 10), [-1] * 4 + [-8] * 2, (-8, -1)),
         (whole(0, 400), [-1] * 100, (-1,)),
+        (whole(1, 5), [98, 99] * 6, (98, 99)),
+        (whole(1, 5), [8, 9] * 6, (8, 9)),
+        (random().poisson(5, ROWS), [-1] * 15, (-1,)),
+        (pick(10, 25), [99] * 150, ()),
+        (pick(0, 1, 3), [-8, -5] * 50, ()),
         (whole(18, 85), [999], ()),
         (whole(0, 98), [99] * 40, ()),
         (whole(500, 900), [0] * 30, ()),
@@ -183,6 +206,42 @@ def test_categories_form_clusters_where_they_are_many_and_associated():
     prepared = clusterapp.prepare(table)
     assert prepared.space.columns == (*words, "size") and agreement(prepared) > 0.95
     assert clusterapp.prepare(three_groups(c=words["c0"])).space.columns == ("a", "b")
+
+
+def test_a_category_that_only_repeats_another_forms_no_clusters():
+    city = np.array(pick("Paris", "Rome"))
+    others = {
+        "country": np.where(city == "Paris", "FR", "IT"),
+        "sex": random(4).choice(["f", "m"], ROWS),
+    }
+    assert clusterapp.prepare(three_groups(city=city, **others)).space.columns == ("a", "b")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_few_odd_rows_among_categories_are_no_groups(seed):
+    def mostly(shift):
+        odd = random(10 * seed + shift).integers(0, 100, ROWS)
+        return np.array(["red", "green", "blue"])[np.where(odd < 3, odd, (GROUPS + shift) % 3)]
+
+    prepared = clusterapp.prepare({name: mostly(shift) for shift, name in enumerate("pqrst")})
+    assert clusterapp.cluster(prepared).n_clusters == 3
+
+
+def test_a_flag_and_an_outcome_are_known_in_a_dozen_rows():
+    table = three_groups(12, online=[0, 1] * 6, Churn=[0, 0, 1, 1] * 3)
+    assert clusterapp.prepare(table).space.columns == ("a", "b")
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_numbered_answers_count_as_their_numbers(read, separator):
+    scales = (
+        ["1 - Not at all", "2", "3", "4", "5 - Very much"],
+        ["1 - Bad", "2 - Poor", "5 - Great"],
+    )
+    chosen = random().integers(0, (5, 3), (60, 2))
+    lines = [f"{scales[0][first]}{separator}{scales[1][second]}" for first, second in chosen]
+    prepared = clusterapp.prepare(read("\n".join([f"Q1{separator}Q2", *lines])), scale="none")
+    assert prepared.points.tolist() == [[first + 1, (1, 2, 5)[second]] for first, second in chosen]
 
 
 def test_a_lone_ordinal_is_used_only_with_the_measures():

@@ -35,6 +35,23 @@ def test_skewed_amounts_are_logged_alike_in_any_unit(odd):
     )
 
 
+@pytest.mark.parametrize("signs", [(1, 1, 1, -1), (1, -1), (-1,)])
+def test_gains_and_debts_are_logged_and_noise_about_zero_is_not(signs):
+    amounts = random().lognormal(8, 1.3, ROWS) * random(1).choice(signs, ROWS)
+    table = {"amount": amounts, "noise": random(2).standard_t(6, ROWS)}
+    assert clusterapp.prepare(table).preparation.log == ("amount",)
+
+
+@pytest.mark.parametrize("beside", [{}, {"depth": 5.0 * GROUPS + random(5).normal(size=ROWS)}])
+def test_a_mistyped_place_flattens_nothing(beside):
+    north, east = (np.array(list(three_groups().values())) / 300 + [[40.5], [-74]]).copy()
+    north[0], east[1] = 4.07, 0
+    prepared = clusterapp.prepare({"lat": north, "lon": east, **beside})
+    result = clusterapp.cluster(prepared, k=3)
+    assert clusterapp.adjusted_rand(result.labels[2:], GROUPS[2:]) == 1
+    assert sorted(clusterapp.anomalies(prepared, result).ranked[:2]) == [0, 1]
+
+
 def test_a_stated_logarithm_is_the_natural_one():
     prepared = clusterapp.prepare({"p": money(0)}, scale="none", log="p")
     np.testing.assert_array_equal(prepared.points[:, 0], np.log(money(0)))

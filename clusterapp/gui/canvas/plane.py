@@ -72,7 +72,7 @@ class Plane:
         at, basis = space.owners.index(place), np.zeros_like(self.basis)
         basis[at : at + 3] = np.array([steps[name] for name in self.columns]).T
         flat = np.ptp(np.cos(north)) <= _FLAT_MAP * np.cos(up) and np.ptp(east) < 0.2
-        whole = bool(flat) and space.distance is Distance.GREAT_CIRCLE
+        whole = bool(flat) and space.distance is Distance.GREAT_CIRCLE and not space.caps
         return replace(
             self, basis=basis * space.spread[at] / _KM_PER_DEGREE, is_whole=whole, is_map=True
         )

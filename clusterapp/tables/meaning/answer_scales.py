@@ -37,6 +37,7 @@ _LADDERS = (  # untranslated
     "negative|negatively|отрицательн|негативн neutral positive|positively|положительн|позитивн",
     "worse|хуже same|about_the_same|так_же better|лучше",
     "difficult|hard|сложн|трудн neutral easy|легк",
+    "no|нет maybe|возможно|может_быть yes|да",
     "oppose|против neutral support|favor|favour|за",
 )
 _RUNGS = [
@@ -47,7 +48,9 @@ _RUNGS = [
     }
     for rungs in map(str.split, _LADDERS)
 ]
-_NUMBERED = re.compile(r"([0-9]{1,2}) ?[-–=.:)] ?[^\W\d].*")
+_NUMBERED = re.compile(r"([0-9]{1,2})( ?[-–=.:)] ?[^\W\d].*)?")
+NUMBERED = "numbered"
+"""The family of answers that carry their own ranks."""
 _BRACKET = re.compile(
     r"(?P<under><=?|≤|under|less than|up to|до|менее)? ?(?P<over>>=?|≥|over|more than|от|более)?"
     r" ?[$€£]?(?P<from>[0-9]+)k?(?P<rest> ?(?:[-–]|to|до) ?[$€£]?[0-9]+k?| ?\+| or more"
@@ -111,7 +114,8 @@ def _by_ladder(texts: list[str]) -> tuple[str, list[float]]:
             next((rungs[w] for w in (rest, rest[:-1], rest[:-2]) if w in rungs), None)
             for _, rest in said
         ]
-        if None not in found:
+        # A plain yes or no is a flag, though its neighbours may have finer answers.
+        if None not in found and (len(texts) > 2 or "yes" not in ladder):
             pushes = (0.2 * (strength - _PLAIN) for strength, _ in said)
             return str(place), [
                 rung + push * (1 if rung > 0 else -1)
@@ -125,7 +129,8 @@ def _by_number(texts: list[str]) -> tuple[str, list[float]]:
     """Numbered answers, such as "1 - Poor"."""
     numbered = [each for each in map(_NUMBERED.fullmatch, texts) if each]
     ranks = [float(each[1]) for each in numbered]
-    return "|".join(sorted(texts)), ranks if len(ranks) == len(texts) else []
+    worded = any(each[2] for each in numbered)
+    return NUMBERED, ranks if worded and len(ranks) == len(texts) else []
 
 
 def _by_bracket(texts: list[str]) -> tuple[str, list[float]]:

@@ -10,9 +10,10 @@ import polars as pl
 
 from clusterapp import activity
 from clusterapp.arrays import Floats, Indices
+from clusterapp.tables.encoders import MOST_LEVELS
 from clusterapp.tables.levels import Levels, level_key, levels_of
 from clusterapp.tables.meaning import names
-from clusterapp.tables.meaning.answer_scales import Scale, scale_of
+from clusterapp.tables.meaning.answer_scales import NUMBERED, Scale, scale_of
 from clusterapp.tables.meaning.missing_codes import find_missing_codes
 from clusterapp.tables.roles import PLACES, Role
 from clusterapp.tables.roles import RoleReason as Why
@@ -154,14 +155,19 @@ def _of_numbers(table: Table, column: Column, rows: Indices) -> Guess:
         return Guess(Role.LONGITUDE, Why.DEGREES)
     texts = table.cells.get_column(name)
     whole = bool((steps == np.rint(steps)).all())
-    if why := _why_date(table, name, steps, whole, texts):
-        return Guess(Role.DATE, why)
-    if whole and (why := _why_identifier(table, column, values, steps, texts)):
-        return Guess(Role.IDENTIFIER, why)
-    if whole and 2 * len(steps) <= len(values) and names.CODE(name):
-        return Guess(Role.CATEGORY, Why.CODES)
+    if whole and _counts_rows(table, column, values, steps):
+        return Guess(Role.IDENTIFIER, Why.COUNTS_UP)
+    if not names.AMOUNT(name):
+        if why := _why_date(table, name, steps, whole, texts):
+            return Guess(Role.DATE, why)
+        if whole and (why := _why_identifier(table, column, values, steps, texts)):
+            return Guess(Role.IDENTIFIER, why)
+        if whole and 2 * len(steps) <= len(values) and names.CODE(name):
+            return Guess(Role.CATEGORY, Why.CODES)
+    if steps.tolist() == [0, 1] and len(values) >= _LEAST_ROWS / 2:
+        return Guess(Role.CATEGORY, Why.FLAG)
     if len(steps) <= _LONGEST_SCALE and len(values) >= max(_LEAST_ROWS, 4 * len(steps)):
-        if steps.tolist() in ([0, 1], [1, 2], [-1, 1]):
+        if steps.tolist() in ([1, 2], [-1, 1]):
             return Guess(Role.CATEGORY, Why.FLAG)
         if whole or len(steps) <= _FEW_VALUES:
             return Guess(Role.ORDINAL, Why.FEW_NUMBERS, steps=tuple(steps.tolist()))
@@ -173,7 +179,9 @@ def _is_constant(steps: Floats, column: Column) -> bool:
     if column.missing_codes or len(steps) == 1:
         low, high = float(steps[0]), float(steps[-1])
     size = max(abs(low), abs(high))
-    if high - low <= 1e-13 * size:
+    # The last digits of a 64-bit number, or of a 32-bit one that takes only a few values.
+    single = len(steps) <= _FEW_VALUES and size < 1e5
+    if high - low <= (3e-7 if single else 1e-13) * size:
         return True
     # Shares that were rounded before they were summed.
     slack = 3e-3 if len(steps) <= _FEW_VALUES else 1e-6
@@ -194,18 +202,41 @@ def _why_date(table: Table, name: str, steps: Floats, whole: bool, texts: pl.Ser
         # Seconds were read from a clock, unless they are a length of time.
         through_the_day = steps[-1] > 72_000 and not names.DURATION(name)
         return Why.DATES if through_the_day or (names.CLOCK(name) and steps[-1] > 21_600) else None
-    if whole and within(1e3, 2_200) and (names.YEAR(name) or (many and within(1_900, 2_040))):
+    by_values = table.n_rows >= _LEAST_ROWS / 2 and within(1_900, 2_040)
+    if whole and within(1e3, 2_200) and (by_values or names.YEAR(name)):
         return Why.YEARS
-    if whole and within(19000101, 21001231):
-        months, days = steps // 100 % 100, steps % 100
-        if ((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all():
-            return Why.DAY_NUMBERS
-    if names.DATE(name) and any(within(*ends) for ends in ((1e4, 7e4), (3e8, 4e9), (3e11, 4e12))):
+    named = names.DATE(name) or names.CALENDAR(name)
+    months, days = steps // 100 % 100, steps % 100
+    by_day = within(19000101, 21001231) or (named and within(101, 991231) and steps[-1] > 1e5)
+    if whole and by_day and ((months >= 1) & (months <= 12) & (days >= 1) & (days <= 31)).all():
+        return Why.DAY_NUMBERS
+    if whole and within(190001, 210012) and ((days >= 1) & (days <= 12)).all():
+        return Why.DAY_NUMBERS
+    if named and any(within(*ends) for ends in ((1e4, 7e4), (3e8, 4e9), (3e11, 4e12))):
         return Why.DAY_NUMBERS
     # A spreadsheet's days from 2015 to 2030. An amount seldom keeps to so narrow a band.
     if many and whole and within(42_005, 47_848) and (steps % 10).any():
         return Why.DAY_NUMBERS
     return Why.CALENDAR if whole and within(0, 366) and names.CALENDAR(name) else None
+
+
+def _counts_rows(table: Table, column: Column, values: Floats, steps: Floats) -> bool:
+    if not len(steps) == len(values) > 2 or steps[0] < 0:
+        return False
+    many, amount = (
+        len(values) >= _LEAST_ROWS,
+        names.AMOUNT(column.name) or names.GRADED(column.name),
+    )
+    if many and not amount and np.ptp(column.extent) + 1 == table.n_rows:
+        return True  # In any order.
+    # A first column may skip the numbers of rows that were removed.
+    may_skip = many and not amount and column.name == table.names[0] and not 3 < steps[0] < 100
+    in_order = column.known()[~table.excluded] if table.excluded.any() else column.known()
+    rises = (np.diff(part[~np.isnan(part)]) for part in (in_order[:64], in_order))
+    return all(
+        (each == 1).all() or (may_skip and (each > 0).all() and np.median(each) <= 2)
+        for each in rises
+    )
 
 
 def _why_identifier(
@@ -214,34 +245,25 @@ def _why_identifier(
     name, unique = column.name, len(steps) == len(values) > 1
     if steps[0] < 0:
         return None
-    if unique and names.IDENTIFIER(name):
+    varied = 2 * len(steps) > len(values) > 2 or len(steps) > 3 * MOST_LEVELS
+    if names.IDENTIFIER(name) and (unique or (varied and (steps[-1] >= 1_000 or names.CODE(name)))):
         return Why.IDENTIFIER_NAME
-    if steps[-1] >= 1_000 and names.CONTACT(name):
+    if (
+        unique
+        and name == table.names[0]
+        and column.header is not None
+        and not column.header.strip()
+    ):
+        return Why.UNIQUE
+    if steps[-1] < 1_000:
+        return None
+    if names.CONTACT(name) or texts[:200].str.contains(r"^\s*(?:0\d{4,}|\+\d{10,})\s*$").any():
         return Why.CONTACT
-    if unique and len(values) > 2:
-        in_order = column.known()[~table.excluded] if table.excluded.any() else column.known()
-        first = column.name == table.columns[0].name
-        for part in (in_order[:64], in_order):
-            rises = np.diff(part[~np.isnan(part)])
-            # A first column may skip the numbers of rows that were removed.
-            skipping = first and len(values) >= _LEAST_ROWS and (rises > 0).all()
-            if not ((rises == 1).all() or (skipping and np.median(rises) <= 2)):
-                break
-        else:
-            return Why.COUNTS_UP
-        if first and column.header is not None and not column.header.strip():
-            return Why.UNIQUE
-    if steps[-1] >= 1_000 and len(values) > 2:
-        if texts[:200].str.contains(r"^\s*(?:0\d{4,}|\+\d{10,})\s*$").any():
-            return Why.CONTACT
-        # As long as a phone number in every row, and neither a timestamp nor a round sum.
-        digits = np.floor(np.log10(steps[[0, -1]].clip(1))) + 1
-        alike = digits[0] == digits[1] in (10, 11, 12) and len(values) >= _LEAST_ROWS
-        if alike and steps[0] > 2.1e9 and (steps % 100).any():
-            return Why.CONTACT
-    if 2 * len(steps) > len(values) > 2 and re.search(r"\b(?:id|ид)$", names.words(name)):
-        return Why.IDENTIFIER_NAME
-    return None
+    # As long as a phone or card number in every row, and neither a timestamp nor a round sum.
+    digits = np.floor(np.log10(steps[[0, -1]].clip(1))) + 1
+    alike = digits[0] == digits[1] in range(10, 17) and len(values) >= _LEAST_ROWS
+    like_time = digits[0] in (10, 13, 16) and steps[-1] < 0.21 * 10 ** digits[0]
+    return Why.CONTACT if alike and not like_time and (steps % 100).any() else None
 
 
 def _settle_places(guesses: dict[str, Guess]) -> None:
@@ -277,7 +299,11 @@ def _orders(guesses: dict[str, Guess]) -> dict[str, tuple[str, ...]]:
     orders = {}
     for name, scale in scales.items():
         ranked = sorted(families[scale.family].values())
-        if len({rank for rank, _ in ranked}) < len(ranked):  # They word it in different ways.
+        if scale.family == NUMBERED:  # A number that nobody chose still has its place.
+            own = {int(rank): level for level, rank in scale.ranks.items()}
+            numbers = range(min(1, *own), max(own) + 1) if max(own) <= MOST_LEVELS else sorted(own)
+            ranked = [(number, own.get(number, str(number))) for number in numbers]
+        elif len({rank for rank, _ in ranked}) < len(ranked):  # They word it in different ways.
             ranked = sorted((rank, level) for level, rank in scale.ranks.items())
         if len(ranked) > 2:
             orders[name] = tuple(level for _, level in ranked)

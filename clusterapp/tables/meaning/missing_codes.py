@@ -14,6 +14,7 @@ from clusterapp.tables.threads import side_by_side
 _NINES = re.compile(r"-?9+(?:\.9+)?")
 _ROUND_NEGATIVE = re.compile(r"-(?:[1-9]0*|9+(?:\.9+)?|([78])\1+)")
 _MOST_CODES = 4
+_FEW_VALUES = 7
 
 
 def find_missing_codes(table: Table) -> dict[str, tuple[Code, ...]]:
@@ -55,10 +56,14 @@ def _own_codes(column: Column, rows: np.ndarray) -> list[float]:
         codes += _round_negatives(column, rows)
     for end, side in ((high, -1), (low, 0)):
         while _looks_like(_NINES, end) and end not in codes and len(codes) < _MOST_CODES:
-            rest = _rest(column, [*codes, end], rows)
-            if np.count_nonzero(values == end) < 2 or not _far_beyond(end, rest):
+            # Surveys put Refused and Don't know just under the nines: 97 and 98, or 77 and 88.
+            kin = (end - 1, end - 2, end / 9 * 8, end / 9 * 7) if end % 1 == 0 and end > 0 else ()
+            counts = {code: np.count_nonzero(values == code) for code in (end, *kin)}
+            group = [code for code, count in counts.items() if count]
+            rest = _rest(column, [*codes, *group], rows)
+            if sum(counts.values()) < 2 or not _far_beyond(min(group), rest):
                 break
-            codes.append(end)
+            codes += group
             end = float(rest[side])
     return codes
 
@@ -76,8 +81,10 @@ def _round_negatives(column: Column, rows: np.ndarray) -> list[float]:
     steps = distinct(rest)
     if len(steps) < 2 or -codes[0] == rest[-1]:  # A scale from -2 to 2 is not outside itself.
         return []
-    lowest_share = np.searchsorted(rest, steps[:3][-1], "right") / len(rows)
-    heaped = counts[-1] >= 10 and counts[-1] / len(column.values) > 2 * lowest_share
+    if len(steps) <= _FEW_VALUES and steps[0] == 0 and (np.diff(steps) != 1).any():
+        return []  # A few levels that are no scale of answers, such as time zones.
+    lowest_share = np.searchsorted(rest, steps[0], "right") / len(rows)
+    heaped = counts[-1] >= 10 and counts[-1] / len(column.values) > 3 * lowest_share
     return negatives[counts > 1].tolist() if heaped or _apart(codes[-1], steps) else []
 
 
@@ -93,6 +100,8 @@ def _far_beyond(code: float, rest: Floats) -> bool:
     steps = distinct(rest)
     if not _apart(code, steps):
         return False
+    if len(steps) <= _FEW_VALUES < len(rest) / 4 and steps[-1] > 11 and abs(code) < 1_000:
+        return False  # Beside a few tariffs or sizes, it is one more.
     # Prices end in nines too.
     if np.isin((np.abs(steps) * 100).round() % 1000 // 10, (90, 99)).mean() > 0.5 or (
         np.isclose(steps % 1, 0.99).mean() > 0.5

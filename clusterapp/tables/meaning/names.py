@@ -22,6 +22,14 @@ class Hint:
 
 
 _COUNTING = r"(?:no|nr|num|number) of|count|кол во|количество|число"
+AMOUNT = Hint(  # untranslated
+    r"per|total|sum|amount|revenue|sales|income|salary|wages?|price|cost|spend|spent|bill|charges?"
+    r"|rent|profit|balance|bonus|budget|gdp|population|weight|mass|height|length|area|volume"
+    r"|calories|kcal|steps|hours|bytes|[kmg]b|usage|calls|users|lines|quality|age"
+    r"|сумма|выручка|доход\w*|зарплата|оклад|цена|стоимость|расход\w*|прибыль|оборот|население"
+    r"|вес|масса|объем|площадь|калори\w+|возраст",
+    unless=r"id|date|дата|код|номер",
+)
 CLASS = Hint(  # untranslated
     whole=r"(?:(?:true|predicted|pred|known|kmeans) ?)?"
     r"(?:labels?|class(?:es)?|clusters?|target|category|group|species|segment|outcome|variety"
@@ -43,23 +51,24 @@ CALENDAR = Hint(  # untranslated
     r"|dow|week|quarter|hour|год|месяц|день|день недели|неделя|квартал|час"
 )
 DATE = Hint(  # untranslated
-    r"date|datetime|timestamp|dt|day|dob|birthday|when|joined|created|updated|opened|closed|signup"
+    r"date|datetime|timestamp|ts|epoch|period|dt|day|dob|birthday|when|joined|created|updated|opened|closed|signup"
     r"|hired|registered|дата|день|создан\w*",
     r".+ (?:at|on)|\w+date",
-    r"per|to date|в день",
+    r"to date|в день|за день",
 )
 CLOCK = Hint(r"clock|timestamp|at|start|end|arrival|departure|начало|конец", r"t|time|время")
 DURATION = Hint(r"duration|seconds|secs?|minutes|time|elapsed|progress|длительность|время|сек\w*")
 IDENTIFIER = Hint(  # untranslated
-    r"id|no|nr|num|number|index|idx|key|code|row|respondent|код|номер|ид|№",
-    r"#|unnamed.*|\w*(?:user|customer|client|row|obj|object|patient|uu)id|rownames?|case",
-    rf"{_COUNTING}|^num \D+",
+    r"id|idx|sku|barcode|ean|код|номер|ид|№|артикул|штрихкод",
+    r"#|unnamed.*|no|index(?: level \d)?|rownames?|case|(?:.+ )?(?:no|nr|num|number|key|code|row)"
+    r"(?: \d+)?|respondent|row index|\w*(?:user|cust|customer|client|row|obj|object|patient|uu)id",
+    rf"{_COUNTING}|of",
 )
 CONTACT = Hint(  # untranslated
     r"zip|zipcode|postcode|postal|phone|telephone|tel|mobile|fax|ssn|isbn|iban|fips|passport"
     r"|account (?:no|number)|телефон|тел|почтовый|инн|снилс|огрн|окато|октмо|паспорт",
     r"индекс",
-    r"price|cost|bill|charges?|sales|revenue|usage|calls|minutes|users|population|income|цена",
+    r"minutes|data|time",
 )
 CODE = Hint(  # untranslated
     r"id|code|код|ид",

@@ -118,8 +118,9 @@ def _few_valued(
     likely, real, strong = ({n for n, yes in zip(tested, m, strict=True) if yes} for m in found)
 
     def linked(group: list[str]) -> bool:
+        # Two alone may be one column twice, as a city and its country are.
         count = len(real.intersection(group))
-        return 2 * count >= len(group) or count > len(measures) + len(places)
+        return count >= max(len(group) / 2, 3) or count > len(measures) + len(places)
 
     amounts = [name for name in measures if not names.DURATION(name)]
     if len(ordinals) >= max(3, 2 * len(amounts)) and (not amounts or linked(ordinals)):

@@ -9,12 +9,13 @@ from clusterapp.tables.table import Column
 
 _EXPONENT = "^[0-9]+[Ee][0-9]+$"
 _LIST = r"^\s*[0-9]{1,2}(?:[,;|] ?[0-9]{1,2})*\s*$"
+_NUMBERED_ANSWER = r"^\s*[0-9]{1,2} ?[-–=.:)] ?\p{L}{2}"
 _SAMPLE = 5_000
 _MOST_OPTIONS = 30
 
 
 def are_codes(texts: pl.Series, column: Column) -> bool:
-    """`4E07` beside `1D03`, or house numbers with 12A and 7b among them."""
+    """`4E07` beside `1D03`, house numbers with 12A and 7b, or a scale with words at its ends."""
     top = texts.head(_SAMPLE)
     if not len(column.strays):
         like_wells = column.extent[1] >= 10 and "E" in (top[0] or "")
@@ -27,6 +28,8 @@ def are_codes(texts: pl.Series, column: Column) -> bool:
     if column.extent[0] < 0 or (column.values[:_SAMPLE] % 1 > 0).any():
         return False
     strays = texts.gather(column.strays[:_SAMPLE])
+    if column.extent[1] <= 10 and strays.str.contains(_NUMBERED_ANSWER).all():
+        return True
     if top.str.contains(_EXPONENT).any():
         return strays.str.contains("^[0-9]+[A-Za-z][0-9A-Za-z]+$").any()
     # One such cell is a slip of the finger. A series of letters starts at A.

@@ -138,7 +138,7 @@ class _Head(CellKinds):
         columns = self.numbers[row]
         own, below = self.values[row, columns], self.values[row + 1 :, columns]
         below = below[~np.isnan(below).all(axis=1)]
-        steps = np.diff(own)
+        steps = np.diff(own.clip(-1e300, 1e300))
         if not len(below) or not ((steps > 0).all() or (steps < 0).all()):
             return False
         whole = (own == np.rint(own)).all()
@@ -146,7 +146,7 @@ class _Head(CellKinds):
             return False
         if _are_years(own).all():
             if len(own) > 2 and (steps == steps[0]).all():
-                return not (np.diff(below[0]) == steps).all()
+                return not (np.diff(below[0].clip(-1e300, 1e300)) == steps).all()
             alike = (below >= 1500) & (below <= 2500) & (below == np.rint(below))
             if len(own) > 2 or (len(own) == 2 and abs(steps[0]) == 1 and len(below) > 2):
                 return bool(alike.mean() < 0.3)

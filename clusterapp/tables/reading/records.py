@@ -182,6 +182,10 @@ def detect_separator(sample: str) -> str:
                 continue  # A few titles have spaces, and tabs part the cells.
             if separator == _ONE_COLUMN or any(len(row) > 1 for row in rows):
                 splits[separator] = rows
+    # Cells such as "1 - Agree" have numbers between their spaces, but give ragged rows.
+    marked = [_evenness(splits[mark]) for mark in "\t;,|" if mark in splits]
+    if " " in splits and max(marked, default=0) > max(_evenness(splits[" "]), 0.9):
+        del splits[" "]
     texts = list({cell for rows in splits.values() for row in rows for cell in row[:30]})
     series = pl.Series(texts, dtype=pl.String)
     read = ~np.isnan(parse_numbers(series, ".", {DURATION})[0])
@@ -194,6 +198,12 @@ def detect_separator(sample: str) -> str:
         return best
     unquoted = re.sub(_QUOTED, "", sample)
     return next((mark for mark in ",;\t|" if mark not in unquoted), "\x1f")
+
+
+def _evenness(rows: list[Record]) -> float:
+    """The share of the rows that have the usual number of cells, if that is more than one."""
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    return count / len(rows) * (width > 1)
 
 
 def _score(rows: list[Record], separator: str, numbers: set[str], quoted: set[str]) -> float:
