@@ -28,6 +28,8 @@ def pick(*values):
         ("v", [f"2024-03-{day:02}" for day in whole(1, 28)], "date"),
         ("v", [f"{day} Mar 2024" for day in whole(1, 28)], "date"),
         ("Time", [f"{hour}:30:00" for hour in whole(0, 23)], "date"),
+        ("CaptureTime", [f"{hour}:30" for hour in whole(7, 17)], "date"),
+        ("track", [f"{minute}:30" for minute in whole(2, 9)], "measure"),
         ("run_time", [f"0:{minute}:30" for minute in whole(10, 59)], "measure"),
         ("salary", whole(30_000, 60_000), "measure"),
         ("visits_per_year", whole(0, 60), "measure"),
@@ -242,6 +244,13 @@ def test_numbered_answers_count_as_their_numbers(read, separator):
     lines = [f"{scales[0][first]}{separator}{scales[1][second]}" for first, second in chosen]
     prepared = clusterapp.prepare(read("\n".join([f"Q1{separator}Q2", *lines])), scale="none")
     assert prepared.points.tolist() == [[first + 1, (1, 2, 5)[second]] for first, second in chosen]
+
+
+def test_codes_of_different_lengths_are_categories_and_a_battery_is_ordinal():
+    tops = dict(zip("pqrstuvw", (3, 6, 4, 3, 6, 3, 7, 4), strict=True))
+    codes = {f"{name}_var": whole(1, top) for name, top in tops.items()}
+    table = table_of(codes | {f"{name}_item": whole(1, 9) for name in "abc"})
+    assert [c.role.value for c in table.columns] == ["category"] * 8 + ["ordinal"] * 3
 
 
 def test_a_lone_ordinal_is_used_only_with_the_measures():

@@ -198,10 +198,11 @@ def _why_date(table: Table, name: str, steps: Floats, whole: bool, texts: pl.Ser
         return bool(low <= steps[0] and steps[-1] <= high)
 
     many = table.n_rows >= _LEAST_ROWS
-    if within(0, 86_400) and steps[-1] > 59 and ":" in (texts[:20].str.join().item() or ""):
-        # Seconds were read from a clock, unless they are a length of time.
-        through_the_day = steps[-1] > 72_000 and not names.DURATION(name)
-        return Why.DATES if through_the_day or (names.CLOCK(name) and steps[-1] > 21_600) else None
+    if colons := texts[:20].str.count_matches(":").max():
+        # Seconds were read from 13:30 or 13:30:00: a time of day, unless they are a length of time.
+        hours = steps[-1] / (60 if colons == 1 else 3_600)
+        earliest = 6 if names.CLOCK(name) else 12
+        return Why.DATES if earliest <= hours <= 24 and not names.LENGTH(name) else None
     by_values = table.n_rows >= _LEAST_ROWS / 2 and within(1_900, 2_040)
     if whole and within(1e3, 2_200) and (by_values or names.YEAR(name)):
         return Why.YEARS
@@ -277,15 +278,20 @@ def _settle_places(guesses: dict[str, Guess]) -> None:
 def _settle_few_numbers(guesses: dict[str, Guess]) -> None:
     """Few numbers are answers if other columns share them, and codes if they just run 1, 2, 3."""
     few = {name: guess.steps for name, guess in guesses.items() if guess.steps}
-    tops = Counter(steps[-1] for steps in few.values())
-    shared = max(tops.values(), default=0) >= 3
-    measured = any(guess.role is Role.MEASURE for guess in guesses.values())
+    tops = [guess.steps[-1] if guess.steps else np.nan for guess in guesses.values()]
+    # The questions of one scale are most of these columns, or stand side by side.
+    shared = {
+        top for top, n in Counter(s[-1] for s in few.values()).items() if n >= max(3, len(few) / 2)
+    }
+    shared |= {a for a, b, c in zip(tops, tops[1:], tops[2:], strict=False) if a == b == c}
+    # Two or three such columns with nothing else beside them are more likely a grid of points.
+    coded = len(few) > 3 or any(guess.role is Role.MEASURE for guess in guesses.values())
     for name, steps in few.items():
-        if tops[steps[-1]] >= 3 or (shared and tops[steps[-1] + 1] >= 3):
+        if steps[-1] in shared or steps[-1] + 1 in shared:
             guesses[name] = Guess(Role.ORDINAL, Why.ANSWERS)
         elif len(steps) > _FEW_VALUES:
             guesses[name] = Guess(Role.MEASURE, Why.NUMBERS)
-        elif measured and steps == tuple(range(1, len(steps) + 1)) and not names.GRADED(name):
+        elif coded and steps == tuple(range(1, len(steps) + 1)) and not names.GRADED(name):
             guesses[name] = Guess(Role.CATEGORY, Why.CODES)
 
 

@@ -57,6 +57,7 @@ DATE = Hint(  # untranslated
     r"to date|в день|за день",
 )
 CLOCK = Hint(r"clock|timestamp|at|start|end|arrival|departure|начало|конец", r"t|time|время")
+LENGTH = Hint(r"duration|elapsed|length|run|lap|pace|wait|finish|race|длительность")
 DURATION = Hint(r"duration|seconds|secs?|minutes|time|elapsed|progress|длительность|время|сек\w*")
 IDENTIFIER = Hint(  # untranslated
     r"id|idx|sku|barcode|ean|код|номер|ид|№|артикул|штрихкод",
@@ -78,6 +79,6 @@ CODE = Hint(  # untranslated
     rf"{_COUNTING}|per|by|of|in",
 )
 GRADED = Hint(  # untranslated
-    rf"{_COUNTING}|n|num|rating|score|grade|level|rank|stars|satisfaction|size|stage|rooms"
+    rf"{_COUNTING}|n|num|rating|score|grade|level|rank|stars|q \d+|satisfaction|size|stage|rooms"
     r"|bedrooms|children|floors?|оценка|балл\w*|уровень|рейтинг|комнат\w*|этаж\w*|дет\w+"
 )

@@ -128,7 +128,7 @@ def _few_valued(
         beside = [*measures, *places, *(brackets if 2 * len(brackets) < len(ordinals) else ())]
         reasons |= dict.fromkeys(beside, Unused.BESIDE_ANSWERS())
         kept = {*ordinals, *(likely if linked(categories) else ())}
-    elif len(tested) > len(measures) + len(places) and linked(tested):
+    elif len(ordinals) + len(categories) > len(measures) + len(places) and linked(tested):
         kept = likely
     else:
         kept = strong.intersection(ordinals)
