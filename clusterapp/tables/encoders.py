@@ -125,7 +125,7 @@ def _looked_up(
         places.get(key, np.nan if gap else unknown)
         for key, gap in zip(found.keys, found.gaps(codes), strict=True)
     ]
-    return np.array(values, np.float64)[found.codes]
+    return np.array(values, np.float64).take(found.codes)
 
 
 @dataclass(frozen=True)

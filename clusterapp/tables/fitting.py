@@ -206,6 +206,8 @@ def _with_limits(
         if ends[0] < 0 < high < np.inf and tails.has_stray_negatives(own, _sample(own)):
             encoder, low = replace(encoder, never_negative=True), 0.0
         wild = least < low or greatest > high
+        if wild and not encoder.never_negative:
+            low, high = tails.limits(sample, widths[name])
         limited[name] = replace(encoder, limits=(low, high)) if wild else encoder
     for place in (each for each in encoders if isinstance(each, PlaceEncoder)):
         limited[place.columns[0]] = _limited_place(place, values)
@@ -221,7 +223,7 @@ def _limited_place(place: PlaceEncoder, values: dict[str, Floats]) -> PlaceEncod
         low, high = tails.fences(sample, _WILD_PLACE * width)
         if np.fmin.reduce(half) < low or np.fmax.reduce(half) > high:
             return replace(
-                place, limits=tails.fences(samples[0], width) + tails.fences(samples[1], width)
+                place, limits=tails.limits(samples[0], width) + tails.limits(samples[1], width)
             )
     return place
 

@@ -18,7 +18,7 @@ from clusterapp.tables.table import Column, Table
 GAP_WORDS = frozenset(MISSING_MARKS) - {"none", "nil", "nd"}
 _SHORT_WORDS = frozenset({"y", "n", "t", "f", "m", "no", "да", "м", "ж"})  # untranslated
 _NUMBER = re.compile(r"[-+]?[0-9]{1,15}(?:\.[0-9]+)?")
-_FIRST_ROWS = 50_000
+_FIRST_ROWS = 10_000
 _KNOWN: "WeakKeyDictionary[Column, Levels]" = WeakKeyDictionary()
 
 
@@ -43,13 +43,7 @@ class Levels:
 
     @classmethod
     def of(cls, texts: pl.Series) -> "Levels":
-        texts = texts.fill_null("").alias("text")
-        # The first rows nearly always have every value, and then one pass is enough.
-        spellings = texts[:_FIRST_ROWS].unique().sort()
-        places = texts.cast(pl.Enum(spellings), strict=False)
-        if places.null_count():
-            places = texts.cast(pl.Enum(spellings := texts.unique().sort()))
-        spelt = places.to_physical().to_numpy()
+        spellings, spelt = _spellings(texts.fill_null(""))
         times = np.bincount(spelt, minlength=len(spellings))
         written = spellings.to_list()
         keys = list(map(level_key, written))
@@ -58,7 +52,7 @@ class Levels:
         ranks = {key: place for place, key in enumerate(order)}
         merged = np.array([ranks[key] for key in keys], np.int32)
         counts = np.bincount(merged, times, len(order)).astype(np.int64)
-        return cls(tuple(order), tuple(names[key] for key in order), counts, merged[spelt])
+        return cls(tuple(order), tuple(names[key] for key in order), counts, merged.take(spelt))
 
     @property
     def is_tick_box(self) -> bool:
@@ -75,11 +69,28 @@ class Levels:
 
     def known(self, codes: Collection[Code] = ()) -> Labels:
         """Each row's level, or -1 for a gap."""
-        return np.where(self.gaps(codes), -1, np.arange(len(self.keys), dtype=np.int32))[self.codes]
+        return np.where(self.gaps(codes), -1, np.arange(len(self.keys), dtype=np.int32)).take(
+            self.codes
+        )
 
     @property
     def shown(self) -> tuple[str, ...]:
         return tuple(name or tr("(empty)") for name in self.names)
+
+
+def _spellings(texts: pl.Series) -> tuple[pl.Series, Indices]:
+    """The different texts, and each cell's place among them."""
+    # The first rows nearly always have them all, and a look-up by hash is far quicker than a cast.
+    spellings = texts[:_FIRST_ROWS].unique().sort()
+    if len(texts) > _FIRST_ROWS:
+        known, hashes = spellings.hash().to_numpy(), texts.hash().to_numpy()
+        by_low_bits = np.zeros(2**16, np.int64)
+        by_low_bits[known.astype(np.uint16)] = np.arange(len(known))
+        places = by_low_bits.take(hashes.astype(np.uint16))
+        if np.array_equal(known.take(places), hashes):
+            return spellings, places
+        spellings = texts.unique().sort()
+    return spellings, texts.cast(pl.Enum(spellings)).to_physical().to_numpy().astype(np.int64)
 
 
 def levels_of(table: Table, name: str) -> Levels:

@@ -122,13 +122,16 @@ class Space:
         return all(isinstance(e, NumberEncoder) and e.is_plain for e in self.encoders)
 
     @cached_property
-    def _scales(self) -> bool:
-        return bool(self.offset.any() or (self.spread != 1).any())
+    def _scaled_parts(self) -> list[slice]:
+        """The runs of coordinates that scaling changes, which a category's are not."""
+        changed = (self.offset != 0) | (self.spread != 1)
+        edges = np.flatnonzero(np.diff(changed, prepend=False, append=False))
+        return [slice(*each) for each in edges.reshape(-1, 2).tolist()]
 
     @property
     def takes_bare_numbers(self) -> bool:
         """Whether there is no doubt that numbers without names are in the user's units."""
-        return self._only_scales and not self._scales
+        return self._only_scales and not self._scaled_parts
 
     def scaled(self, values: Sequence[Floats], capped: bool = True) -> Floats:
         """(rows, coordinates) from an array for each column, with the gaps still NaN."""
@@ -137,10 +140,10 @@ class Space:
             parts = (e.encode([next(rest) for _ in e.columns], capped) for e in self.encoders)
             values = [coordinate for part in parts for coordinate in part]
         block = np.array(values, np.float64)
-        if self._scales:
-            with np.errstate(over="ignore"):
-                block -= self.offset[:, None]
-                block /= self.spread[:, None]
+        with np.errstate(over="ignore"):
+            for part in self._scaled_parts:
+                block[part] -= self.offset[part, None]
+                block[part] /= self.spread[part, None]
         return block.T
 
     def embed(self, values: Sequence[Floats], capped: bool = True) -> Floats:
@@ -161,7 +164,7 @@ class Space:
         return points
 
     def _finish(self, points: Floats, values: Sequence[Floats]) -> None:
-        if self.filler is not None and np.isnan(points.sum()):
+        if self.filler is not None and any(np.isnan(each.min()) for each in values):
             rows = np.flatnonzero(fillable(gap_counts(values), len(values)))
             points[rows] = self.filler.fill(points[rows])
         if self.whitening is not None:

@@ -39,6 +39,11 @@ def fences(ordered: Floats, width: float) -> tuple[float, float]:
     return float(core[0] - width), float(core[-1] + width)
 
 
+def limits(ordered: Floats, width: float) -> tuple[float, float]:
+    """Where wild values are put. Among few rows, one at the fence would still take a cluster."""
+    return fences(ordered, width * min(max(len(ordered) / 150, 0.3), 1))
+
+
 def has_stray_negatives(values: Floats, ordered: Floats) -> bool:
     """One in a thousand at most, well below values that stop short at zero: a tenure of -10."""
     rest = ordered[np.searchsorted(ordered, 0) :]

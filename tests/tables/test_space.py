@@ -68,7 +68,9 @@ def test_groups_that_lie_far_apart_are_no_skew(seed, spreads):
     assert agreement(prepared, groups) > 0.99
 
 
-@pytest.mark.parametrize(("rows", "wild"), [(60, [1e5]), (60, [-4321, 8e3]), (3_000, [1e9] * 6)])
+@pytest.mark.parametrize(
+    ("rows", "wild"), [(21, [1e5]), (45, [1e5, 2e5, 7e4]), (60, [-4321, 8e3]), (3_000, [1e9] * 6)]
+)
 @pytest.mark.parametrize("names", ["ab", "xy"])
 def test_wild_values_flatten_nothing_and_show_as_anomalies(rows, wild, names):
     table = dict(zip(names, three_groups(rows).values(), strict=True))
@@ -174,6 +176,13 @@ def test_many_and_rare_levels_are_bounded():
     assert prepared.space.coordinates == ("a", "b", "town = t0")
     even = clusterapp.prepare({"town": [f"t{row % 100}" for row in range(rows)]}, "town")
     assert even.points.shape == (rows, 30)
+
+
+@pytest.mark.parametrize("last", ["u", "late"])
+def test_a_long_category_is_read_whole(last):
+    words = [*np.array(["u", "v", None])[np.arange(30_000) % 3], last]
+    codes, names = clusterapp.prepare({"w": words}, "w", missing="median").levels("w")
+    assert [names[code] if code >= 0 else None for code in codes] == words
 
 
 def test_a_flag_that_is_not_scaled_stays_as_it_is():

@@ -100,7 +100,7 @@ def _far_beyond(code: float, rest: Floats) -> bool:
     steps = distinct(rest)
     if not _apart(code, steps):
         return False
-    if len(steps) <= _FEW_VALUES < len(rest) / 4 and steps[-1] > 11 and abs(code) < 1_000:
+    if len(steps) <= min(_FEW_VALUES, len(rest) / 3) and steps[-1] > 11 and abs(code) < 1_000:
         return False  # Beside a few tariffs or sizes, it is one more.
     # Prices end in nines too.
     if np.isin((np.abs(steps) * 100).round() % 1000 // 10, (90, 99)).mean() > 0.5 or (

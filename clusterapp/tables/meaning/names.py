@@ -26,6 +26,7 @@ AMOUNT = Hint(  # untranslated
     r"per|total|sum|amount|revenue|sales|income|salary|wages?|price|cost|spend|spent|bill|charges?"
     r"|rent|profit|balance|bonus|budget|gdp|population|weight|mass|height|length|area|volume"
     r"|calories|kcal|steps|hours|bytes|[kmg]b|usage|calls|users|lines|quality|age"
+    r"|value|visits|orders|altitude|elevation|depth|distance"
     r"|сумма|выручка|доход\w*|зарплата|оклад|цена|стоимость|расход\w*|прибыль|оборот|население"
     r"|вес|масса|объем|площадь|калори\w+|возраст",
     unless=r"id|date|дата|код|номер",

@@ -19,6 +19,7 @@ from clusterapp.tables.sampling import included_sample
 from clusterapp.tables.table import Column, Table
 
 _TESTED_ROWS, _TESTED_CELLS = 3_000, 1_000_000
+_LEAST_TESTED_ROWS = 20
 _BY_ROLE = {
     Role.DATE: Unused.DATE,
     Role.IDENTIFIER: Unused.IDENTIFIER,
@@ -122,8 +123,9 @@ def _few_valued(
         count = len(real.intersection(group))
         return count >= max(len(group) / 2, 3) or count > len(measures) + len(places)
 
+    few_rows = len(rows) < _LEAST_TESTED_ROWS
     amounts = [name for name in measures if not names.DURATION(name)]
-    if len(ordinals) >= max(3, 2 * len(amounts)) and (not amounts or linked(ordinals)):
+    if len(ordinals) >= max(3, 2 * len(amounts)) and (not amounts or few_rows or linked(ordinals)):
         brackets = [c.name for c in fit[Role.ORDINAL] if are_brackets(c.order)]
         beside = [*measures, *places, *(brackets if 2 * len(brackets) < len(ordinals) else ())]
         reasons |= dict.fromkeys(beside, Unused.BESIDE_ANSWERS())
