@@ -69,6 +69,11 @@ class _ReplaceTable(Edit):
         return self.table, _ReplaceTable(table)
 
 
+def _weakly(prepared: Prepared | None) -> Callable[[], Prepared | None]:
+    """While a run holds the points, an undo need not make them again."""
+    return (lambda: None) if prepared is None else weakref.ref(prepared)
+
+
 class _Gesture(QUndoCommand):
     """One undo step. It holds the edits that reverse its last undo or redo."""
 
@@ -78,6 +83,7 @@ class _Gesture(QUndoCommand):
         self.choices = document.choices
         # If a run still holds that very table, returning to it makes the run current again.
         self.table = weakref.ref(document.table)
+        self.prepared = _weakly(document.prepared)
         self._swap = weakref.WeakMethod(document._swap)
         self._applied = True
 
@@ -286,8 +292,10 @@ class Document(QObject):
             gesture.edits, gesture.table = [inverse], weakref.ref(self.table)
             self.select(NO_ROWS)
             self.set_modified()
-        gesture.choices = self.choices
-        self._become(table, choices)
+        earlier = gesture.prepared()
+        gesture.choices, gesture.prepared = self.choices, _weakly(self.prepared)
+        fits = earlier and earlier.table is table and earlier.preparation == choices.preparation
+        self._become(table, choices, earlier if fits else None)
         self.gesture_ended.emit()
 
     def _become(
