@@ -7,7 +7,7 @@ from pathlib import Path
 
 from clusterapp import activity
 from clusterapp.analysis.anomalies import FENCE
-from clusterapp.analysis.profiles import Shares
+from clusterapp.analysis.makeup import Shares
 from clusterapp.arrays import Floats
 from clusterapp.cli import analyses
 from clusterapp.cli.inputs import load, note_preparation, with_run

@@ -10,7 +10,7 @@ import numpy as np
 
 from clusterapp.analysis.anomalies import Anomalies
 from clusterapp.analysis.groups import moments
-from clusterapp.analysis.profiles import Shares
+from clusterapp.analysis.makeup import Shares
 from clusterapp.arrays import Floats, Labels
 from clusterapp.engine.result import Result
 from clusterapp.messages import tr, trn

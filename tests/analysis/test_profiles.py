@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import clusterapp
+from clusterapp.analysis.makeup import makeup
 from clusterapp.analysis.profiles import (
     best_axes,
     center_distances,
     examples,
-    makeup,
     profiles,
     table_profiles,
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from clusterapp.analysis.profiles import Share, makeup
+from clusterapp.analysis.makeup import Share, makeup
 from clusterapp.analysis.scores import adjusted_rand
 from clusterapp.arrays import Labels
 from clusterapp.errors import InputError

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from clusterapp.activity import checkpoint
-from clusterapp.analysis.profiles import Shares
+from clusterapp.analysis.makeup import Shares
 from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.engine.models.base import Assignment, Model
 from clusterapp.engine.steps import Step

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from clusterapp import activity
 from clusterapp.analysis.anomalies import FENCE
-from clusterapp.analysis.profiles import makeup
+from clusterapp.analysis.makeup import makeup
 from clusterapp.errors import InputError
 from clusterapp.messages import catalogue, tr, trn
 from clusterapp.project.analyses import (

@@ -49,24 +49,19 @@ def unticked(table: Table, chosen: Mapping[str, Role]) -> dict[str, Message]:
     fit: dict[Role, list[Column]] = {role: [] for role in Role}
     levels: dict[str, Labels] = {}
     for column in table.columns:
-        role = chosen.get(column.name, column.role)
+        name, role = column.name, chosen.get(column.name, column.role)
         if role is Role.CATEGORY:
-            levels[column.name] = Levels.of(table.cells.get_column(column.name).gather(rows)).known(
-                column.missing_codes
-            )
-        if reason := _why_unfit(
-            table, column, role, column.name in chosen, levels.get(column.name)
-        ):
-            reasons[column.name] = reason
+            levels[name] = Levels.of(table.cells[name].gather(rows)).known(column.missing_codes)
+        if reason := _why_unfit(table, column, role, name in chosen, levels.get(name)):
+            reasons[name] = reason
         else:
             fit[role].append(column)
     if fit[Role.CATEGORY] or fit[Role.ORDINAL]:
         few = _few_valued(table, fit, levels, rows)
         reasons |= {name: why for name, why in few.items() if chosen.get(name) not in QUANTITIES}
     ticked = [name for name in table.names if name not in reasons]
-    return reasons | {
-        n: why for n, why in _costing_rows(table, ticked, rows).items() if n not in chosen
-    }
+    costly = _costing_rows(table, ticked, rows)
+    return reasons | {name: why for name, why in costly.items() if name not in chosen}
 
 
 def why_role_is_unused(role: Role) -> Message:
