@@ -45,7 +45,7 @@ class Shares:
         return cls(chosen, most / sizes, overall[top], commonest, between, within)
 
     def text(self, cluster: int) -> str:
-        return f"{self.levels[cluster][:40]} {self.shares[cluster]:.0%}"
+        return f"{self.levels[cluster][:40]} ({self.shares[cluster]:.0%})"
 
 
 @dataclass(frozen=True)

@@ -62,7 +62,7 @@ class Profiles:
         if shares := self.categories.get(column):
             own = None if cluster is None else (shares.levels[cluster], shares.shares[cluster])
             level, share = own or shares.commonest
-            return level[:40], f"{share:.0%}"
+            return level[:40], f"({share:.0%})"
         mean, spread = self.overall_mean[column], self.overall_spread[column]
         places = 1 - math.floor(math.log10(spread / 2 or 1))  # A hundredth of the spread.
         form = f"z,.{max(places, 0)}f" if -12 < places < 9 else "z.5g"

@@ -9,6 +9,7 @@ import numpy as np
 from clusterapp.distance import Distance
 from clusterapp.errors import InputError
 from clusterapp.messages import tr
+from clusterapp.tables.auto_scale import with_scale
 from clusterapp.tables.fitting import is_categorical
 from clusterapp.tables.levels import level_key, levels_of
 from clusterapp.tables.meaning.ticking import unticked
@@ -16,7 +17,6 @@ from clusterapp.tables.preparation import Preparation, ScaleReason, as_codes
 from clusterapp.tables.prepared import prepare
 from clusterapp.tables.roles import Code, Role
 from clusterapp.tables.table import Table
-from clusterapp.tables.units import with_scale
 
 _AMBIGUOUS_RATIO = 5
 

@@ -1,125 +1,153 @@
-"""Whether the columns keep their units, or are logged and scaled."""
+"""What may follow a number in its cell: a unit, a statistical flag or a footnote mark."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+import unicodedata
+from collections.abc import Mapping, Set
 
-import numpy as np
+SIGN = r"(?:[%‰\p{Sc}]|(?:US|R|A|C)\$|USD|EUR|GBP|CHF|RUB|руб\.?|р\.)"
+"""A currency or percent sign, which may also stand in front."""
+_FLAGS = "b?c?d?e?f?i?m?n?p?r?s?u?z?"
+"""Eurostat's, which come in the order of the alphabet: `bep`, but not `feb`."""
+FOOTNOTE = (
+    r"(?:[*†‡§¶⁰¹²³⁴-⁹⁽⁾ᵃᵇᶜᵈᵉᶠᵖʳ]|\[(?:[A-Za-z]{1,4} ?)?[0-9]{0,3}\]|\([A-Za-z]{1,3}\)|\(\*\))"
+)
 
-from clusterapp import activity
-from clusterapp.arrays import Floats
-from clusterapp.distance import Distance
-from clusterapp.messages import Message
-from clusterapp.tables import tails
-from clusterapp.tables.fitting import encoder_for, is_categorical
-from clusterapp.tables.meaning import names as hints
-from clusterapp.tables.preparation import Preparation, ScaleReason
-from clusterapp.tables.roles import Role
-from clusterapp.tables.sampling import included_sample, sorted_numbers
-from clusterapp.tables.table import COORDINATE_NAME, Table
-
-_COORDINATES = hints.Hint(r"[xyz]|easting|northing")
-
-
-def with_scale(
-    table: Table, chosen: Preparation, scale: str, log: Iterable[str] | None
-) -> Preparation:
-    """`chosen` with its logarithms and its scale, decided where they are None and "auto"."""
-    amounts = loggable(table, chosen)
-    if log is not None:
-        wanted = {table.column(name).name for name in log}
-        chosen = replace(chosen, log=tuple(name for name in amounts if name in wanted))
-    if why := _why_own_units(table, chosen, amounts):
-        return replace(chosen, scale_reason=why) if scale == "auto" else chosen
-    if scale != "auto" and (log is not None or scale == "none"):
-        return chosen
-    samples = _samples(table, chosen)
-    if log is None:
-        measures = (name for name in amounts if chosen.role(table.column(name)) is Role.MEASURE)
-        skewed = tuple(name for name in measures if tails.is_skewed(samples[name]))
-        # Where a few pixels of an image are skewed, it is still an image.
-        if _standardized(samples) or (
-            2 * len(skewed) <= len(samples) and _on_one_scale(table, chosen, samples)
-        ):
-            skewed = ()
-        chosen = replace(chosen, log=skewed)
-    if scale != "auto":
-        return chosen
-    varying = {name: each for name, each in samples.items() if len(each) and each[0] < each[-1]}
-    if len(varying) + len(chosen.columns) - len(samples) < 2:
-        return replace(chosen, scale_reason=ScaleReason.ONE_VARIES())
-    if not chosen.log and (_standardized(samples) or _on_one_scale(table, chosen, samples)):
-        return replace(chosen, scale_reason=ScaleReason.ONE_SCALE())
-    return replace(chosen, scale="zscore", scale_reason=ScaleReason.DIFFERENT())
-
-
-def loggable(table: Table, chosen: Preparation) -> list[str]:
-    """The ticked columns that are plain numbers."""
-    places = {name for pair in chosen.places(table) for name in pair}
-    columns = (table.column(name) for name in chosen.columns if name not in places)
-    return [
-        c.name
-        for c in columns
-        if not is_categorical(c, chosen)
-        and not (chosen.role(c) is Role.ORDINAL and (c.kind == "text" or chosen.order(c)))
-    ]
-
-
-def _why_own_units(table: Table, chosen: Preparation, amounts: list[str]) -> Message | None:
-    names = chosen.columns
-    if table.is_drawn:
-        return ScaleReason.DRAWN()
-    if len(names) == 2 and chosen.places(table):
-        return ScaleReason.PLACES()
-    if chosen.distance is Distance.COSINE:
-        return ScaleReason.DIRECTIONS()
-    if not 0 < len(amounts) == len(names) <= 3:
-        return None
-    # Such as "pos x" and "pos y", which differ in nothing else.
-    stems = {re.sub(r"\b(?:[xyz]|easting|northing)\b", "", hints.words(name)) for name in names}
-    named = len(names) > 1 and len(stems) == 1 and all(map(_COORDINATES, names))
-    return (
-        ScaleReason.COORDINATES() if named or all(map(COORDINATE_NAME.fullmatch, names)) else None
-    )
+TIME_SPELLINGS = {  # untranslated
+    "wk": "w wk wks week weeks нед неделя недели недель",
+    "d": "d day days д дн день дня дней сут сутки суток",
+    "h": "h hr hrs hour hours ч час часа часов",
+    "min": "min mins minute minutes мин минута минуты минут",
+    "s": "s sec secs second seconds с сек секунда секунды секунд",
+    "ms": "ms msec мс",
+}
+_SPELLINGS = TIME_SPELLINGS | {  # untranslated
+    "yr": "y yr yrs year years год года лет",
+    "mo": "mo mos month months мес месяц месяца месяцев",
+    "kg": "kg kgs kilo kilos kilogram kilograms кг",
+    "g": "g gr gram grams г гр",
+    "mg": "mg мг",
+    "t": "t ton tons tonne tonnes т",
+    "lb": "lb lbs pound pounds",
+    "oz": "oz ounce ounces",
+    "km": "km kms км",
+    "m": "m meter meters metre metres м",
+    "cm": "cm см",
+    "mm": "mm мм",
+    "mi": "mi mile miles",
+    "ft": "ft foot feet",
+    "in": "in inch inches",
+    "m2": "m2 sqm м2 квм",
+    "m3": "m3 м3 кубм",
+    "km2": "km2 sqkm км2 квкм",
+    "ft2": "ft2 sqft",
+    "ha": "ha га",
+    "l": "l liter liters litre litres л",
+    "ml": "ml мл",
+    "km/h": "km/h kmh kph км/ч",
+    "°C": "°c °с",
+    "°F": "°f",
+    "pcs": "pc pcs шт",
+    "$": "usd us$",
+    "€": "eur",
+    "£": "gbp",
+    "₽": "rub руб р",
+}
+_NAMES = {spelling: name for name, each in _SPELLINGS.items() for spelling in each.split()}
+_SYMBOL = re.compile(
+    r"(?!pm)[pnμumcdhkKMGT]?(?:[mgsLlVWJ]|Pa|Hz|Wh|mol|bar|cal|Ω|eV|bps)[23]?|[kKMGT]i?[Bb]|[μmk](?:A|Ah|N)"
+    r"|[мксМГ]?(?:[мгл]|Вт|Па|Гц|Дж|кал|моль)[23]?|[КМГТ][Бб]|кВтч|лс|чел|°|[%‰]"
+    r"|(?i:mph|mpg|rpm|bpm|pp[mb]|psi|atm|mmhg|db|b?hp|cc|gal|yd|acres?|px|kcal|iu|floz|chf)"
+)
+_ATTACHED = frozenset("mghsdlLtVWгмлчст")
+"""The single letters that are units right after a whole number. `12A` and `7b` are codes."""
+_NO_UNIT = re.compile(
+    r"st|nd|rd|th|[ыо]?й|а?я|о?е|го|[ap]m|jan|feb|mar|apr|may|june?|july?|aug|sept?|oct|nov|dec"
+    r"|(?:янв|фев|апр|авг|сен|окт|ноя|дек)\w*|марта?|мая|ию[нл]я?",
+    re.IGNORECASE,
+)
+_MULTIPLE = re.compile(
+    r"(?i)(?:[kmbt]|[bm]n|mln|mio|mrd)$|[mb]il|thou|la[ck]|cr|тыс|млн|млрд|[千万億亿]"
+)
+_NOTES = re.compile(rf"(?:\s|{FOOTNOTE})+$")
+_POWER = re.compile(r"(?<=[mмt])[²³]")
 
 
-def _samples(table: Table, chosen: Preparation) -> dict[str, Floats]:
-    """A sorted sample of each ticked column that is no category or place."""
-    rows, samples = included_sample(table.excluded), {}
-    places = {name for pair in chosen.places(table) for name in pair}
-    for column in map(table.column, chosen.columns):
-        activity.checkpoint()
-        if not (column.name in places or is_categorical(column, chosen)):
-            values = encoder_for(table, chosen, column).read(table, column.name)
-            samples[column.name] = sorted_numbers(values[rows]).clip(-1e140, 1e140)
-    return samples
+def _word(tail: str) -> str:
+    """Without footnote marks, and with the space before it if there is one."""
+    return unicodedata.normalize("NFKC", _NOTES.sub("", _POWER.sub(_digit, tail).replace("º", "°")))
 
 
-def _standardized(samples: Mapping[str, Floats]) -> bool:
-    """Whether the columns are z-scores already."""
-    return len(samples) > 1 and all(
-        len(each) > 2 and abs(each.mean()) < 0.05 and abs(each.std() - 1) < 0.05
-        for each in samples.values()
-    )
+def _digit(power: re.Match[str]) -> str:
+    return str(unicodedata.digit(power[0]))
 
 
-def _on_one_scale(table: Table, chosen: Preparation, samples: Mapping[str, Floats]) -> bool:
-    """Answers, pixels or a series of years: where a narrow column is narrow for a good reason."""
-    if len(samples) < len(chosen.columns) or not samples or min(map(len, samples.values())) < 2:
+def unit_name(word: str) -> str:
+    """One spelling for each unit. Empty if it is not known."""
+    word = re.sub(r"[\s.^·]", "", word)
+    # Case tells 5 m from 5 M, and mg from Mg.
+    lower = word if len(word) < 3 and word[:1] in "MМ" and word != "ML" else word.lower()
+    if lower in _NAMES and (len(word) > 1 or word in (lower, "L")):
+        return _NAMES[lower]
+    if _SYMBOL.fullmatch(word) or (word and unicodedata.category(word[-1]) == "Sc"):
+        return word
+    above, slash, below = word.partition("/")
+    return f"{name}/{unit_name(below) or below}" if slash and (name := unit_name(above)) else ""
+
+
+def _is_flag(word: str, attached: str) -> bool:
+    return bool(re.fullmatch(rf" +{_FLAGS}|{attached}", word))
+
+
+def _unit(word: str, fractions: bool) -> str:
+    if len(word) == 1 and word.isalpha() and not fractions and word not in _ATTACHED:
+        return ""
+    unit, _, flag = word.rpartition(" ")
+    return unit_name(word) or (unit_name(unit) if re.fullmatch(_FLAGS, flag) else "")
+
+
+def units_of_tails(
+    tails: Mapping[str, int], known: Set[str], *, bare: int, fractions: bool, large: bool
+) -> dict[str, str]:
+    """The unit that each tail gives its number, or "" for a mere mark. Other tails are left out.
+
+    `tails` counts what follows the numbers of one column, and `known` are its units so far.
+    `bare` counts the numbers other than 0 that have no tail. `fractions`: some number is not
+    whole. `large`: some number has five digits.
+    """
+    # With no space, 7b is a code, 1.2b a billion, and 50p pence.
+    attached = "b?e?p?r?" if large else "[epr]" if fractions and "£" not in known else ""
+    words = {tail: _word(tail) for tail in tails}
+    units = {tail: _unit(word, fractions) for tail, word in words.items()}
+    marks = {tail for tail, word in words.items() if not word or _is_flag(word, attached)}
+    found = {tail: unit for tail, unit in units.items() if unit}
+    # Among flags and bare numbers, `12 s` and `12 d` are no seconds and days.
+    letters = all(tail in marks and len(words[tail]) == 2 for tail in found)
+    if letters and (bare or marks - found.keys()) and not known:
+        found = {}
+    found = dict.fromkeys(marks, "") | found
+
+    # Any other word is a unit if the column is full of it. Beside 900000, `1.2 million` is not 1.2.
+    others = {tail: _stem(word) for tail, word in words.items() if tail not in found}
+    if others and not known:
+        usual = max(others, key=tails.__getitem__)
+        share = sum(tails[tail] for tail, stem in others.items() if stem == others[usual])
+        full = share >= 0.95 * sum(tails.values()) and share > 4 * bare
+        scaled = bare and _MULTIPLE.match(others[usual])
+        if full and not scaled and _could_be_unit(words[usual], fractions):
+            known = {others[usual]}
+    return found | {tail: stem for tail, stem in others.items() if stem in known}
+
+
+def _stem(word: str) -> str:
+    word = word.strip(" .")
+    return word.removesuffix("s") if len(word) > 3 else word
+
+
+def _could_be_unit(word: str, fractions: bool) -> bool:
+    """`bhp` and `CC`, but not `Broadway`, the `th` of `5th` or the `A` of `12A`."""
+    name = word.strip(" .")
+    if not name[:1].isalpha() or " " in name or _NO_UNIT.fullmatch(name):
         return False
-    lows, highs = np.array([each[[0, -1]] for each in samples.values()]).T
-    if all(chosen.role(table.column(name)) is Role.ORDINAL for name in samples):
-        # Some question may lack an answer at either end.
-        return bool(lows.min() >= 0 and np.ptp(lows) <= 2 and highs.max() - np.median(highs) <= 1)
-    on_bounds = min((lows == lows.min()).mean(), (highs == highs.max()).mean())
-    if len(samples) >= 3 and on_bounds > 0.6:
-        return True
-    stems = {re.sub(r"\d+", "", hints.words(name)).strip() for name in samples}
-    if len(stems) > 1 or table.source.header_row == 0:
-        return False
-    # Named alike but for a number. Anonymous columns are too, so the values must agree.
-    quartiles = np.array([each[[len(each) // 4, -1 - len(each) // 4]] for each in samples.values()])
-    widths = np.array(list(map(tails.core_width, samples.values())))
-    first, third = np.median(quartiles, axis=0)
-    overlap = lows.max() <= third and highs.min() >= first
-    return bool(overlap and widths.max() <= 4 * np.quantile(widths, 0.1))
+    caseless = name.lower() == name.upper()
+    proper = name in "AaАа" or (len(name) > 2 and name.istitle())
+    return fractions or caseless or (word[0] == " " and not proper)

@@ -105,8 +105,12 @@ def test_a_table_of_categories_opens_on_its_clusters(open_table):
     app = open_table({**WORDS, "<b>note</b>": np.array(["<i>a</i>", "b", "c"])[GROUPS]})
     assert sorted(app.session.current.result.sizes) == [100] * 3
     assert not app.canvas.shown.cloud.plane.columns
-    assert sorted(texts(app.bench.result.means)[0][1:]) == ["blue 100%", "green 100%", "red 100%"]
-    assert any("red 100%" in line for line in texts(page(app, "Profiles", "Heat map").grid))
+    assert sorted(texts(app.bench.result.means)[0][1:]) == [
+        "blue (100%)",
+        "green (100%)",
+        "red (100%)",
+    ]
+    assert any("red (100%)" in line for line in texts(page(app, "Profiles", "Heat map").grid))
     for name in ("colour", "shape", "<b>note</b>"):
         tick(app, name)
     assert app.session.current.prepared.space.columns == ("soft",)

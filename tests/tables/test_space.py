@@ -160,9 +160,9 @@ def test_a_cluster_shows_a_category_as_its_commonest_value():
     found = clusterapp.profiles(prepared, np.minimum(GROUPS, 1))
     assert found.columns == tuple(WORDS)
     assert [found.cell(1, column) for column in range(3)] == [
-        ("blue", "50%"),
-        ("flat", "50%"),
-        ("no", "100%"),
+        ("blue", "(50%)"),
+        ("flat", "(50%)"),
+        ("no", "(100%)"),
     ]
     assert found.sentence(0).startswith("colour is red in 100% (against 0% of the other rows)")
 

@@ -82,8 +82,8 @@ class HeatMap(_ProfileView):
         self.grid.setAlternatingRowColors(False)
         self.remark.show_text(
             tr(
-                "Mean ± standard deviation. Orange is above the overall mean and blue below it."
-                " The most telling columns come first."
+                "Mean ± standard deviation, or commonest value. Orange is above all rows and blue"
+                " below. The most telling columns come first."
             )
         )
 

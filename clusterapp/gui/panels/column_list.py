@@ -8,13 +8,13 @@ from clusterapp.arrays import Floats
 from clusterapp.gui.parts.theme import ClearCheckBoxes
 from clusterapp.gui.parts.widgets import tip, with_properties
 from clusterapp.messages import tr, trn
+from clusterapp.tables.auto_scale import loggable
 from clusterapp.tables.decisions import why_unused
 from clusterapp.tables.meaning.ticking import why_role_is_unused
 from clusterapp.tables.preparation import Preparation
 from clusterapp.tables.reading.columns import explained_reason
 from clusterapp.tables.roles import Role
 from clusterapp.tables.table import Column, Table
-from clusterapp.tables.units import loggable
 
 NAME, ROLE, SHARE, LOG = range(4)
 Check = Qt.CheckState

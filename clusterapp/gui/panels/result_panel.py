@@ -149,7 +149,7 @@ class ResultPanel(QWidget):
                 number(significant(value, 4) if abs(value) < 1e3 else value),
                 None,
                 f"{value:.12g}",
-                is_number=True,
+                is_number=not shares,  # Among words, a number far to the right gets lost.
             )
 
         def listed(cluster: int, place: int) -> Cell:

@@ -61,7 +61,7 @@ def _own_codes(column: Column, rows: np.ndarray) -> list[float]:
             counts = {code: np.count_nonzero(values == code) for code in (end, *kin)}
             group = [code for code, count in counts.items() if count]
             rest = _rest(column, [*codes, *group], rows)
-            if sum(counts.values()) < 2 or not _far_beyond(min(group), rest):
+            if max(counts.values()) < 2 or not _far_beyond(min(group), rest):
                 break
             codes += group
             end = float(rest[side])
@@ -107,8 +107,8 @@ def _far_beyond(code: float, rest: Floats) -> bool:
         np.isclose(steps % 1, 0.99).mean() > 0.5
     ):
         return False
-    # A 9 is a code beside the answers 1 to 5, but not in the thin tail of a count.
-    if abs(code) < 10 and (len(steps) > 6 or (rest == rest[-1]).mean() < 0.05):
+    # A 9 is a code beside many answers from 1 to 5, but not in the thin tail of a count.
+    if abs(code) < 10 and (len(rest) < 20 or len(steps) > 6 or (rest == rest[-1]).mean() < 0.05):
         return False
     return bool(max(code - rest[-1], rest[0] - code) >= 0.75 * (rest[-1] - rest[0]))
 
