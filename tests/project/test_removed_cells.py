@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+import clusterapp
 from clusterapp import algorithms
 from clusterapp.cli import main
 from clusterapp.errors import InputError
@@ -15,6 +16,7 @@ from clusterapp.project.apply import apply_to_file
 from clusterapp.project.export.tables import run_as_text
 from clusterapp.project.project import Project
 from clusterapp.project.report.page import report_html
+from clusterapp.project.runs import Settings, execute
 from clusterapp.project.storage.files import open_project, save_project
 from clusterapp.project.summary import cluster_names, table_labels
 from clusterapp.tables.edits import Batch, DeleteRows, InsertRows, MoveRows, SetNumbers, SetTexts
@@ -119,3 +121,18 @@ def test_apply_reads_numbers_as_training_did_unless_the_file_proves_otherwise(tm
     assert sizes("80.125\t21\n20.120\t22") == [1, 1]
     assert sizes("80,125\t21.5\n20,120\t22") == [1, 1]
     assert sizes("80.125\t21\n20.5\t22") == [0, 2]
+
+
+@pytest.mark.parametrize("secret", ["Secretville", "123.456"])
+def test_no_removed_level_or_shift_stays_in_an_earlier_runs_space(tmp_path, secret):
+    amounts = [0, *range(1, 11), 123.456, *range(200, 3_200, 100)]
+    towns = ["Secretville"] * 2 + ["u", "v"] * 20
+    prepared = clusterapp.prepare(
+        {"amount": amounts, "town": towns}, ["amount", "town"], log="amount"
+    )
+    run = execute(prepared, Settings.of("kmeans", {"k": 2}))
+    assert secret in str(prepared.space.as_dict())
+    table, _ = DeleteRows([11] if secret == "123.456" else [0, 1]).apply(prepared.table)
+    save_project(Project(table, prepared.preparation, runs=(run,)), tmp_path / "p.clusterapp")
+    assert secret not in all_text(tmp_path / "p.clusterapp")
+    assert len(open_project(tmp_path / "p.clusterapp").runs) == 1

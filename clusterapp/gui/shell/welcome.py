@@ -25,7 +25,7 @@ class Welcome(QWidget):
         self.examples = _big_button(tr("Try an example"), "school-outline")
         title = Text(tr("Find the groups in your data"), bold=True, size=1.9)
         hint = Text(
-            tr("Drop a CSV, Excel, ODS or Parquet file here, or paste cells from a spreadsheet."),
+            tr("Drop a CSV, Excel, SPSS or other table here, or paste cells from a spreadsheet."),
             muted=True,
             size=1.1,
         )
