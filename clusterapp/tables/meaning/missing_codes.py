@@ -15,6 +15,7 @@ _NINES = re.compile(r"-?9+(?:\.9+)?")
 _ROUND_NEGATIVE = re.compile(r"-(?:[1-9]0*|9+(?:\.9+)?|([78])\1+)")
 _MOST_CODES = 4
 _FEW_VALUES = 7
+_LEAST_ROWS = 12
 
 
 def find_missing_codes(table: Table) -> dict[str, tuple[Code, ...]]:
@@ -81,11 +82,22 @@ def _round_negatives(column: Column, rows: np.ndarray) -> list[float]:
     steps = distinct(rest)
     if len(steps) < 2 or -codes[0] == rest[-1]:  # A scale from -2 to 2 is not outside itself.
         return []
-    if len(steps) <= _FEW_VALUES and steps[0] == 0 and (np.diff(steps) != 1).any():
-        return []  # A few levels that are no scale of answers, such as time zones.
+    if _may_be_a_level(codes[0], rest):
+        return []
     lowest_share = np.searchsorted(rest, steps[0], "right") / len(rows)
     heaped = counts[-1] >= 10 and counts[-1] / len(column.values) > 3 * lowest_share
     return negatives[counts > 1].tolist() if heaped or _apart(codes[-1], steps) else []
+
+
+def _may_be_a_level(code: float, rest: Floats) -> bool:
+    """Beside a handful of points, or a few tariffs or time zones, a short number is one more."""
+    if abs(code) >= 1_000:
+        return False
+    steps = distinct(rest)
+    if len(steps) > min(_FEW_VALUES, len(rest) / 3):
+        return len(rest) < _LEAST_ROWS and abs(code) < 100
+    like_answers = steps[-1] <= 11 and (steps[0] >= 1 or (np.diff(steps) == 1).all())
+    return not like_answers or len(rest) < _LEAST_ROWS
 
 
 def _apart(code: float, steps: Floats) -> bool:
@@ -100,8 +112,8 @@ def _far_beyond(code: float, rest: Floats) -> bool:
     steps = distinct(rest)
     if not _apart(code, steps):
         return False
-    if len(steps) <= min(_FEW_VALUES, len(rest) / 3) and steps[-1] > 11 and abs(code) < 1_000:
-        return False  # Beside a few tariffs or sizes, it is one more.
+    if _may_be_a_level(code, rest):
+        return False
     # Prices end in nines too.
     if np.isin((np.abs(steps) * 100).round() % 1000 // 10, (90, 99)).mean() > 0.5 or (
         np.isclose(steps % 1, 0.99).mean() > 0.5
