@@ -70,6 +70,8 @@ def pick(*values):
         ("v", pick(True, False), "category"),
         ("v", pick("Star Wars", None), "category"),
         ("v", whole(1, 4), "category"),
+        ("v", pick(0, 0, 0, 1, 2, 2, 2), "category"),
+        ("v", random().poisson(0.7, ROWS).clip(max=3), "ordinal"),
         ("Код региона", whole(1, 85), "category"),
         ("store_id", 100 * whole(1, 20), "category"),
         ("rating", whole(1, 5), "ordinal"),

@@ -43,6 +43,7 @@ class Guess(NamedTuple):
     scale: Scale | None = None
     steps: tuple[float, ...] = ()
     """The values, where they are few."""
+    like_codes: bool = False
 
 
 def with_roles(table: Table) -> Table:
@@ -170,8 +171,25 @@ def _of_numbers(table: Table, column: Column, rows: Indices) -> Guess:
         if steps.tolist() in ([1, 2], [-1, 1]):
             return Guess(Role.CATEGORY, Why.FLAG)
         if whole or len(steps) <= _FEW_VALUES:
-            return Guess(Role.ORDINAL, Why.FEW_NUMBERS, steps=tuple(steps.tolist()))
+            return Guess(
+                Role.ORDINAL,
+                Why.FEW_NUMBERS,
+                None,
+                tuple(steps.tolist()),
+                _like_codes(values, steps),
+            )
     return Guess(Role.MEASURE, Why.NUMBERS)
+
+
+def _like_codes(values: Floats, steps: Floats) -> bool:
+    """1, 2, 3 or 0, 1, 2. Counts run from 0 too, but rise to one peak and fall."""
+    if steps[0] not in (0, 1) or (np.diff(steps) != 1).any():
+        return False
+    counts = np.diff(np.searchsorted(values, steps), append=len(values))
+    lower_peak = np.minimum(
+        np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1]
+    )
+    return bool(steps[0] == 1 or (lower_peak - counts > 3 * np.sqrt(lower_peak)).any())
 
 
 def _is_constant(steps: Floats, column: Column) -> bool:
@@ -278,12 +296,12 @@ def _settle_places(guesses: dict[str, Guess]) -> None:
 def _settle_few_numbers(guesses: dict[str, Guess]) -> None:
     """Few numbers are answers if other columns share them, and codes if they just run 1, 2, 3."""
     few = {name: guess.steps for name, guess in guesses.items() if guess.steps}
-    tops = [guess.steps[-1] if guess.steps else np.nan for guess in guesses.values()]
+    ends = [guess.steps and (guess.steps[0] == 0, guess.steps[-1]) for guess in guesses.values()]
     # The questions of one scale are most of these columns, or stand side by side.
     shared = {
-        top for top, n in Counter(s[-1] for s in few.values()).items() if n >= max(3, len(few) / 2)
+        top for top, n in Counter(s[-1] for s in few.values()).items() if n >= max(4, len(few) / 2)
     }
-    shared |= {a for a, b, c in zip(tops, tops[1:], tops[2:], strict=False) if a == b == c}
+    shared |= {a[1] for a, b, c in zip(ends, ends[1:], ends[2:], strict=False) if a and a == b == c}
     # Two or three such columns with nothing else beside them are more likely a grid of points.
     coded = len(few) > 3 or any(guess.role is Role.MEASURE for guess in guesses.values())
     for name, steps in few.items():
@@ -291,7 +309,7 @@ def _settle_few_numbers(guesses: dict[str, Guess]) -> None:
             guesses[name] = Guess(Role.ORDINAL, Why.ANSWERS)
         elif len(steps) > _FEW_VALUES:
             guesses[name] = Guess(Role.MEASURE, Why.NUMBERS)
-        elif coded and steps == tuple(range(1, len(steps) + 1)) and not names.GRADED(name):
+        elif coded and guesses[name].like_codes and not names.GRADED(name):
             guesses[name] = Guess(Role.CATEGORY, Why.CODES)
 
 
