@@ -14,5 +14,9 @@ def first_few(names: Sequence[str], most: int, more: str = "…") -> str:
     return ", ".join([*names[:most], more] if len(names) > most else names)
 
 
+def shortened(words: str, longest: int) -> str:
+    return words if len(words) <= longest else f"{words[: longest - 1]}…"
+
+
 def significant(value: float, digits: int) -> float:
     return float(f"{value:.{digits}g}")

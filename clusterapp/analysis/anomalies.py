@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from clusterapp.analysis.groups import addends
 from clusterapp.arrays import Floats, Indices, Labels, Mask
 from clusterapp.distance import Norm
 from clusterapp.engine.models.base import Model
-from clusterapp.engine.problem import as_points
 from clusterapp.engine.result import Result
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.geometry.compiler import kernel
@@ -164,12 +162,6 @@ class Anomalies:
         order = np.argsort(-parts, kind="stable")[:most]
         telling = order[(parts[order] > 0) & (parts[order] >= parts.max() / 4)]
         return [(int(column), float(parts[column] / parts.sum())) for column in telling]
-
-
-def anomalies(points: Any, result: Result, fence: float = FENCE) -> Anomalies:
-    """Score each of the rows that `result` was made from."""
-    checked = as_points(points)
-    return Spreads.of(checked, result).score(checked, fence)
 
 
 def _median_over_rows(values: np.ndarray, sizes: Indices) -> float:

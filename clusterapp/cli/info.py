@@ -60,8 +60,8 @@ def main(options: Namespace) -> None:
         scaling: dict[str, Any] = {
             "scale": preparation.scale,
             "scale_reason": preparation.scale_reason,
+            "log": preparation.log,
         }
-        scaling |= {"log": preparation.log}
         rest: dict[str, Any] = {
             "notes": table.notes,
             "set_aside": aside,

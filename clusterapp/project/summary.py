@@ -61,7 +61,7 @@ def cluster_color(run: Run, cluster: int) -> str:
 
 @_once_for_each_result
 def original_means(run: Run) -> Floats:
-    """(clusters, columns) in the user's units. For a category, see `commonest`."""
+    """(clusters, columns) in the user's units. For a category, see `category_shares`."""
     prepared, result = run.prepared, run.result
     space, means = prepared.space, prepared.space.inverse(result.means)
     for name, encoder in space.numbers.items():
@@ -167,10 +167,9 @@ def preparation_list(prepared: Prepared) -> list[Decision]:
     return listed + decisions(prepared)
 
 
-def _by_cluster(values: dict[str, Floats | Shares]) -> list[list[Any]]:
-    columns = (
-        each.levels if isinstance(each, Shares) else each.tolist() for each in values.values()
-    )
+def _by_cluster(run: Run, values: Floats) -> list[list[Any]]:
+    typical = typical_values(run, values).values()
+    columns = (each.levels if isinstance(each, Shares) else each.tolist() for each in typical)
     return [list(row) for row in zip(*columns, strict=True)]
 
 
@@ -193,12 +192,6 @@ def preparation_summary(prepared: Prepared) -> dict[str, Any]:
 def summarize(run: Run) -> dict[str, Any]:
     """The run as JSON values."""
     prepared, result, chosen = run.prepared, run.result, run.prepared.preparation
-    means = typical_values(run, original_means(run))
-    shares = {name: each for name, each in means.items() if isinstance(each, Shares)}
-
-    def listed(centers: Floats) -> list[list[Any]]:
-        return _by_cluster(dict(zip(means, centers.T, strict=True)) | shares)
-
     summary = {
         "algorithm": run.settings.name,
         "parameters": stated_parameters(run.settings),
@@ -211,9 +204,9 @@ def summarize(run: Run) -> dict[str, Any]:
         "n_clusters": result.n_clusters,
         "names": cluster_names(run),
         "sizes": result.sizes.tolist(),
-        "means": _by_cluster(means),
-        "shares": {name: each.shares.tolist() for name, each in shares.items()},
-        "centers": None if result.centers is None else listed(original_centers(run)),
+        "means": _by_cluster(run, original_means(run)),
+        "shares": {name: each.shares.tolist() for name, each in category_shares(run).items()},
+        "centers": None if result.centers is None else _by_cluster(run, original_centers(run)),
         "sse": result.sse,
         "n_iter": int(result.n_iter),
         "converged": bool(result.converged),
@@ -223,8 +216,9 @@ def summarize(run: Run) -> dict[str, Any]:
     }
     if CLASSIFICATION.applies_to(run):
         knn = CLASSIFICATION.of(run)
+        centers = prepared.space.inverse(moments(knn.points, knn.codes).means)
         summary |= {
-            "centers": listed(prepared.space.inverse(moments(knn.points, knn.codes).means)),
+            "centers": _by_cluster(run, centers),
             "sse": float(moments(prepared.points, result.labels).within.sum()),
             "target": chosen.target,
             "classes": knn.classes.tolist(),

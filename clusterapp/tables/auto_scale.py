@@ -14,6 +14,7 @@ from clusterapp.tables import tails
 from clusterapp.tables.fitting import encoder_for, is_categorical
 from clusterapp.tables.meaning import names as hints
 from clusterapp.tables.preparation import Preparation, ScaleReason
+from clusterapp.tables.prepared import LARGEST
 from clusterapp.tables.roles import Role
 from clusterapp.tables.sampling import included_sample, sorted_numbers
 from clusterapp.tables.table import COORDINATE_NAME, Table
@@ -34,13 +35,13 @@ def with_scale(
     if scale != "auto" and (log is not None or scale == "none"):
         return chosen
     samples = _samples(table, chosen)
+    standardized = _standardized(samples)
+    one_scale = standardized or _on_one_scale(table, chosen, samples)
     if log is None:
         measures = (name for name in amounts if chosen.role(table.column(name)) is Role.MEASURE)
         skewed = tuple(name for name in measures if tails.is_skewed(samples[name]))
         # Where a few pixels of an image are skewed, it is still an image.
-        if _standardized(samples) or (
-            2 * len(skewed) <= len(samples) and _on_one_scale(table, chosen, samples)
-        ):
+        if standardized or (one_scale and 2 * len(skewed) <= len(samples)):
             skewed = ()
         chosen = replace(chosen, log=skewed)
     if scale != "auto":
@@ -48,7 +49,7 @@ def with_scale(
     varying = {name: each for name, each in samples.items() if len(each) and each[0] < each[-1]}
     if len(varying) + len(chosen.columns) - len(samples) < 2:
         return replace(chosen, scale_reason=ScaleReason.ONE_VARIES())
-    if not chosen.log and (_standardized(samples) or _on_one_scale(table, chosen, samples)):
+    if one_scale and not chosen.log:
         return replace(chosen, scale_reason=ScaleReason.ONE_SCALE())
     return replace(chosen, scale="zscore", scale_reason=ScaleReason.DIFFERENT())
 
@@ -91,7 +92,7 @@ def _samples(table: Table, chosen: Preparation) -> dict[str, Floats]:
         activity.checkpoint()
         if not (column.name in places or is_categorical(column, chosen)):
             values = encoder_for(table, chosen, column).read(table, column.name)
-            samples[column.name] = sorted_numbers(values[rows]).clip(-1e140, 1e140)
+            samples[column.name] = sorted_numbers(values[rows]).clip(-LARGEST, LARGEST)
     return samples
 
 

@@ -269,7 +269,7 @@ def near_duplicates(prepared: Prepared) -> dict[str, str]:
         return {}
     twins: dict[str, str] = {}
     if len(names := list(space.numbers)[:_COMPARED_COLUMNS]) > 1:
-        columns = [space.numbers[n].encode([prepared.original(n)[rows]])[0] for n in names]
+        columns = [space.numbers[n].encode([prepared.original(n, rows)])[0] for n in names]
         with np.errstate(all="ignore"):
             close = np.tril(np.abs(np.corrcoef(columns)) >= _NEARLY_THE_SAME, -1)
         twins = {names[at]: names[close[at].argmax()] for at in np.flatnonzero(close.any(axis=1))}

@@ -176,6 +176,11 @@ class CategoryEncoder(Encoder):
         shares = np.array([1 - np.sum(coordinates, axis=0), *coordinates])
         return [shares.argmax(axis=0) + (0.0 if self.is_flag else OTHER)]
 
+    @staticmethod
+    def commonest(values: Floats) -> float:
+        """Of values with no gaps. The rare levels count as one."""
+        return float(np.bincount(values.astype(int) - int(OTHER)).argmax() + OTHER)
+
     def text(self, value: float) -> str:
         return (self.levels[int(value)] or tr("(empty)")) if value >= 0 else tr("(other)")
 

@@ -47,10 +47,10 @@ def encoders_for(table: Table, preparation: Preparation) -> tuple[Encoder, ...]:
     encoders: dict[object, Encoder] = {}
     for name in preparation.columns:
         activity.checkpoint()
-        if pair := places.get(name):
-            encoders.setdefault(pair, _place_encoder(table, preparation, pair, name == pair[0]))
-        else:
+        if (pair := places.get(name)) is None:
             encoders[name] = encoder_for(table, preparation, table.column(name), known)
+        elif pair not in encoders:
+            encoders[pair] = _place_encoder(table, preparation, pair, name == pair[0])
     width = sum(len(encoder.coordinates) for encoder in encoders.values())
     if table.n_rows * width > MAX_CELLS:
         raise TooLarge(
@@ -169,8 +169,7 @@ def _fitted(encoder: Encoder, preparation: Preparation, values: Floats) -> Encod
     if preparation.missing == "median":
         present = values[~np.isnan(values)]
         if isinstance(encoder, CategoryEncoder):
-            commonest = np.bincount(present.astype(int) + 1).argmax() - 1
-            return replace(encoder, fill=float(commonest))
+            return replace(encoder, fill=encoder.commonest(present))
         encoder = replace(encoder, fill=float(np.median(present, overwrite_input=True)))
     if isinstance(encoder, NumberEncoder) and name in preparation.log:
         shift = tails.log_shift(_sample(values)) if np.fmin.reduce(values) <= 0 else None

@@ -45,12 +45,8 @@ def other_mark(decimal: str) -> str:
     return "," if decimal == "." else "."
 
 
-def is_missing(texts: pl.Expr) -> pl.Expr:
-    return texts.fill_null("").str.contains(_ANY_GAP)
-
-
 def missing_mask(texts: pl.Series) -> Mask:
-    return texts.to_frame("text").select(is_missing(_TEXT)).to_series().to_numpy()
+    return texts.fill_null("").str.contains(_ANY_GAP).to_numpy()
 
 
 def could_be_number(text: str) -> bool:

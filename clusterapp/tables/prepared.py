@@ -77,13 +77,14 @@ class Prepared:
             values = encoder.filled(encoder.read(self.table, name))
         return values[self.rows] if len(self.rows) < len(values) else values
 
-    def original(self, name: str) -> Floats:
-        """`observed`, with the estimates that were clustered."""
-        values = self.observed(name)
+    def original(self, name: str, points: Indices | slice = slice(None)) -> Floats:
+        """`observed` at these points, with the estimates that were clustered."""
+        values = self.observed(name)[points]
         if self.filled is None or name not in self.space.encoder_of:
             return values
         gaps, values = np.isnan(values), values.copy()
-        values[gaps] = self.space.inverse(self.points[gaps])[:, self.space.columns.index(name)]
+        estimates = self.space.inverse(self.points[points][gaps])
+        values[gaps] = estimates[:, self.space.columns.index(name)]
         return values
 
     def levels(self, name: str) -> tuple[Labels, tuple[str, ...]]:

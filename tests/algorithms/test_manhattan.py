@@ -13,9 +13,8 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import silhouette_samples, silhouette_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from clusterapp import algorithms
+from clusterapp import algorithms, anomalies
 from clusterapp.analysis import suggest as suggesting
-from clusterapp.analysis.anomalies import anomalies
 from clusterapp.analysis.classification import classify
 from clusterapp.analysis.cluster_count import find_clusters
 from clusterapp.analysis.profiles import center_distances

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import clusterapp
-from clusterapp.analysis.anomalies import anomalies
+from clusterapp import anomalies
 from clusterapp.errors import InputError
 
 

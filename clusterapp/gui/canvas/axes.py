@@ -8,6 +8,7 @@ import numpy as np
 
 from clusterapp.arrays import Floats
 from clusterapp.tables.encoders import Encoder, NumberEncoder, OrdinalEncoder, PlaceEncoder
+from clusterapp.wording import shortened
 
 LN10 = math.log(10)
 _LONGEST_WORD = 18
@@ -68,7 +69,11 @@ class Axis:
         """At most `room` labels between two plot coordinates. None: the usual ones serve."""
         if isinstance(self.encoder, OrdinalEncoder):
             words = enumerate(self.encoder.order, 1)
-            return {float(rank): _short(word) for rank, word in words if low <= rank <= high}
+            return {
+                float(rank): shortened(word, _LONGEST_WORD)
+                for rank, word in words
+                if low <= rank <= high
+            }
         if self._globe is None and (self.log or not self.is_bent):
             return None
         ends = self.values(np.array([low, high])) if self.is_bent else np.array([low, high])
@@ -81,10 +86,6 @@ class Axis:
             if 2 * len(ticks) >= room:
                 break
         return ticks
-
-
-def _short(word: str) -> str:
-    return word if len(word) <= _LONGEST_WORD else f"{word[: _LONGEST_WORD - 1]}…"
 
 
 def _round_values(low: float, high: float, by_decades: bool) -> Iterator[Floats]:

@@ -93,8 +93,8 @@ class Placing:
             values = prepared.observed(name)
             if not len(known := np.flatnonzero(~np.isnan(values))):
                 continue
-            if name in prepared.space.categories:
-                wanted = float(np.bincount(values[known].astype(int) + 1).argmax() - 1)
+            if category := prepared.space.categories.get(name):
+                wanted = category.commonest(values[known])
             else:
                 wanted = np.quantile(values[known], 0.5, method="lower")
             like = prepared.rows[[np.argmax(values == wanted)]]

@@ -16,7 +16,7 @@ from clusterapp.messages import tr, trn
 from clusterapp.palette import UNCLUSTERED
 from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color, cluster_name, original_means
-from clusterapp.wording import number
+from clusterapp.wording import number, shortened
 
 _WIDTH, _HEIGHT = 440, 340
 _TOP, _BOTTOM = 12, 296
@@ -55,9 +55,9 @@ class _Plot:
         for value, label in y_ticks if y_title else ():
             self.marks += [f'<path class="grid" d="M{left:.0f} {self.y(value):.1f}H{right:.0f}"/>']
             self.text(left - 5, self.y(value) + 4, label, 'class="end"')
-        self.text((left + right) / 2, _HEIGHT - 8, _shortened(x_title, 44), 'class="title"')
+        self.text((left + right) / 2, _HEIGHT - 8, shortened(x_title, 44), 'class="title"')
         upright = 'class="title" transform="rotate(-90)"'
-        self.text(-(_TOP + _BOTTOM) / 2, 12, _shortened(y_title, 40), upright)
+        self.text(-(_TOP + _BOTTOM) / 2, 12, shortened(y_title, 40), upright)
 
     def text(self, x: float, y: float, words: str, attributes: str = "") -> None:
         self.marks.append(f'<text x="{x:.1f}" y="{y:.1f}" {attributes}>{escape(words)}</text>')
@@ -83,10 +83,6 @@ class _Plot:
 
 def _widest(labels: Sequence[str]) -> float:
     return _LETTER * max(map(len, labels), default=0)
-
-
-def _shortened(words: str, longest: int) -> str:
-    return words if len(words) <= longest else f"{words[: longest - 1]}…"
 
 
 def _axis(values: Floats, start: float, end: float) -> tuple[Callable, list[tuple[float, str]]]:
@@ -176,7 +172,7 @@ def silhouette_figure(run: Run, summary: Silhouette, clusters: Sequence[int]) ->
     total = sum(map(len, parts.values()))
     gap = 0.12 * total / len(parts)
     bottom = -total - gap * (len(parts) - 1)
-    names = {cluster: _shortened(cluster_name(run, cluster), 14) for cluster in clusters}
+    names = {cluster: shortened(cluster_name(run, cluster), 14) for cluster in clusters}
     reach = np.array([min(summary.values.min(), 0), 1])
     plot = _Plot(reach, np.array([bottom, 0]), tr("silhouette"), names=list(names.values()))
     top = 0.0

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from clusterapp.messages import NO_MESSAGE
@@ -41,8 +42,9 @@ def with_roles(tables: list[Table], current: int, used: Iterable[str]) -> list[T
         meant = {c.name: c for c in tables[current].columns}
     else:
         meant = {c.name: c for c in judged(tables[current]).columns}
-    measures, made = set(used), dict[Column, Column]()
+    measures = set(used)
 
+    @cache  # Tables that share a column must still share it.
     def with_role(column: Column) -> Column:
         like = meant.get(column.name, column)
         if column.added or (like.kind == "text" and like.role is Role.MEASURE):
@@ -52,8 +54,4 @@ def with_roles(tables: list[Table], current: int, used: Iterable[str]) -> list[T
         keys = "role", "role_reason", "order", "unused_reason"
         return column.judged(**{key: getattr(like, key) for key in keys})
 
-    # Tables that share a column must still share it.
-    return [
-        replace(t, columns=tuple(made.setdefault(c, with_role(c)) for c in t.columns))
-        for t in tables
-    ]
+    return [replace(t, columns=tuple(map(with_role, t.columns))) for t in tables]

@@ -49,9 +49,7 @@ class Guess(NamedTuple):
 def with_roles(table: Table) -> Table:
     """The table with each column's missing codes, role and order."""
     codes, rows = find_missing_codes(table), included_sample(table.excluded)
-    columns = [
-        replace(c, missing_codes=codes[c.name]) if codes[c.name] else c for c in table.columns
-    ]
+    columns = [c.judged(missing_codes=codes[c.name]) if codes[c.name] else c for c in table.columns]
     guesses = {}
     for column in columns:
         activity.checkpoint()
