@@ -20,6 +20,7 @@ from clusterapp.analysis import profiles as _profiles
 from clusterapp.analysis import stability as _stability
 from clusterapp.analysis import sweep as _sweep
 from clusterapp.analysis import verdict as _verdict
+from clusterapp.analysis.auto import choose
 from clusterapp.analysis.cluster_count import find_clusters
 from clusterapp.analysis.suggest import suggest
 from clusterapp.arrays import Floats, Labels
@@ -43,16 +44,17 @@ if TYPE_CHECKING:
 
 
 def cluster(points: Any, algorithm: str = "kmeans", **parameters: Any) -> Result:
-    """Run an algorithm. A parameter that is left out is suggested from the data."""
-    found, problem, given = _task(points, algorithm, parameters)
+    """Run an algorithm, or with "auto" the one that suits the points best.
+
+    A parameter that is left out is suggested from the data.
+    """
+    found, problem, given = _task(points, algorithm, parameters, automatic=True)
     return solve(found, problem, suggest(found, problem, given))
 
 
 def steps(points: Any, algorithm: str = "kmeans", **parameters: Any) -> Iterator[Step]:
     """Each decision of a run in turn. The last step holds the result."""
-    found = algorithms.find(algorithm)
-    problem = _problem(points, parameters.pop("distance", None))
-    given = found.parameters.build(parameters)
+    found, problem, given = _task(points, algorithm, parameters, automatic=True, classifying=True)
     return walk(found, problem, suggest(found, problem, given))
 
 
@@ -92,10 +94,11 @@ def adjusted_rand(first: Any, second: Any) -> float:
     return scores.adjusted_rand(_labels(first), _labels(second))
 
 
-def verdict(points: Any, labels: Any) -> _verdict.Verdict:
-    """Whether the clusters are more distinct than those of data without groups."""
-    problem = _problem(points)
-    return _verdict.verdict(problem.points, _labels(labels, len(problem.points)))
+def verdict(points: Any, labels: Any, distance: str | None = None) -> _verdict.Verdict:
+    """Whether the density drops between the clusters by more than chance."""
+    problem = _problem(points, distance)
+    checked = _labels(labels, len(problem.points))
+    return _verdict.verdict(problem.points, checked, problem.distance.norm)
 
 
 def stability(
@@ -274,14 +277,30 @@ def _made_from(points: Floats, result: Result) -> bool:
     return np.allclose(means, result.means, rtol=1e-9, atol=1e-150)
 
 
-def _task(points: Any, name: str, values: dict[str, Any]) -> tuple[Algorithm, Problem, Parameters]:
+def _task(
+    points: Any,
+    name: str,
+    values: dict[str, Any],
+    automatic: bool = False,
+    classifying: bool = False,
+) -> tuple[Algorithm, Problem, Parameters]:
+    distance = values.pop("distance", None)
+    if automatic and name == algorithms.AUTO:
+        if values:
+            raise InputError(
+                tr(
+                    "auto chooses {name} itself. To give it, name an algorithm.",
+                    name=next(iter(values)),
+                )
+            )
+        best = choose(problem := _problem(points, distance)).best
+        return best.algorithm, problem, best.parameters
     algorithm = algorithms.find(name)
-    if algorithm.supervised:
+    if algorithm.supervised and not classifying:
         raise InputError(
             tr("{name} learns from known classes: call clusterapp.classify.", name=name)
         )
-    problem = _problem(points, values.pop("distance", None))
-    return algorithm, problem, algorithm.parameters.build(values)
+    return algorithm, _problem(points, distance), algorithm.parameters.build(values)
 
 
 def _labels(labels: Any, rows: int | None = None) -> Labels:

@@ -18,8 +18,14 @@ CLUSTERING = (
     "pulsar",
     "sequential",
     "dbscan",
+    "hdbscan",
+    "modes",
+    "hierarchical",
+    "mixture",
 )
 CLASSIFYING = ("knn",)
+AUTO = "auto"
+"""Stands for the clustering algorithm that suits the data, wherever one is to be run."""
 
 
 def find(name: str) -> "Algorithm":

@@ -17,6 +17,16 @@ AIVAZYAN = (
 )
 
 
+def k() -> Any:
+    return parameter(
+        label=tr("Clusters"),
+        symbol="k",
+        help=tr("How many clusters to make."),
+        kind="integer",
+        minimum=1,
+    )
+
+
 def order(advanced: bool = False) -> Any:
     return parameter(
         label=tr("Row order"),
@@ -91,3 +101,19 @@ def check_requested(clusters: int | None, limit: int, name: str) -> None:
             limit="max_clusters",
         )
         raise ParameterError(name, message)
+
+
+def check_distinct(clusters: int, distinct: int) -> None:
+    if distinct < clusters:
+        message = trn(
+            "k is {k:,}, but the data have only {n:,} distinct row. Lower k.",
+            "k is {k:,}, but the data have only {n:,} distinct rows. Lower k.",
+            distinct,
+            k=clusters,
+        )
+        raise ParameterError("k", message)
+
+
+def search_seconds(rows: int, columns: int, among: int | None = None) -> float:
+    """For a search around every row, which reads more of the others with each further column."""
+    return 1e-10 * rows * (columns + 8) * min(among or rows, 200 << min(columns, 20))

@@ -1,33 +1,33 @@
 """DBSCAN: clusters are the connected regions in which rows lie densely."""
 
-import math
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from typing import Self
+from functools import partial
 
 import numpy as np
 
 from clusterapp.algorithms import common, keys, narration
-from clusterapp.arrays import Floats, Indices, Labels, Mask
-from clusterapp.distance import Distance, Norm
+from clusterapp.arrays import Floats, Labels, Mask
+from clusterapp.distance import Distance
 from clusterapp.engine.algorithm import Algorithm, Drafts
-from clusterapp.engine.models.base import Misfits, Model, Saved, renumber
+from clusterapp.engine.models.density import Density
 from clusterapp.engine.pace import Pace
 from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, parameter
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome
 from clusterapp.engine.shapes import Circle, Marker, Role, Segment, Shape
 from clusterapp.engine.steps import Step
-from clusterapp.geometry import density
+from clusterapp.engine.suggestions import Audition
+from clusterapp.geometry.bvh import bvh_of
+from clusterapp.geometry.density import dbscan
 from clusterapp.geometry.distance import distances_to
-from clusterapp.geometry.neighbours import Sites
-from clusterapp.geometry.tree import Tree, sorted_tree
+from clusterapp.geometry.reachability import core_distances
+from clusterapp.geometry.sampling import sample_rows
 from clusterapp.messages import Reason, templates, tr, trn
 from clusterapp.wording import significant
 
 _TEST, _LINK, _BORDER = range(3)
-_SAMPLE_CELLS = 20_000
-_RUNGS, _RUNG_RATIO = 30, 1.2
+_CURVE_ROWS = 1_000
+_RUNGS = 14
 
 
 class DbscanStop(Reason):
@@ -59,85 +59,12 @@ class DbscanParameters(Parameters):
     max_clusters: int = common.max_clusters()
 
 
-@dataclass(frozen=True, eq=False)
-class Density(Model):
-    """The core rows. A point joins the nearest one within the radius."""
-
-    kind = "density"
-    holds_rows = True
-
-    cores: Floats
-    clusters: Labels
-    radius: float
-    distance: Distance = Distance.EUCLIDEAN
-
-    @cached_property
-    def tree(self) -> Tree:
-        return sorted_tree(self.cores)
-
-    def nearest(self, points: Floats, beyond: bool = False) -> tuple[Labels, Floats]:
-        if not len(self.cores):
-            return np.full(len(points), -1, np.int32), np.full(len(points), np.nan)
-        rows, chords = density.nearest_rows(
-            self.tree, points, self.radius, beyond, self.distance.norm
-        )
-        return rows, self.distance.length(chords)
-
-    def assign(self, points: Floats) -> Labels:
-        return np.append(self.clusters, np.int32(-1))[self.nearest(points)[0]]
-
-    def misfits(self, points: Floats) -> Misfits:
-        """The distance to the nearest core, in radii."""
-        cores, distances = self.nearest(points, beyond=True)
-        with np.errstate(over="ignore"):
-            scores = distances / max(self.distance.length(self.radius), 1e-300)
-        return Misfits(scores, np.append(self.clusters, np.int32(-1))[cores], cores)
-
-    @property
-    def points(self) -> Floats:
-        return self.cores
-
-    def keeping(self, kept: Mask) -> Self:
-        return replace(self, clusters=renumber(self.clusters, kept))
-
-    def arrays(self, beside_table: bool) -> dict[str, np.ndarray]:
-        return {"cores": self.cores, "clusters": self.clusters, "radius": np.array(self.radius)}
-
-    @classmethod
-    def from_arrays(cls, saved: Saved) -> Self:
-        clusters = saved.labels("clusters")
-        cores = saved.floats("cores", len(clusters), saved.width)
-        return cls(cores, clusters, abs(float(saved.floats("radius"))), saved.distance)
-
-
-def _cluster(
-    points: Floats, tree: Tree, radius: float, least: int, norm: Norm
-) -> tuple[Labels, Mask]:
-    """Each row's cluster, numbered by first row, and whether it is a core."""
-    core = density.core_rows(tree, radius, least, norm)
-    labels = np.full(len(points), -1, np.int32)
-    if core.any():
-        cores = tree if core.all() else sorted_tree(points[core])
-        labels[core] = roots = density.components(cores, radius, norm)
-        nearest, _ = density.nearest_rows(cores, points[~core], radius, beyond=False, norm=norm)
-        labels[~core] = np.append(roots, np.int32(-1))[nearest]
-        first_rows = np.full(len(roots) + 1, len(points))
-        first_rows[labels[::-1]] = np.arange(len(points))[::-1]
-        found = np.flatnonzero(first_rows[:-1] < len(points))
-        numbers = np.full(len(roots) + 1, -1, np.int32)
-        numbers[found[first_rows[found].argsort()]] = np.arange(len(found))
-        labels = numbers[labels]
-    return labels, core
-
-
 def run(problem: Problem, parameters: DbscanParameters, pace: Pace) -> Drafts:
     points, radius, distance = problem.points, parameters.radius, problem.distance
-    labels, core = _cluster(
-        points, sorted_tree(points), radius, parameters.min_points, distance.norm
-    )
+    labels, core = dbscan(bvh_of(points), radius, parameters.min_points, distance.norm)
     clusters = int(labels.max()) + 1
     common.check_limit(clusters, parameters.max_clusters, "radius")
-    model = Density(points[core], labels[core], radius, distance)
+    model = Density(points.compress(core, axis=0), labels[core], radius, distance)
     if pace.stepping:
         steps = _StepBuilder(problem, parameters, model, labels, core)
         for part in pace.slices(len(points)):
@@ -174,6 +101,7 @@ class _StepBuilder:
             line=line,
             labels=labels,
             n_clusters=int(labels.max()) + 1,
+            firmness=None if line == _TEST else self.core,
             shapes=shapes,
             facts={names[name]: value for name, value in facts.items()},
         )
@@ -236,44 +164,32 @@ class _StepBuilder:
         return self._step(_BORDER, caption, shown, link, Marker(point), row=number, cluster=cluster)
 
 
-def _suggest(problem: Problem, given: DbscanParameters) -> DbscanParameters:
+def _thresholds(problem: Problem, parameters: DbscanParameters) -> Floats:
+    """The distance from each of some rows to its m-th nearest: the ε that makes it a core."""
     points, distance = problem.points, problem.distance
-    rows, columns = points.shape
+    bvh, some = bvh_of(points), bvh_of(points[sample_rows(len(points), _CURVE_ROWS)])
+    need = min(parameters.min_points, len(points))
+    cores = core_distances(some, bvh, bvh.placed(np.ones(len(points))), need, distance.norm)
+    return distance.length(np.sqrt(np.sort(some.by_row(cores))))
+
+
+def _suggest(audition: Audition, given: DbscanParameters) -> DbscanParameters:
+    sample, rows = audition.sample, audition.rows
+    size, columns = sample.points.shape
     least = given.min_points or max(1, min(max(2 * columns, rows.bit_length() - 2), 20, rows // 3))
+    given = replace(given, min_points=least)
     if given.radius is not None:
-        return replace(given, min_points=least)
-    size = min(rows, max(_SAMPLE_CELLS // columns, 1000))
-    sample = points[np.sort(np.random.default_rng(0).choice(rows, size, replace=False))]
-    radius = distance.length(_steady_radius(sample, min(least, size), distance.norm))
-    # Among more rows, as many lie within a smaller ball. Half of that is left as a margin.
-    radius *= (size / rows) ** (0.5 / (2 if distance.sphere else columns))
-    return replace(given, min_points=least, radius=significant(radius, 3))
-
-
-def _steady_radius(sample: Floats, least: int, norm: Norm) -> float:
-    """A radius amid the widest range of them that all give the same number of real clusters."""
-    found = Sites(sample, norm).search(sample[:: 1 + len(sample) // 500], least)
-    reaches = np.sqrt(found.squared[found.starts[1:] - 1])
+        return given
+    trying = replace(given, min_points=min(least, size))
+    reaches = _thresholds(sample, trying)
     if not reaches.any():  # Every row is repeated, so any radius under the gaps serves.
-        return 0.0
-    radii = np.quantile(reaches[reaches > 0], 0.2) * _RUNG_RATIO ** np.arange(_RUNGS)
-    tree, runs = sorted_tree(sample), list[tuple[int, list[float], list[float]]]()
-    for radius in radii.tolist():
-        sizes: Indices = np.bincount(_cluster(sample, tree, radius, least, norm)[0] + 1)[1:]
-        real = sizes[sizes >= min(max(least, 0.01 * len(sample)), sizes.max(initial=0))]
-        if not runs or runs[-1][0] != len(real):
-            runs.append((len(real), [], []))
-        runs[-1][1].append(radius)
-        runs[-1][2].append(real.sum() / len(sample))
-        if len(real) == 1 and real[0] > 0.9 * len(sample):
-            break
-    several = [each for each in runs if each[0] > 1]
-    if not several:
-        return float(np.median(reaches[reaches > 0]))
-    # Groups that are unevenly far apart stay merged for longer than they stay apart.
-    plain = [each for each in several if sum(share > 0.9 for share in each[2]) > 1]
-    _, radii_of_best, _ = plain[0] if plain else max(several, key=lambda each: math.fsum(each[2]))
-    return radii_of_best[2 * len(radii_of_best) // 3]
+        return replace(given, radius=0.0)
+    low, high = np.quantile(reaches[reaches > 0], (0.15, 0.97))
+    radii = dict.fromkeys(significant(each, 3) for each in np.geomspace(low, 2.5 * high, _RUNGS))
+    radius = audition.best(replace(trying, radius=each) for each in radii).radius
+    # Among more rows, as many lie within a smaller ball. Half of that is left as a margin.
+    radius *= (size / rows) ** (0.5 / (2 if sample.distance.sphere else columns))
+    return replace(given, radius=significant(radius, 3))
 
 
 ALGORITHM = Algorithm(
@@ -296,5 +212,7 @@ ALGORITHM = Algorithm(
     main_parameter="radius",
     model=Density,
     suggest=_suggest,
+    thresholds=_thresholds,
+    seconds=common.search_seconds,
     distances=tuple(Distance),
 )

@@ -12,9 +12,8 @@ from clusterapp.engine.pace import Pace
 from clusterapp.engine.parameters import Parameters, parameter
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome
-from clusterapp.errors import ParameterError
 from clusterapp.geometry.leaders import distinct_rows
-from clusterapp.messages import Reason, template, templates, tr, trn
+from clusterapp.messages import Reason, template, templates, tr
 
 _FRITZKE = "Fritzke, Breathing k-Means (arXiv:2006.15666)"  # untranslated
 
@@ -35,13 +34,7 @@ class KmeansStop(Reason):
 
 @dataclass(frozen=True, kw_only=True)
 class KMeansParameters(Parameters):
-    k: int = parameter(
-        label=tr("Clusters"),
-        symbol="k",
-        help=tr("How many clusters to make."),
-        kind="integer",
-        minimum=1,
-    )
+    k: int = common.k()
     start: str = parameter(
         label=tr("Start"),
         help=tr(
@@ -79,15 +72,7 @@ def run(problem: Problem, parameters: KMeansParameters, pace: Pace) -> Drafts:
     start = starts.choose_start(
         points, "kmeans++" if searching else parameters.start, k, parameters
     )
-    distinct = len(start.rows) or len(distinct_rows(points, k))
-    if distinct < k:
-        message = trn(
-            "k is {k:,}, but the data have only {n:,} distinct row. Lower k.",
-            "k is {k:,}, but the data have only {n:,} distinct rows. Lower k.",
-            distinct,
-            k=k,
-        )
-        raise ParameterError("k", message)
+    common.check_distinct(k, len(start.rows) or len(distinct_rows(points, k)))
     yield partial(start.step, problem)
 
     lloyd = Lloyd(problem, start.centers, parameters.max_iter)
@@ -131,4 +116,5 @@ ALGORITHM = Algorithm(
     run=run,
     main_parameter="k",
     model=NearestCenter,
+    seconds=lambda rows, columns: 0.0,  # The segments of last resort, at any size.
 )

@@ -6,15 +6,14 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from clusterapp.activity import report
-from clusterapp.analysis.recipes import between, completions, tidy
-from clusterapp.analysis.suggest import best_size
-from clusterapp.analysis.survey import Survey
+from clusterapp.analysis.recipes import between, tidy
+from clusterapp.analysis.suggest import Suggester, best_size
 from clusterapp.analysis.trials import Trials, capped
 from clusterapp.engine.algorithm import Algorithm
 from clusterapp.engine.parameters import Parameters, Spec
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Result
-from clusterapp.engine.runner import solve
+from clusterapp.engine.runner import solve_after
 from clusterapp.errors import InputError
 from clusterapp.messages import tr, trn
 
@@ -57,13 +56,14 @@ def find_clusters(algorithm: Algorithm, problem: Problem, given: Parameters, k: 
             clusters=trn("{n:,} cluster", "{n:,} clusters", k),
         )
         return CountSearch(None, None, message)
-    spec, survey = given.specs()[name], Survey(problem.points, problem.distance)
+    spec = given.specs()[name]
     given = replace(given, **{name: None}) if spec.suggested else given
-    trials = Trials(algorithm, problem, given, survey, survey.rows, k)
+    trials = Suggester(problem).trials(algorithm, given, k)
     budget = min(max(_RUN_CELLS // problem.points.size, _RUNS[0]), _RUNS[1])
     counts: Counts = {}
+    result: Result | None = None
     symbol = spec.symbol or name
-    if spec.kind == "integer":
+    if spec.is_count:
         values = _counts_around(spec, k)
     else:
         values = _candidate_values(spec, k, counts, _likely_values(trials, k))
@@ -72,9 +72,9 @@ def find_clusters(algorithm: Algorithm, problem: Problem, given: Parameters, k: 
             len(counts) / budget, tr("Trying {symbol} = {value}", symbol=symbol, value=str(value))
         )
         counts[value] = math.nan
-        for parameters in completions(algorithm, survey, given, value, k):
+        for parameters in trials.offers(value):
             try:
-                result = solve(algorithm, problem, capped(parameters, trials.most))
+                result = solve_after(algorithm, problem, capped(parameters, trials.most), result)
             except InputError:
                 counts[value] = math.inf
                 continue

@@ -1,4 +1,4 @@
-"""What the analyses share: the rows and moments of each cluster, and repeatable samples."""
+"""What the analyses share: the rows and moments of each cluster, and distances."""
 
 from dataclasses import dataclass
 
@@ -91,20 +91,13 @@ def rows_by_cluster(labels: Labels) -> Indices:
 
 
 def without_tiny_clusters(labels: Labels) -> Labels:
-    """`labels` with tiny clusters, which are outliers and no groups, counted as left out."""
+    """A sample's labels, with tiny clusters left out: they are outliers, and no groups."""
     sizes = cluster_sizes(labels)
     if not sizes.any():
         return labels
     ascending = np.sort(sizes)
     typical = ascending[np.searchsorted(np.cumsum(ascending), sizes.sum() / 2)]
-    return renumber(labels, sizes >= max(2 if len(labels) <= 40 else 3, 0.02 * typical))
-
-
-def sample_rows(total: int, size: int, seed: int = 0) -> Indices:
-    """At most `size` of `range(total)`, ascending, and the same on every call."""
-    if total <= size:
-        return np.arange(total)
-    return np.sort(np.random.default_rng(seed).choice(total, size, replace=False, shuffle=False))
+    return renumber(labels, sizes >= max(2 if len(labels) <= 40 else 3, min(0.02 * typical, 30)))
 
 
 def square_distances(points: Floats, others: Floats, norm: Norm = L2) -> Floats:

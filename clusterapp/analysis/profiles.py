@@ -8,19 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clusterapp.analysis.groups import (
-    Moments,
-    cluster_sizes,
-    moments,
-    sample_rows,
-    square_distances,
-)
+from clusterapp.analysis.groups import Moments, cluster_sizes, moments, square_distances
 from clusterapp.analysis.makeup import Shares
 from clusterapp.analysis.scores import quick_silhouette
 from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.distance import Distance
 from clusterapp.geometry.distance import as_centers
 from clusterapp.geometry.pool import chunk_size, map_chunks
+from clusterapp.geometry.sampling import sample_rows
 from clusterapp.messages import tr
 
 if TYPE_CHECKING:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from clusterapp.analysis.survey import Survey
 from clusterapp.engine.algorithm import Algorithm
 from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, Spec
-from clusterapp.engine.problem import Problem
 from clusterapp.engine.suggestions import GroupMeasures
 from clusterapp.errors import ParameterError
 from clusterapp.wording import significant
@@ -24,9 +23,6 @@ def completions(
     They are chosen for `count` groups: by default the main parameter, where that is a count.
     """
     main, specs = algorithm.main_parameter, given.specs()
-    if algorithm.suggest is not None:
-        problem = Problem(survey.points, distance=survey.distance)
-        return [algorithm.suggest(problem, replace(given, **{main: value}))]
     measures = survey.measures(count or (int(value) if specs[main].kind == "integer" else None))
     measures = replace(measures, room=most_clusters(given, survey))
     known = {name: v for name, v in given.as_dict().items() if v is not None} | {main: value}

@@ -14,7 +14,6 @@ from clusterapp.analysis.groups import (
     cluster_sizes,
     moments,
     rows_by_cluster,
-    sample_rows,
     square_distances,
 )
 from clusterapp.arrays import Floats, Indices, Labels
@@ -23,6 +22,7 @@ from clusterapp.engine.problem import as_points
 from clusterapp.engine.result import renumber
 from clusterapp.errors import InputError
 from clusterapp.geometry.pool import chunk_size, map_chunks
+from clusterapp.geometry.sampling import sample_rows
 from clusterapp.geometry.silhouette import mean_distances
 from clusterapp.messages import tr, trn
 

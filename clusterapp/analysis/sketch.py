@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from clusterapp.activity import checkpoint
 from clusterapp.analysis.groups import cluster_sizes, moments
 from clusterapp.arrays import Floats, Labels
+from clusterapp.geometry.linkage import cut, linkage_of
+from clusterapp.geometry.nearest import nearest_labels
+from clusterapp.geometry.ward import ward_joins
 
 
 def relative_distances(points: Floats, centers: Floats) -> Floats:
@@ -15,14 +17,14 @@ def relative_distances(points: Floats, centers: Floats) -> Floats:
 
 
 def polish(points: Floats, centers: Floats, rounds: int) -> Labels:
-    """The groups after some rounds of Lloyd's iteration, on centred points."""
-    labels = relative_distances(points, centers).argmin(axis=1).astype(np.int32)
+    """The groups after some rounds of Lloyd's iteration."""
+    labels = nearest_labels(points, centers)
     for _ in range(rounds):
         shape = moments(points, labels)
-        moved = relative_distances(points, shape.means[shape.sizes > 0]).argmin(axis=1)
+        moved = nearest_labels(points, shape.means[shape.sizes > 0])
         if np.array_equal(moved, labels):
             break
-        labels = moved.astype(np.int32)
+        labels = moved
     return labels
 
 
@@ -33,16 +35,20 @@ class Sketch:
         self._points = points - np.median(points, axis=0)
         labels = polish(self._points, _kmeans_plus_plus(self._points, cells), rounds=1)
         shape = moments(self._points, labels)
-        held = shape.sizes > 0
-        self._levels = _ward_levels(shape.means[held], shape.sizes[held].astype(np.float64))
-
-    @property
-    def most(self) -> int:
+        self._means, self._sizes = (
+            shape.means[shape.sizes > 0],
+            shape.sizes[shape.sizes > 0].astype(np.float64),
+        )
+        self.most = len(self._sizes)
         """The largest number of groups on offer."""
-        return len(self._levels)
+        each, joins = np.arange(self.most), ward_joins(self._means, self._sizes)
+        self.linkage = linkage_of(each, each, np.zeros(self.most), *joins, stable=True)
 
-    def labels(self, groups: int, rounds: int = 2) -> Labels:
-        labels = polish(self._points, self._levels[-min(groups, self.most)], rounds)
+    def labels(self, groups: int, rounds: int = 3) -> Labels:
+        of_cell = cut(self.linkage, max(self.most - groups, 0))
+        sums = np.zeros((of_cell.max() + 1, self._means.shape[1]))
+        np.add.at(sums, of_cell, self._means * self._sizes[:, None])
+        labels = polish(self._points, sums / np.bincount(of_cell, self._sizes)[:, None], rounds)
         return (np.cumsum(cluster_sizes(labels) > 0) - 1).astype(np.int32)[labels]
 
 
@@ -58,27 +64,3 @@ def _kmeans_plus_plus(points: Floats, wanted: int) -> Floats:
             break
         seeds.append(int(running.searchsorted(draw * running[-1])))
     return points[seeds]
-
-
-def _ward_levels(means: Floats, weights: Floats) -> list[Floats]:
-    """The means left after each join of the two groups whose union adds least to J."""
-    alive = np.ones(len(means), bool)
-
-    def costs_of(group: int) -> Floats:
-        gaps = means - means[group]
-        costs = np.einsum("ij,ij->i", gaps, gaps) / (1 / weights + 1 / weights[group])
-        costs[~alive] = costs[group] = np.inf
-        return costs
-
-    costs = np.array([costs_of(group) for group in range(len(means))])
-    levels = [means[alive]]
-    for _ in range(len(means) - 1):
-        checkpoint()
-        kept, gone = divmod(int(costs.argmin()), len(means))
-        weights[kept] += weights[gone]
-        means[kept] += (means[gone] - means[kept]) * (weights[gone] / weights[kept])
-        alive[gone] = False
-        costs[gone] = costs[:, gone] = np.inf
-        costs[kept] = costs[:, kept] = costs_of(kept)
-        levels.append(means[alive])
-    return levels

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from clusterapp.activity import report
-from clusterapp.analysis.groups import cluster_sizes, sample_rows
+from clusterapp.analysis.groups import cluster_sizes
 from clusterapp.analysis.scores import overlaps
 from clusterapp.analysis.trials import solve_on_rows
 from clusterapp.arrays import Floats, Labels
@@ -13,6 +13,7 @@ from clusterapp.engine.algorithm import Algorithm
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Result
 from clusterapp.errors import InputError
+from clusterapp.geometry.sampling import sample_rows
 from clusterapp.messages import tr, trn
 
 STABLE, DOUBTFUL = 0.75, 0.5

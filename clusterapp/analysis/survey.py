@@ -1,21 +1,18 @@
 """A first look at the data, whatever the algorithm: how many groups, how wide, how far apart."""
 
-from collections import Counter
-from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
-from clusterapp.activity import checkpoint
+from clusterapp.analysis.counts import ranked_counts
 from clusterapp.analysis.groups import (
     cluster_count,
     cluster_sizes,
     moments,
-    sample_rows,
     square_distances,
     without_tiny_clusters,
 )
-from clusterapp.analysis.merit import LOPSIDED, Merit, merit, narrowed, stand_apart
+from clusterapp.analysis.judge import Judge
 from clusterapp.analysis.sketch import Sketch, relative_distances
 from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.distance import L2, Distance
@@ -23,27 +20,21 @@ from clusterapp.engine.suggestions import GroupMeasures
 from clusterapp.geometry.distance import as_centers
 from clusterapp.geometry.pool import chunk_size, map_chunks
 
-_SAMPLE_CELLS = 200_000
-_SAMPLE_ROWS = (300, 2_000)
 _CELLS = 200
-_COUNTS = (*range(2, 13), 14, 17, 20, 24, 29, 35, 42, 50, 60, 72, 86, 104, 125)
-_MOST_STRAYS = 20
-_MANY_FLAGS, _BLUR = 4, 0.27
+_USUAL_COUNTS = (*range(2, 11), 12, 15, 20, 30)
+_MOST_STRAYS, _MOST_OUTERMOST = 20, 1_000
 _SCAN_WORK = 2e8
 
 
 class Survey:
-    """Sketches a sample at many counts of groups, and picks the count that suits it.
+    """Sketches the judge's sample at many counts of compact groups, and ranks the counts.
 
     The groups are found by Euclidean distance, and then measured by `distance`.
     """
 
-    def __init__(self, points: Floats, distance: Distance) -> None:
-        self.points, self.distance = points, distance
-        fitting = _SAMPLE_CELLS // points.shape[1]
-        self._use_sample(
-            sample_rows(len(points), min(max(fitting, _SAMPLE_ROWS[0]), _SAMPLE_ROWS[1]))
-        )
+    def __init__(self, points: Floats, distance: Distance, judge: Judge) -> None:
+        self.points, self.distance, self.judge = points, distance, judge
+        self._use_sample(judge.rows)
         if len(self.rows) < len(points):
             # An extreme outlier gets its own centre in the full run, so the sample needs it.
             rows, squared = self.outermost
@@ -55,47 +46,21 @@ class Survey:
 
     def _use_sample(self, rows: Indices) -> None:
         self.rows, self.sample = rows, self.points[rows]
-        self.distinct = len({row.tobytes() for row in self.sample + 0.0})
-        self._narrow = narrowed(_blurred(self.sample))
-        self._sketch = Sketch(self._narrow, _CELLS)
+        self.distinct = self.judge.distinct + len(rows) - len(self.judge.rows)
+        self._sketch = Sketch(self.sample, _CELLS)
         self._labels: dict[int, Labels] = {}
         self._measures: dict[int, GroupMeasures] = {}
-        self._choose_count()
-
-    def _choose_count(self) -> None:
-        most = min(self._sketch.most, _COUNTS[-1], max(2, len(self.rows) // 2))
-        merits: dict[int, Merit] = {}
+        judged, most = (
+            np.searchsorted(rows, self.judge.rows),
+            min(self._sketch.most, self.judge.most),
+        )
 
         def score(count: int) -> float:
-            if count not in merits:
-                checkpoint()
-                merits[count] = merit(self._narrow, self.labels(count))
-            return merits[count].score(count, self.distinct)
+            return self.judge(self.labels(count)[judged]).score
 
-        @cache
-        def well_separated(count: int) -> bool:
-            found = merits[count]
-            return (
-                2 <= found.groups <= max(12, self.distinct // 4)
-                and found.silhouette > 0.3
-                and found.left_out < 0.05
-                and stand_apart(self._narrow, without_tiny_clusters(self.labels(count)))
-            )
-
-        counts = [count for count in _COUNTS if count < most] + [most]
-        # Above 12 only some counts are tried, so also search around the best of those.
-        for start in {max(counts, key=score), max(counts[10:] or counts, key=score)}:
-            _hill_climb(score, start, most)
-        self.ranking = sorted(merits, key=score, reverse=True)
-        # The silhouette favours a coarse split where groups are unevenly far apart.
-        finest = sorted(self.ranking, key=lambda count: -merits[count].groups)
-        enough = merits[self.ranking[0]].groups
-        apart = next((c for c in finest if merits[c].groups >= enough and well_separated(c)), None)
-        if apart is None and enough > 2:
-            lopsided = (c for c in finest if merits[c].largest > LOPSIDED)
-            apart = next((c for c in lopsided if well_separated(c)), None)
-        self.clear = apart is not None
-        self.count = apart or self.ranking[0]
+        self.scores = ranked_counts(score, self._sketch.linkage, _USUAL_COUNTS, most)
+        """Of the counts that were tried, from the best down."""
+        self.count = next(iter(self.scores))
 
     def labels(self, count: int) -> Labels:
         """The sample in `count` groups, or in as many as the sketch has."""
@@ -132,34 +97,10 @@ class Survey:
             return nearest + np.einsum("ij,ij->i", centred, centred)
 
         squared = np.concatenate(map_chunks(block, len(scanned), chunk_size(4 * cost)))
-        few = min(len(self.rows) // 2, len(scanned) - 1)
+        few = min(len(self.rows) // 2, _MOST_OUTERMOST, len(scanned) - 1)
         rows = np.argpartition(-squared, few)[:few]
         rows = rows[np.lexsort((rows, -squared[rows]))]
         return rows * step, squared[rows]
-
-
-def _blurred(sample: Floats) -> Floats:
-    """Among many flags, the few rows that differ in just one would look like a perfect group."""
-    low, high = sample.min(axis=0), sample.max(axis=0)
-    flags = ((sample == low) | (sample == high)).mean(axis=0) > 0.8
-    if np.count_nonzero(flags & (high > low)) < _MANY_FLAGS:
-        return sample
-    patterns = np.array(list(Counter(row.tobytes() for row in sample[:, flags] + 0.0).values()))
-    if 50 * patterns.min() > len(sample):
-        return sample
-    return sample + _BLUR * (high - low) * flags * np.random.default_rng(0).normal(
-        size=sample.shape
-    )
-
-
-def _hill_climb(score: Callable[[int], float], count: int, most: int) -> None:
-    """Score the counts around `count`, in shrinking strides, up to a local best."""
-    stride = max(1, count // 10)
-    while stride:
-        around = [c for c in (count, count - stride, count + stride) if min(2, most) <= c <= most]
-        if (best := max(around, key=score)) == count:
-            stride //= 2
-        count = best
 
 
 def _without_tiny(labels: Labels) -> Labels:

@@ -2,22 +2,21 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
 from clusterapp.activity import report
-from clusterapp.analysis.groups import cluster_sizes, without_tiny_clusters
-from clusterapp.analysis.merit import LOPSIDED, Merit
+from clusterapp.analysis.judge import Judge
 from clusterapp.analysis.recipes import tidy
 from clusterapp.analysis.scores import silhouette_summary
-from clusterapp.analysis.suggest import suggest
-from clusterapp.analysis.survey import Survey
+from clusterapp.analysis.suggest import Suggester
 from clusterapp.engine.algorithm import Algorithm
 from clusterapp.engine.parameters import DISTANCE, ROWS, Parameters, Spec
 from clusterapp.engine.problem import Problem
-from clusterapp.engine.runner import solve
+from clusterapp.engine.result import Result
+from clusterapp.engine.runner import solve_after
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.messages import tr, trn
 from clusterapp.wording import significant
@@ -41,7 +40,10 @@ class SweepRow:
     sampled: bool = False
     """The silhouette is an estimate from a sample."""
     score: float | None = None
-    """The silhouette less penalties for left-out rows, tiny clusters and one giant cluster."""
+    """The judge's: above 1 for real groups. None with fewer than two clusters of any size."""
+    bic: float | None = None
+    suggested: bool = False
+    """It is the run that suggested values give."""
     error: str = ""
 
 
@@ -54,7 +56,8 @@ class Sweep:
     def best(self) -> SweepRow | None:
         """The row to recommend, if any has two real clusters."""
         scored = (row for row in self.rows if row.score is not None)
-        return max(scored, key=lambda row: row.score or 0.0, default=None)
+        # The suggestion is the judge's choice on its sample, and gives way only to real groups.
+        return max(scored, key=lambda r: ((r.score or 0) > 1, r.suggested, r.score), default=None)
 
 
 def sweepable(algorithm: Algorithm) -> list[str]:
@@ -78,6 +81,7 @@ def sweep(
     name: str,
     values: Sequence[float] | None = None,
     watch: Callable[[SweepRow], None] | None = None,
+    suggester: Suggester | None = None,
 ) -> Sweep:
     """Run on all rows at each of `values`, and hand each row to `watch` as it is made.
 
@@ -86,9 +90,9 @@ def sweep(
     """
     algorithm.check_distance(problem.distance)
     spec = _spec(algorithm, name)
-    survey = cache(lambda: Survey(problem.points, problem.distance))
+    suggester = suggester or Suggester(problem)
     if values is None:
-        values = default_values(algorithm, problem, given, name)
+        values = default_values(algorithm, suggester, given, name)
     if not 0 < len(values) <= MOST_VALUES:
         raise ParameterError(
             name,
@@ -98,16 +102,25 @@ def sweep(
                 MOST_VALUES,
             ),
         )
+    suggested = None
     if name != algorithm.main_parameter:
-        given = suggest(algorithm, problem, given)
-    rows = []
+        given = suggester.suggest(algorithm, given)[0]
+    else:
+        with suppress(InputError):
+            suggested = suggester.suggest(algorithm, replace(given, **{name: None}))[0]
+    rows, result = [], None
     for done, value in enumerate(np.asarray(values).tolist()):
         report(done / len(values), f"{spec.symbol or name} = {value}")
         try:
-            parameters = replace(given, **{name: value})
-            if parameters.missing:
-                parameters = suggest(algorithm, problem, parameters, survey())
-            rows.append(_row(algorithm, problem, parameters, getattr(parameters, name)))
+            if suggested is not None and algorithm.suggest is not None:
+                parameters = replace(suggested, **{name: value})  # So that one tree serves for all.
+            elif suggested is not None and value == getattr(suggested, name):
+                parameters = suggested
+            else:
+                parameters = suggester.suggest(algorithm, replace(given, **{name: value}))[0]
+            result = solve_after(algorithm, problem, parameters, result)
+            row = _row(problem, result, suggester.judge, getattr(parameters, name))
+            rows.append(replace(row, suggested=parameters == suggested))
         except InputError as error:
             rows.append(SweepRow(value, error=str(error)))
         if watch is not None:
@@ -115,38 +128,33 @@ def sweep(
     return Sweep(name, tuple(rows))
 
 
-def _row(algorithm: Algorithm, problem: Problem, parameters: Parameters, value: float) -> SweepRow:
-    result = solve(algorithm, problem, parameters)
+def _row(problem: Problem, result: Result, judge: Judge, value: float) -> SweepRow:
     summary = silhouette_summary(problem.points, result.labels, problem.distance.norm)
-    rows = len(problem.points)
-    sizes = cluster_sizes(without_tiny_clusters(result.labels))
-    score = None
-    if len(sizes) > 1 and math.isfinite(summary.mean):
-        found = Merit(summary.mean, len(sizes), 1 - sizes.sum() / rows, sizes.max() / rows)
-        score = float(found.score(result.n_clusters, rows, LOPSIDED))
+    judgement = judge(result.labels[judge.rows])
     return SweepRow(
         value,
-        parameters,
+        result.parameters,
         result.n_clusters,
         None if math.isnan(summary.mean) else summary.mean,
         result.sse,
-        rows - int(result.sizes.sum()),
+        len(problem.points) - int(result.sizes.sum()),
         result.converged,
         summary.sampled,
-        score,
+        judgement.score if len(judgement.sizes) > 1 else None,
+        result.bic,
     )
 
 
 def default_values(
-    algorithm: Algorithm, problem: Problem, given: Parameters, name: str
+    algorithm: Algorithm, suggester: Suggester, given: Parameters, name: str
 ) -> list[float]:
     """About a dozen ascending values around the present one, or around the suggested one."""
-    spec, rows = _spec(algorithm, name), len(problem.points)
+    spec, (rows, columns) = _spec(algorithm, name), suggester.problem.points.shape
     now = getattr(given, name)
     if now is None:
-        now = getattr(suggest(algorithm, problem, given), name)
+        now = getattr(suggester.suggest(algorithm, given)[0], name)
     if now is None:
-        now = rows if spec.unit == ROWS else 1
+        now = rows if spec.unit == ROWS else int(spec.unit != DISTANCE)
     if spec.kind == "integer":
         counted = name == algorithm.main_parameter
         if now <= (16 if counted else 6):
@@ -159,8 +167,8 @@ def default_values(
         values = np.linspace(min(0.7 * now, 0.3 * spec.maximum), 0.95 * spec.maximum, _STEPS)
     else:
         # Distances are narrower in many columns, where a small step down makes many clusters.
-        reach = 1 + 2.5 / math.sqrt(problem.points.shape[1])
-        middle = now or Survey(problem.points, problem.distance).measures().radius
+        reach = 1 + 2.5 / math.sqrt(columns)
+        middle = now or suggester.survey.measures().radius
         values = middle * reach ** np.linspace(-1, 1, _STEPS + 1)
     chosen = {tidy(spec, value) for value in values.tolist()}
     if spec.kind == "number":

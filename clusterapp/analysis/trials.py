@@ -1,17 +1,17 @@
 """Trial runs of an algorithm on part of the rows, each with a score."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from clusterapp.analysis.groups import addends, without_tiny_clusters
-from clusterapp.analysis.merit import LOPSIDED, merit, narrowed
-from clusterapp.analysis.recipes import completions, tidy
-from clusterapp.analysis.scores import adjusted_rand
+from clusterapp.analysis.groups import addends
+from clusterapp.analysis.judge import LOPSIDED, Judge, Judgement
+from clusterapp.analysis.recipes import tidy
 from clusterapp.analysis.survey import Survey
-from clusterapp.arrays import Indices
+from clusterapp.arrays import Indices, Labels
 from clusterapp.engine.algorithm import Algorithm
 from clusterapp.engine.parameters import ROWS, Parameters
 from clusterapp.engine.problem import Problem, as_points
@@ -20,7 +20,8 @@ from clusterapp.engine.runner import solve
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.messages import tr
 
-_EVEN_ENOUGH = 0.7
+AS_GOOD = 0.004
+"""Scores that differ by less are equal."""
 
 
 def solve_on_rows(
@@ -55,22 +56,33 @@ def capped(parameters: Parameters, most: int) -> Parameters:
     return replace(parameters, **values) if lower else parameters
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trial:
     parameters: Parameters
-    """For all the rows."""
     clusters: float = math.inf
     """Infinite where the run failed, as it does on making too many."""
     score: float = -math.inf
-    coarse: bool = False
-    """It has fewer real groups than the survey found, or nearly all rows in one."""
-    left_out: float = 0.0
+    labels: Labels | None = None
+    """Of the judge's sample."""
+    judgement: Judgement | None = None
+
+    @classmethod
+    def judged(
+        cls, parameters: Parameters, result: Result, labels: Labels, judge: Judge
+    ) -> "Trial":
+        judgement = judge(labels)
+        score = judgement.score - 0.01 * (not result.converged)
+        return cls(parameters, result.n_clusters, score, labels, judgement)
+
+    @property
+    def left_out(self) -> float:
+        return 0.0 if self.labels is None else float(np.mean(self.labels < 0))
 
 
 class Trials:
     """The best trial at each value of the main parameter, on the rows `rows`.
 
-    Every trial is scored on the survey's sample, which `rows` must include.
+    Every trial is scored on the judge's sample, which `rows` must include.
     """
 
     def __init__(
@@ -80,24 +92,26 @@ class Trials:
         given: Parameters,
         survey: Survey,
         rows: Indices,
+        offers: Callable[[float], list[Parameters]],
         count: int | None = None,
     ) -> None:
+        """`offers` completes the parameters, with the main one at a value, in a few ways."""
         self.algorithm, self.problem, self.given, self.survey = algorithm, problem, given, survey
         self.spec = given.specs()[algorithm.main_parameter]
-        self.rows, self.count = rows, count
+        self.rows, self.offers, self.count = rows, offers, count
         self.measures = survey.measures(count)
         self.most = 2 * (count or self.measures.clusters) + 40
         self.tried: dict[float, Trial] = {}
-        self._scored = np.searchsorted(rows, survey.rows)
-        self._narrow = narrowed(survey.sample, problem.distance.norm)
-        self._merits: dict[bytes, tuple[float, bool]] = {}
+        self._scored = np.searchsorted(rows, survey.judge.rows)
+
+    def on_rows(self, rows: Indices) -> "Trials":
+        task = self.algorithm, self.problem, self.given, self.survey
+        return Trials(*task, rows, self.offers, self.count)
 
     def at(self, value: float) -> Trial | None:
         """None where `value` contradicts the given parameters."""
         if value not in self.tried:
-            for parameters in completions(
-                self.algorithm, self.survey, self.given, value, self.count
-            ):
+            for parameters in self.offers(value):
                 trial = self._run(parameters, value)
                 if value not in self.tried or trial.score > self.tried[value].score + 0.002:
                     self.tried[value] = trial
@@ -112,33 +126,25 @@ class Trials:
             )
         return max(self.tried, key=lambda value: self.tried[value].score)
 
+    def is_coarse(self, trial: Trial) -> bool:
+        """It has fewer real groups than the survey found, or nearly all rows in one."""
+        found, lopsided = trial.judgement, max(LOPSIDED, self.measures.largest + 0.02)
+        if found is None:
+            return False
+        return len(found.sizes) < self.measures.groups or found.largest > lopsided
+
     def _run(self, parameters: Parameters, value: float) -> Trial:
-        counted = self.spec.kind == "integer"
-        limited = parameters if counted else capped(parameters, self.most)
+        limited = parameters if self.spec.is_count else capped(parameters, self.most)
         try:
             result = solve_on_rows(self.algorithm, self.problem, limited, self.rows)
         except InputError:
             return Trial(parameters)
-        labels, clusters = result.labels[self._scored], result.n_clusters
-        key = labels.tobytes() + clusters.to_bytes(8)
-        if key not in self._merits:
-            self._merits[key] = self._score(labels, clusters)
-        score, coarse = self._merits[key]
-        if counted:
-            score -= 0.3 * abs(math.log(max(clusters, 1) / (self.count or value)))
-        score -= 0.01 * (not result.converged)
-        return Trial(parameters, clusters, score, coarse, float(np.mean(labels < 0)))
-
-    def _score(self, labels: np.ndarray, clusters: int) -> tuple[float, bool]:
-        survey, found = self.survey, merit(self._narrow, labels, self.problem.distance.norm)
-        lopsided = max(LOPSIDED, self.measures.largest + 0.02) if survey.clear else LOPSIDED
-        score = found.score(clusters, survey.distinct, lopsided)
-        if survey.clear:
-            # Groups with gaps all round are the answer, though a coarser split may score higher.
-            groups = without_tiny_clusters(survey.labels(self.count or survey.count))
-            score += adjusted_rand(groups, without_tiny_clusters(labels))
-        else:
-            # Without gaps the silhouette is a poor guide, so favour even splits and few clusters.
-            score -= 0.6 * max(found.largest - _EVEN_ENOUGH, 0.0)
-            score -= 0.03 * math.log(max(clusters / self.measures.clusters, 1))
-        return score, found.groups < self.measures.groups or found.largest > lopsided
+        trial = Trial.judged(parameters, result, result.labels[self._scored], self.survey.judge)
+        if self.spec.is_count:
+            # A count that the user asked for outweighs better groups at another.
+            miss = (10 if self.count else 0.3) * abs(
+                math.log(max(trial.clusters, 1) / (self.count or value))
+            )
+        else:  # Outliers that are not in the judge's sample may have made clusters too.
+            miss = 0.03 * math.log(max(trial.clusters / self.measures.clusters, 1))
+        return replace(trial, score=trial.score - miss)

@@ -16,6 +16,7 @@ from clusterapp.version import VERSION
 if TYPE_CHECKING:
     from clusterapp.engine.parameters import Spec
 
+_RUNNABLE = (algorithms.AUTO, *algorithms.CLUSTERING)
 _PARAMETER = "parameter_"
 _PLACEHOLDERS = {"integer": "N", "number": "X", "centers": "X,Y;X,Y", "changes": "JSON"}
 _TABLE_OR_PROJECT = tr("a table or a project")
@@ -68,7 +69,7 @@ def _window_parser() -> _Parser:
     commands = [f"  {name:10}{command.summary}" for name, command in COMMANDS.items()]
     epilog = [
         "\n".join([tr("commands:"), *commands]),
-        "\n  ".join([tr("algorithms:"), ", ".join(algorithms.CLUSTERING)]),
+        "\n  ".join([tr("algorithms:"), ", ".join(_RUNNABLE)]),
         tr("For more, try: clusterapp run kmeans --help"),
     ]
     description = tr("Cluster analysis. Without a command, the window opens.")
@@ -79,24 +80,27 @@ def _window_parser() -> _Parser:
     return parser
 
 
-def _algorithm(parser: _Parser, words: list[str]) -> None:
+def _algorithm(parser: _Parser, words: list[str], names: tuple[str, ...]) -> None:
     parser.add_argument(
         "algorithm",
-        choices=algorithms.CLUSTERING,
+        choices=names,
         metavar="ALGORITHM",
         help=tr(
             "{algorithms}; name one before --help to see its parameters",
-            algorithms=", ".join(algorithms.CLUSTERING),
+            algorithms=", ".join(names),
         ),
     )
     if words and words[0] in algorithms.CLASSIFYING:
         raise InputError(
             tr("{name} learns from a class column: use clusterapp classify.", name=words[0])
         )
-    if name := next((word for word in words if word in algorithms.CLUSTERING), None):
+    if name := next((word for word in words if word in names), None):
         parser.prog += f" {name}"
         parser.usage = tr("{command} FILE [options]", command=parser.prog).replace("%", "%%")
-        _parameters(parser, name)
+        if name == algorithms.AUTO:
+            parser.description = tr("Choose the algorithm and its parameters, and cluster a table.")
+        else:
+            _parameters(parser, name)
 
 
 def _parameters(parser: _Parser, name: str) -> None:
@@ -229,7 +233,7 @@ def _results(parser: _Parser) -> Callable[..., Any]:
 
 
 def _run(parser: _Parser, words: list[str]) -> None:
-    _algorithm(parser, words)
+    _algorithm(parser, words, _RUNNABLE)
     parser.add_argument(
         "--clusters", type=int, metavar="K", help=tr("search for parameters that give K clusters")
     )
@@ -237,7 +241,7 @@ def _run(parser: _Parser, words: list[str]) -> None:
     _preparing(parser)
     add = _results(parser)
     add("--scores", action="store_true", help=tr("silhouette, Calinski-Harabasz, Davies-Bouldin"))
-    add("--verdict", action="store_true", help=tr("whether the clusters beat those of noise"))
+    add("--verdict", action="store_true", help=tr("whether the density drops between the clusters"))
     add("--stability", action="store_true", help=tr("how well each cluster survives resampling"))
     add("--compare", metavar="COLUMN", help=tr("agreement with a column of known classes"))
     parser.set_defaults(target=None)
@@ -260,7 +264,7 @@ def _info(parser: _Parser, words: list[str]) -> None:
 
 
 def _sweep(parser: _Parser, words: list[str]) -> None:
-    _algorithm(parser, words)
+    _algorithm(parser, words, algorithms.CLUSTERING)
     parser.add_argument(
         "--vary",
         metavar="NAME=VALUES",

@@ -5,8 +5,9 @@ from argparse import Namespace
 from itertools import combinations
 from pathlib import Path
 
-from clusterapp import activity
+from clusterapp import activity, algorithms
 from clusterapp.analysis.anomalies import FENCE
+from clusterapp.analysis.auto import Candidate, Choice, choose
 from clusterapp.analysis.makeup import Shares
 from clusterapp.arrays import Floats
 from clusterapp.cli import analyses
@@ -32,6 +33,7 @@ from clusterapp.project.runs import (
 from clusterapp.project.storage.carrying import holds_removed_cells
 from clusterapp.project.storage.files import SUFFIX, is_project, save_model, save_project
 from clusterapp.project.summary import (
+    choice_summary,
     cluster_name,
     original_means,
     parameter_text,
@@ -47,7 +49,12 @@ _SHOWN_CLUSTERS, _SHOWN_COLUMNS = 50, 10
 
 
 def main(options: Namespace) -> None:
-    settings = Settings.of(options.algorithm, options.parameters)
+    automatic, choice = options.algorithm == algorithms.AUTO, None
+    if automatic and options.clusters is not None:
+        raise InputError(tr("auto chooses the number of clusters. To give it, name an algorithm."))
+    settings = Settings.of(
+        algorithms.CLUSTERING[0] if automatic else options.algorithm, options.parameters
+    )
     if options.clusters is not None and settings.algorithm.main_parameter in options.parameters:
         flag = settings.algorithm.main_parameter.replace("_", "-")
         raise InputError(
@@ -62,6 +69,9 @@ def main(options: Namespace) -> None:
     if options.fence is None:
         options.fence = project.anomaly_fence if project else FENCE
 
+    if automatic:
+        choice = choose(problem_of(prepared))
+        settings = Settings.offered(choice.best)
     activity.report(None, tr("Running {algorithm}", algorithm=settings.algorithm.title))
     if options.clusters is None:
         run = execute(prepared, settings)
@@ -75,12 +85,17 @@ def main(options: Namespace) -> None:
         note(tr("Suggested from the data: {parameters}.", parameters=", ".join(suggested)))
     note(*run.result.notes, *written)
     if options.json:
-        say_json(summarize(run) | {name: section.values for name, section in found.items()})
+        chosen = choice_summary(choice) if choice else {}
+        say_json(
+            summarize(run) | chosen | {name: section.values for name, section in found.items()}
+        )
         return
     if CLASSIFICATION.applies_to(run):
         _say_classification(run)
     else:
         _say_clustering(run)
+    if choice is not None:
+        _say_choice(choice)
     for section in found.values():
         say("", section.text)
         if section.rows:
@@ -188,6 +203,22 @@ def _say_clustering(run: Run) -> None:
         say(tr("These are the first of the means; --json gives them all."))
     if loose := len(result.labels) - int(result.sizes.sum()):
         say(trn("In no cluster: {n:,} row.", "In no cluster: {n:,} rows.", loose))
+
+
+def _say_choice(choice: Choice) -> None:
+    say("", choice.reason)
+    if choice.alternatives:
+        lines = (
+            [each.algorithm.name, _flags(each), f"{each.clusters:,}", each.verdict.headline]
+            for each in choice.alternatives
+        )
+        say_table([tr("runner-up"), "", tr("clusters"), ""], lines, (0, 1, 3))
+
+
+def _flags(candidate: Candidate) -> str:
+    names = candidate.algorithm.parameters().missing
+    values = (f"{getattr(candidate.parameters, name):.12g}" for name in names)
+    return " ".join(f"--{n.replace('_', '-')} {v}" for n, v in zip(names, values, strict=True))
 
 
 def _say_classification(run: Run) -> None:

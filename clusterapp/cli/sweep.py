@@ -40,16 +40,18 @@ def main(options: Namespace) -> None:
             }
         )
         return
-    lines = (_line(row, row is best) for row in found.rows)
-    say_table([name, tr("clusters"), tr("silhouette"), "J", tr("in none"), ""], lines, (5,))
+    by_bic = any(row.bic is not None for row in found.rows)
+    lines = (_line(row, row is best, row.bic if by_bic else row.sse) for row in found.rows)
+    header = [name, tr("clusters"), tr("silhouette"), "BIC" if by_bic else "J", tr("in none"), ""]
+    say_table(header, lines, (5,))
 
 
 def _values(row: SweepRow, name: str) -> dict[str, Any]:
-    measures = ("value", "n_clusters", "silhouette", "sse", "left_out", "converged", "error")
+    measures = ("value", "n_clusters", "silhouette", "sse", "bic", "left_out", "converged", "error")
     return {name: row.value} | {measure: getattr(row, measure) for measure in measures}
 
 
-def _line(row: SweepRow, best: bool) -> list[str]:
+def _line(row: SweepRow, best: bool, fit: float | None) -> list[str]:
     remarks = [
         row.error,
         tr("best") if best else "",
@@ -59,7 +61,7 @@ def _line(row: SweepRow, best: bool) -> list[str]:
         f"{row.value:.12g}",
         figure(row.n_clusters, ","),
         figure(row.silhouette),
-        "-" if row.sse is None else number(row.sse),
+        "-" if fit is None else number(fit),
         figure(row.left_out, ","),
         "; ".join(filter(None, remarks)),
     ]

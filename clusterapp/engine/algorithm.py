@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from clusterapp.arrays import Floats
 from clusterapp.distance import L2, Distance
 from clusterapp.engine.models.base import Model
 from clusterapp.engine.pace import Pace
@@ -11,11 +12,25 @@ from clusterapp.engine.parameters import Parameters
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome
 from clusterapp.engine.steps import Draft
-from clusterapp.engine.suggestions import Recipe
+from clusterapp.engine.suggestions import Audition, Recipe
 from clusterapp.errors import InputError
 from clusterapp.messages import tr
 
 Drafts = Generator[Draft, None, Outcome]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cutting:
+    """Of an algorithm that builds a tree, `Outcome.linkage`, and then cuts it into clusters."""
+
+    parameters: tuple[str, ...]
+    """Those that leave the tree as it is. The first places the cut: a count, or else a height."""
+    cut: Callable[[Outcome, Any], Outcome]
+    """An outcome's tree, cut by other parameters."""
+    heights: str
+    """What they measure."""
+    least: Callable[[Any], int] = lambda parameters: 1
+    """The rows in the smallest group that counts as a branch."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -42,8 +57,13 @@ class Algorithm:
     """The kind of model in its outcome."""
     recipe: Recipe | None = None
     """For parameters that must move with the main one. Any other is suggested by its unit."""
-    suggest: Callable[[Problem, Any], Parameters] | None = None
-    """Completes the parameters from the points, in place of the search for compact clusters."""
+    suggest: Callable[[Audition, Any], Parameters] | None = None
+    """Completes the parameters from its own offers, in place of the general search."""
+    cutting: Cutting | None = None
+    thresholds: Callable[[Problem, Any], Floats] | None = None
+    """For some rows, the value of the main parameter from which each counts as dense."""
+    seconds: Callable[[int, int], float] | None = None
+    """About how long a run on so many rows and coordinates takes. `auto` tries those that say."""
     distances: tuple[Distance, ...] = tuple(each for each in Distance if each.norm is L2)
     """Those that it takes. A rule that takes no mean of rows can take them all."""
 

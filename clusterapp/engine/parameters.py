@@ -63,6 +63,11 @@ class Spec:
     def numeric(self) -> bool:
         return self.kind in ("integer", "number")
 
+    @property
+    def is_count(self) -> bool:
+        """As a main parameter it asks for so many clusters. Any other gives fewer as it grows."""
+        return self.kind == "integer" and self.unit != ROWS
+
     def clean(self, name: str, value: Any) -> Any:
         """`value` in its stored form, or a `ParameterError`."""
         if value is None:

@@ -35,6 +35,28 @@ class Outcome:
     details: Mapping[str, np.ndarray] = field(default_factory=dict)
     """Further arrays particular to the algorithm."""
 
+    @property
+    def linkage(self) -> Floats | None:
+        """The tree of joins as SciPy's matrix, where the algorithm builds one."""
+        return self.details.get("linkage")
+
+    @property
+    def log_likelihood(self) -> float | None:
+        """The mean over the rows, where the model is a distribution."""
+        found = self.details.get("log_likelihood")
+        return None if found is None else float(found)
+
+    @property
+    def bic(self) -> float | None:
+        """The Bayesian information criterion of such a model. Lower is better."""
+        found = self.details.get("bic")
+        return None if found is None else float(found)
+
+    @property
+    def probabilities(self) -> Floats | None:
+        """(rows, clusters) under such a model."""
+        return self.model.probabilities
+
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Result(Outcome):

@@ -58,6 +58,32 @@ def solve(
     return drain(drafts(algorithm, problem, parameters, None), show)
 
 
+def cuts_again(algorithm: Algorithm, parameters: Parameters, earlier: Result) -> bool:
+    """Whether `earlier`, a result on the same points, has the tree that `parameters` build."""
+    if algorithm.cutting is None or earlier.algorithm != algorithm.name or earlier.linkage is None:
+        return False
+    free = dict.fromkeys(algorithm.cutting.parameters)
+    return vars(earlier.parameters) | free == vars(parameters) | free
+
+
+def solve_after(
+    algorithm: Algorithm,
+    problem: Problem,
+    parameters: Parameters,
+    earlier: Result | None,
+    watch: Callable[[Step], None] | None = None,
+) -> Result:
+    """As `solve`, but only a new cut where that serves. `earlier` is of the same points."""
+    if (
+        earlier is None
+        or algorithm.cutting is None
+        or not cuts_again(algorithm, parameters, earlier)
+    ):
+        return solve(algorithm, problem, parameters, watch)
+    outcome = algorithm.cutting.cut(earlier, parameters.in_chords(problem.distance))
+    return conclude(algorithm.name, parameters, problem, outcome)
+
+
 def walk(
     algorithm: Algorithm, problem: Problem, parameters: Parameters, budget: int = 1
 ) -> Iterator[Step]:
@@ -81,6 +107,7 @@ def last_step(result: Result) -> Step:
         labels=result.labels,
         centers=model.centers,
         n_clusters=result.n_clusters,
+        firmness=result.details.get(model.firmness),
         shapes=model.shapes,
         facts={} if result.sse is None else {"J": result.sse},
         cells=model.cells,

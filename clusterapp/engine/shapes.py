@@ -35,4 +35,13 @@ class Segment:
     role: Role = "guide"
 
 
-Shape = Marker | Circle | Segment
+@dataclass(frozen=True, eq=False)
+class Ellipse:
+    """A Gaussian. Any flat view of it is an ellipse, so it can be drawn in a projection too."""
+
+    at: Floats
+    covariance: Floats
+    cluster: int
+
+
+Shape = Marker | Circle | Segment | Ellipse

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from clusterapp.arrays import Floats, Labels
 from clusterapp.engine.result import Result
 from clusterapp.engine.shapes import Shape
@@ -22,6 +24,8 @@ class Step:
     """(clusters, coordinates), where the algorithm has any."""
     n_clusters: int = 0
     """Needed only without centres."""
+    firmness: np.ndarray | None = None
+    """(rows,) from 0 to 1, how firmly each is in its cluster. Its marker is filled that much."""
     shapes: tuple[Shape, ...] = ()
     facts: Mapping[str, float | int | str] = field(default_factory=dict)
     """The numbers behind the caption, each a column of the exported steps table.

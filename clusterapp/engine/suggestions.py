@@ -1,8 +1,13 @@
 """What an algorithm is told when it suggests values for its own parameters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol, TypeVar
+
+from clusterapp.engine.parameters import Parameters
+from clusterapp.engine.problem import Problem
+
+Offer = TypeVar("Offer", bound=Parameters)
 
 Values = dict[str, Any]
 """The parameters known so far, by name; those still to be suggested are absent."""
@@ -32,3 +37,20 @@ class GroupMeasures:
 
 Recipe = Callable[[Values, GroupMeasures], list[Values]]
 """Offers a few sets of values to go with the main parameter's, for a search to choose from."""
+
+
+class Audition(Protocol):
+    """Runs an algorithm on a sample with the parameters that it offers, and judges the results."""
+
+    sample: Problem
+    rows: int
+    """In the whole table."""
+
+    def counts(self) -> list[int]:
+        """The likeliest few numbers of compact groups, the best first."""
+
+    def best(self, offers: Iterable[Offer]) -> Offer:
+        """Of several that are as good in a row, the middle one.
+
+        An offer that leaves out the count of a tree's clusters gets the best count too.
+        """

@@ -41,6 +41,7 @@ class _Entry:
         step = self.step
         arrays = self.labels.nbytes + (0 if self.rows is None else self.rows.nbytes)
         arrays += 0 if step.centers is None else step.centers.nbytes
+        arrays += 0 if step.firmness is None else step.firmness.nbytes
         arrays += 2 * len(step.shapes) * step.shapes[0].at.nbytes if step.shapes else 0
         items = len(step.shapes) + len(step.facts) + 4
         return arrays + items * _BYTES_PER_ITEM + sys.getsizeof(step.caption)

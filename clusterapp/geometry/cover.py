@@ -63,7 +63,7 @@ class Cover:
         return int(self._tree.rows[start + _pick(self._squares[start:stop].cumsum(), rng)])
 
     def row_labels(self) -> Labels:
-        return in_row_order(self._tree, self._labels)
+        return in_row_order(self._tree.rows, self._labels)
 
 
 def _pick(running_totals: Floats, rng: np.random.Generator) -> int:

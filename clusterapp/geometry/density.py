@@ -1,26 +1,40 @@
-"""DBSCAN's three searches on a k-d tree: core rows, their components, and the nearest core.
+"""DBSCAN's three searches: core rows, their components, and the nearest core of any other row.
 
-A box that lies wholly inside a ball is taken at once, so a huge radius costs no more memory.
+No list of neighbours is kept, and regions known to be linked are passed over, so a huge radius
+costs no more than a small one.
 """
 
 import math
-from collections.abc import Callable
-from typing import Any, cast
+from functools import partial
 
 import numpy as np
 
-from clusterapp.activity import checkpoint
-from clusterapp.arrays import Floats, Labels, Mask
+from clusterapp.arrays import Labels, Mask
 from clusterapp.distance import Norm
 from clusterapp.geometry import pool
+from clusterapp.geometry.bvh import (
+    TAG,
+    Bvh,
+    Walk,
+    aim,
+    all_rows,
+    begin,
+    leaf_squares,
+    next_leaf,
+    reaching,
+    refit,
+    search_leaves,
+    tagged,
+)
 from clusterapp.geometry.compiler import inline, lean_kernel
-from clusterapp.geometry.distance import ALLOWANCE, frozen, squared_distance
-from clusterapp.geometry.tree import SIZE, START, STOP, Nodes, Tree, box_distances, in_row_order
+from clusterapp.geometry.distance import addend, square_of
+from clusterapp.geometry.reachability import nearest_places
+from clusterapp.geometry.simd import bit_count, lowest_bit
+from clusterapp.geometry.tree import in_row_order
+from clusterapp.geometry.union_find import by_first_row, flatten, root_of, unite
 
-# The tree's indices are unsigned; counts and row numbers here are signed.
-_signed = cast(Callable[[Any], int], np.int64)
-_WIDENINGS = 8
-"""A search for the nearest row doubles its reach this often, and then looks everywhere."""
+_PATIENCE = 12
+"""A leaf that meets this many which are already linked to it waits for the tags to be renewed."""
 
 
 def squared_reach(radius: float) -> float:
@@ -33,183 +47,136 @@ def squared_reach(radius: float) -> float:
     return limit
 
 
-def _chunk(tree: Tree) -> int:
-    """A search reads more of the tree with each further column."""
-    rows, columns = tree.points.shape
-    return pool.chunk_size(columns * min(rows, 64 << min(columns, 20)))
+def dbscan(bvh: Bvh, radius: float, least: int, norm: Norm) -> tuple[Labels, Mask]:
+    """Each row's cluster, numbered by first row, and whether it is a core."""
+    limit, core = squared_reach(radius), np.empty(len(bvh.rows), bool)
+    search_leaves(bvh, bvh, partial(_mark_cores, bvh, limit, least, core), norm)
+    cores = Bvh(
+        pool.copy(bvh.columns), bvh.rows, bvh.edges, bvh.lows.copy(), bvh.highs.copy(), bvh.levels
+    )
+    others = np.flatnonzero(~core)
+    cores.tags[:], cores.columns[:, others] = 0, np.nan
+    refit(cores)
+    roots = _components(cores, limit, norm)
+    if len(others):
+        nearest = nearest_places(bvh, cores, np.where(core, -1.0, limit), norm)[0][others]
+        roots[others] = np.where(nearest < 0, -1, roots[nearest])
+    is_core = np.ones(len(core), bool)
+    is_core[bvh.rows[others]] = False
+    return by_first_row(in_row_order(bvh.rows, roots)), is_core
 
 
-def core_rows(tree: Tree, radius: float, least: int, norm: Norm) -> Mask:
-    """The rows with at least `least` rows within `radius`, themselves included."""
-    found, limit = np.empty(len(tree.points), np.int32), squared_reach(radius)
-
-    def mark(start: int, stop: int) -> None:
-        _mark_cores(tree.points, tree.nodes, tree.boxes, limit, least, start, stop, found, norm)
-
-    pool.map_chunks(mark, len(found), _chunk(tree))
-    return in_row_order(tree, found) > 0
-
-
-def components(tree: Tree, radius: float, norm: Norm) -> Labels:
-    """For each row, a number shared by the rows that chains of steps within `radius` reach."""
-    parents = np.arange(len(tree.points), dtype=np.int32)
-    joined, limit, row = np.zeros(len(tree.nodes), bool), squared_reach(radius), 0
-    while row < len(parents):
-        checkpoint()
-        row = _join(tree.points, tree.nodes, tree.boxes, limit, row, parents, joined, norm)
-    _flatten(parents)
-    return in_row_order(tree, parents)
+def _components(bvh: Bvh, limit: float, norm: Norm) -> Labels:
+    """For each place, the lowest that a chain of short steps reaches."""
+    parents, done = np.arange(len(bvh.rows), dtype=np.int32), np.zeros(len(bvh.edges) - 1, bool)
+    search_leaves(bvh, bvh, partial(_link_within, bvh, limit, parents), norm)
+    while not done.all():
+        np.copyto(bvh.tags, parents, where=bvh.tags >= 0)
+        refit(bvh, tags_only=True)
+        search_leaves(bvh, bvh, partial(_link_across, bvh, limit, parents, done), norm)
+        flatten(parents)
+    return parents
 
 
-def nearest_rows(
-    tree: Tree, queries: Floats, radius: float, beyond: bool, norm: Norm
-) -> tuple[Labels, Floats]:
-    """Each query's nearest row and its distance. Past `radius` it is -1, unless `beyond` is set."""
-    rows, squares = np.empty(len(queries), np.int32), np.empty(len(queries))
-    queries, limit, widenings = frozen(queries), squared_reach(radius), _WIDENINGS * beyond
-
-    def search(start: int, stop: int) -> None:
-        part = slice(start, stop)
-        _nearest(*tree[:4], queries[part], limit, widenings, rows[part], squares[part], norm)
-
-    pool.map_chunks(search, len(queries), _chunk(tree))
-    return rows, np.sqrt(squares)
+@inline
+def _span(bvh: Bvh, leaf: int, other: int, norm: Norm) -> float:
+    """The greatest squared distance between the boxes of two leaves."""
+    total = 0.0
+    for column in range(len(bvh.columns) - 1):
+        up = bvh.highs[column, other] - bvh.lows[column, leaf]
+        total += addend(max(up, bvh.highs[column, leaf] - bvh.lows[column, other]), norm)
+    return square_of(total, norm)
 
 
 @lean_kernel
 def _mark_cores(
-    points: Floats,
-    nodes: Nodes,
-    boxes: Floats,
+    bvh: Bvh, limit: float, least: int, core: Mask, walk: Walk, start: int, stop: int, norm: Norm
+) -> None:
+    counts = walk.counts
+    walk.reaches[:] = limit
+    for leaf in range(start, stop):
+        first, waiting, shared = bvh.edges[leaf], all_rows(bvh, leaf), 0
+        for query in range(len(counts)):
+            counts[query] = 0
+        aim(walk, bvh, leaf, False)
+        begin(bvh, walk, leaf, norm)
+        while waiting and shared < least:
+            other = next_leaf(bvh, walk, limit, norm)
+            if other < 0:
+                break
+            if _span(bvh, leaf, other, norm) <= limit:
+                shared += bvh.edges[other + 1] - bvh.edges[other]
+                continue
+            near = reaching(bvh, leaf, bvh, other, walk, norm) & waiting
+            while near:
+                query = lowest_bit(near)
+                near &= near - 1
+                counts[query] += bit_count(
+                    leaf_squares(bvh, other, bvh, first + query, walk, limit, norm)
+                )
+                waiting &= ~((counts[query] + shared >= least) << query)
+        for place in range(first, bvh.edges[leaf + 1]):
+            core[place] = counts[place - first] + shared >= least
+
+
+@lean_kernel
+def _link_within(
+    bvh: Bvh, limit: float, parents: Labels, walk: Walk, start: int, stop: int, norm: Norm
+) -> None:
+    """Flood each leaf from its first row that is not yet reached."""
+    for leaf in range(start, stop):
+        first, left = bvh.edges[leaf], tagged(bvh, leaf, 0.0, np.inf)
+        while left:
+            seed = lowest_bit(left)
+            front, left = 1 << seed, left & (left - 1)
+            while front:
+                place = first + lowest_bit(front)
+                parents[place] = first + seed
+                reached = (
+                    leaf_squares(bvh, leaf, bvh, place, walk, limit, norm) & left if left else 0
+                )
+                front, left = front & (front - 1) | reached, left & ~reached
+
+
+@lean_kernel
+def _link_across(
+    bvh: Bvh,
     limit: float,
-    least: int,
+    parents: Labels,
+    done: Mask,
+    walk: Walk,
     start: int,
     stop: int,
-    found: Labels,
     norm: Norm,
 ) -> None:
-    for query in range(start, stop):
-        node = count = 0
-        while node < len(nodes) and count < least:
-            near, far = box_distances(boxes, node, points, query, norm)
-            first, last = _signed(nodes[node, START]), _signed(nodes[node, STOP])
-            if far <= limit:
-                count += last - first
-            elif near <= limit and nodes[node, SIZE] > 1:
-                node += 1
-                continue
-            elif near <= limit:
-                for row in range(first, last):
-                    count += squared_distance(points, row, points, query, norm) <= limit
-            node += _signed(nodes[node, SIZE])
-        found[query] = count >= least
-
-
-@inline
-def _root(parents: Labels, row: int) -> int:
-    """Union-find, with path halving."""
-    while parents[row] != row:
-        parents[row] = parents[parents[row]]
-        row = _signed(parents[row])
-    return row
-
-
-@inline
-def _unite(parents: Labels, row: int, root: int) -> int:
-    other = _root(parents, row)
-    parents[max(root, other)] = min(root, other)
-    return min(root, other)
-
-
-@lean_kernel
-def _join(
-    points: Floats,
-    nodes: Nodes,
-    boxes: Floats,
-    limit: float,
-    start: int,
-    parents: Labels,
-    joined: Mask,
-    norm: Norm,
-) -> int:
-    """Link rows from `start` on to their later neighbours, and return the row to go on from.
-
-    A node is `joined` once all its rows are in one component, and then one link serves for all.
-    """
-    work = 0
-    for query in range(start, len(points)):
-        if work * points.shape[1] > ALLOWANCE:
-            return query
-        node, root = 0, _root(parents, query)
-        while node < len(nodes):
-            first, last = _signed(nodes[node, START]), _signed(nodes[node, STOP])
-            size = _signed(nodes[node, SIZE])
-            work += 4
-            if last <= query or (joined[node] and _root(parents, first) == root):
-                node += size
-                continue
-            near, far = box_distances(boxes, node, points, query, norm)
-            if near <= limit < far and size > 1:
-                right = node + 1 + _signed(nodes[node + 1, SIZE])
-                if joined[node + 1] and joined[right]:
-                    joined[node] = _root(parents, first) == _root(parents, last - 1)
-                node += 1
-                continue
-            if near <= limit:
-                whole = True
-                for row in range(first, last):
-                    work += 1
-                    if _root(parents, row) != root:
-                        if (
-                            far <= limit
-                            or squared_distance(points, row, points, query, norm) <= limit
-                        ):
-                            root = _unite(parents, row, root)
-                            if joined[node]:
-                                break
-                        else:
-                            whole = False
-                joined[node] |= whole
-            node += size
-    return len(points)
-
-
-@lean_kernel
-def _flatten(parents: Labels) -> None:
-    for row in range(len(parents)):
-        parents[row] = parents[parents[row]]  # A parent is never a later row.
-
-
-@lean_kernel
-def _nearest(
-    points: Floats,
-    rows: Labels,
-    nodes: Nodes,
-    boxes: Floats,
-    queries: Floats,
-    limit: float,
-    widenings: int,
-    found: Labels,
-    squares: Floats,
-    norm: Norm,
-) -> None:
-    for query in range(len(queries)):
-        best, least = -1, limit
-        for widening in range(widenings + 1):
-            if widening:
-                least = 4 * least if widening < widenings else np.inf
-            node = 0
-            while node < len(nodes):
-                near, _ = box_distances(boxes, node, queries, query, norm)
-                if near <= least and nodes[node, SIZE] > 1:
-                    node += 1
-                    continue
-                if near <= least:
-                    for row in range(_signed(nodes[node, START]), _signed(nodes[node, STOP])):
-                        squared = squared_distance(points, row, queries, query, norm)
-                        if squared < least or (squared == least and not 0 <= best < rows[row]):
-                            best, least = rows[row], squared
-                node += _signed(nodes[node, SIZE])
-            if best >= 0:
+    """Link each leaf to those around it, but for any that is `done` with linking to all."""
+    lows, highs, tags = bvh.lows[TAG], bvh.highs[TAG], bvh.columns[TAG]
+    walk.reaches[:] = limit
+    for leaf in range(start, stop):
+        if done[leaf]:
+            continue
+        aim(walk, bvh, leaf, True)
+        begin(bvh, walk, leaf, norm)
+        patience = _PATIENCE
+        while patience:
+            other = next_leaf(bvh, walk, limit, norm)
+            if other < 0:
+                done[leaf] = True
                 break
-        found[query], squares[query] = best, least if best >= 0 else np.inf
+            if other == leaf or done[other]:
+                continue
+            # Between two leaves that are each of one component, one link serves for all.
+            whole = lows[leaf] == highs[leaf] and lows[other] == highs[other]
+            if whole and root_of(parents, int(lows[leaf])) == root_of(parents, int(lows[other])):
+                patience -= 1
+                continue
+            near = reaching(bvh, leaf, bvh, other, walk, norm)
+            while near:
+                query = bvh.edges[leaf] + lowest_bit(near)
+                near &= near - 1
+                reached = leaf_squares(bvh, other, bvh, query, walk, limit, norm)
+                while reached:
+                    place = bvh.edges[other] + lowest_bit(reached)
+                    unite(parents, query, place)
+                    reached &= ~tagged(bvh, other, tags[place], tags[place])
+                    near *= not whole

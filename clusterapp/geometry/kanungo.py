@@ -43,7 +43,7 @@ class TreePartition(Partition):
         return gather(self._totals, chunk, len(roots) - 1, size)
 
     def row_labels(self) -> Labels:
-        return in_row_order(self._tree, self.labels)
+        return in_row_order(self._tree.rows, self.labels)
 
     def _original_rows(self, indices: Indices) -> np.ndarray:
         return self._tree.rows[indices]

@@ -13,6 +13,7 @@ from clusterapp.activity import checkpoint
 from clusterapp.arrays import Floats, Indices
 from clusterapp.distance import L2, Norm
 from clusterapp.geometry.compiler import kernel
+from clusterapp.geometry.duplicates import duplicates
 from clusterapp.geometry.neighbour_scans import LEAF, search
 
 _TREE_COLUMNS = 12
@@ -36,7 +37,7 @@ class Sites:
     """The distinct rows of some points, indexed for search. They are numbered in tree order."""
 
     def __init__(self, points: Floats, norm: Norm = L2) -> None:
-        firsts, site_of = _distinct(points.view(np.uint64))
+        firsts, site_of = duplicates(points)
         self.points = points[firsts]
         order = np.arange(len(firsts))
         self._norm, self._wide = norm, points.shape[1] > _TREE_COLUMNS
@@ -103,38 +104,6 @@ class _Screen:
         extended[:, :-2] = factor * scaled
         extended[:, norm_column] = self._slack * np.einsum("ij,ij->i", scaled, scaled) - 1e-30
         return extended
-
-
-@kernel
-def _distinct(bits: NDArray[np.uint64]) -> tuple[Indices, Indices]:
-    """The first row of each distinct bit pattern, and each row's pattern, by a hash table."""
-    rows, width = bits.shape
-    size = 4
-    while size < 2 * rows:
-        size *= 2
-    slots = np.full(size, -1, np.int32)
-    firsts = np.empty(rows, np.int64)
-    patterns = np.empty(rows, np.int64)
-    total = 0
-    for row in range(rows):
-        digest = np.uint64(0)
-        for j in range(width):
-            digest ^= bits[row, j]
-            digest = (digest ^ (digest >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-        slot = np.int64(digest >> np.uint64(32)) & (size - 1)
-        while slots[slot] >= 0:
-            other, j = firsts[slots[slot]], 0
-            while j < width and bits[other, j] == bits[row, j]:
-                j += 1
-            if j == width:
-                break
-            slot = (slot + 1) & (size - 1)
-        if slots[slot] < 0:
-            slots[slot] = total
-            firsts[total] = row
-            total += 1
-        patterns[row] = slots[slot]
-    return firsts[:total], patterns
 
 
 @kernel

@@ -83,6 +83,38 @@ def store(typing: Any, table: Any, block: Any, row: Any, lanes: Any) -> Any:
     return void(table, intp, intp, lanes), emit
 
 
+def _address_at(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """Of `table[row, start]`, for the first three arguments of `load_at` and `store_at`."""
+    table = signature.args[0]
+    array = context.make_array(table)(context, builder, values[0])
+    index = builder.add(builder.mul(values[1], builder.extract_value(array.shape, 1)), values[2])
+    lanes = _lanes_class()(table.dtype).vector.as_pointer()
+    return builder.bitcast(builder.gep(array.data, [index]), lanes)
+
+
+@Intrinsic
+def load_at(typing: Any, table: Any, row: Any, start: Any) -> Any:
+    """`table[row, start : start + WIDTH]`"""
+    from numba import intp
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address_at(context, builder, signature, values), align=4)
+
+    return _lanes_class()(table.dtype)(table, intp, intp), emit
+
+
+@Intrinsic
+def store_at(typing: Any, table: Any, row: Any, start: Any, lanes: Any) -> Any:
+    """`table[row, start : start + WIDTH] = lanes`"""
+    from numba import intp, void
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        builder.store(values[3], _address_at(context, builder, signature, values), align=4)
+        return context.get_dummy_value()
+
+    return void(table, intp, intp, lanes), emit
+
+
 @Intrinsic
 def fill(typing: Any, value: Any) -> Any:
     """`value` in every lane."""
@@ -111,6 +143,59 @@ def plus(typing: Any, a: Any, b: Any) -> Any:
 @Intrinsic
 def minus(typing: Any, a: Any, b: Any) -> Any:
     return _emitting(a(a, a), lambda builder, a, b: builder.fsub(a, b))
+
+
+@Intrinsic
+def times(typing: Any, a: Any, b: Any) -> Any:
+    return _emitting(a(a, a), lambda builder, a, b: builder.fmul(a, b))
+
+
+@Intrinsic
+def over(typing: Any, a: Any, b: Any) -> Any:
+    return _emitting(a(a, a), lambda builder, a, b: builder.fdiv(a, b))
+
+
+@Intrinsic
+def lesser(typing: Any, a: Any, b: Any) -> Any:
+    """Where either is NaN it is `b`, as in `greater`."""
+    return _emitting(a(a, a), _lesser)
+
+
+@Intrinsic
+def greater(typing: Any, a: Any, b: Any) -> Any:
+    def emit(builder: Any, a: Any, b: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+    return _emitting(a(a, a), emit)
+
+
+@Intrinsic
+def at_most(typing: Any, a: Any, b: Any) -> Any:
+    """A bit mask of the lanes where `a <= b`."""
+    from llvmlite import ir
+    from numba import int64
+
+    def emit(builder: Any, left: Any, right: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered("<=", left, right), ir.IntType(a.width))
+        return builder.zext(bits, ir.IntType(64))
+
+    return _emitting(int64(a, a), emit)
+
+
+@Intrinsic
+def lowest_bit(typing: Any, mask: Any) -> Any:
+    """The place of the first set bit. There must be one."""
+    from llvmlite import ir
+    from numba import int64
+
+    return _emitting(int64(int64), lambda builder, mask: builder.cttz(mask, ir.IntType(1)(1)))
+
+
+@Intrinsic
+def bit_count(typing: Any, mask: Any) -> Any:
+    from numba import int64
+
+    return _emitting(int64(int64), lambda builder, mask: builder.ctpop(mask))
 
 
 @Intrinsic

@@ -22,6 +22,9 @@ TREE_COLUMNS = 3
 RUN_ROWS = 1 << 16
 """No tree of a forest, and so no leaf, has more rows."""
 
+LEAF_ROWS = 56
+"""No leaf from `sorted_leaves` has more rows."""
+
 _CACHED_VALUES = 1 << 19
 _MAX_DEPTH = 64
 _LEAF_ROWS = 32
@@ -46,9 +49,25 @@ class Tree(NamedTuple):
 def sorted_tree(points: Floats) -> Tree:
     if len(points) <= 2 * _FLAT_ROWS:
         return flat_tree(points)
+    leaf_rows = _LEAF_ROWS * min(max(points.shape[1] // 2, 1), 8)
+    ordered, rows, trees = _grown(points, leaf_rows)
+    return _boxed(ordered, rows, np.concatenate(trees), np.cumsum([0, *map(len, trees)]))
+
+
+def sorted_leaves(points: Floats) -> tuple[Floats, Labels, Indices]:
+    """The rows in a tree's order, their original numbers, and the edges of its small leaves."""
+    most = min(_LEAF_ROWS * (1 if points.shape[1] <= TREE_COLUMNS else 2), LEAF_ROWS)
+    ordered, rows, trees = _grown(points, most)
+    starts, stops = np.concatenate([nodes[nodes[:, SIZE] == 1, :SIZE] for nodes in trees]).T
+    # Only a leaf of equal rows can be too long, and that may be cut anywhere.
+    long = np.flatnonzero(stops - starts > most)
+    cuts = [np.arange(starts[leaf] + most, stops[leaf], most) for leaf in long]
+    return ordered, rows, np.sort(np.concatenate([starts, *cuts, [len(points)]], dtype=np.int64))
+
+
+def _grown(points: Floats, leaf_rows: int) -> tuple[Floats, Labels, list[Nodes]]:
     most = min(RUN_ROWS, max(256, _CACHED_VALUES // points.shape[1]))
     ordered, rows, edges = sort_into_cells(points, most // 4, most)
-    leaf_rows = _LEAF_ROWS * min(max(points.shape[1] // 2, 1), 8)
 
     def grow(root: int, _: int) -> Nodes:
         start, stop = edges[root], edges[root + 1]
@@ -57,8 +76,7 @@ def sorted_tree(points: Floats) -> Tree:
         nodes[:, :SIZE] += start
         return nodes
 
-    trees = pool.map_chunks(grow, len(edges) - 1, 1)
-    return _boxed(ordered, rows, np.concatenate(trees), np.cumsum([0, *map(len, trees)]))
+    return ordered, rows, pool.map_chunks(grow, len(edges) - 1, 1)
 
 
 def flat_tree(points: Floats) -> Tree:
@@ -97,11 +115,11 @@ def roots_in_chunk(tree: Tree, row_cost: float) -> int:
     return pool.chunk_size(row_cost * len(tree.points) / (len(tree.roots) - 1))
 
 
-def in_row_order(tree: Tree, labels: Labels) -> Labels:
-    """A copy of labels that are in the tree's order, put in the order of the original rows."""
+def in_row_order(rows: Labels, labels: Labels) -> Labels:
+    """A copy of labels that are in a tree's order, put in the order of its original `rows`."""
     restored = np.empty_like(labels)
     pool.map_chunks(
-        lambda start, stop: _restore(labels[start:stop], tree.rows[start:stop], restored),
+        lambda start, stop: _restore(labels[start:stop], rows[start:stop], restored),
         len(labels),
         pool.chunk_size(4),
     )

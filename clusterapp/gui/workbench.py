@@ -33,6 +33,7 @@ from clusterapp.gui.state.lineups import (
 )
 from clusterapp.gui.state.worker import Worker
 from clusterapp.gui.state.workspace import Workspace
+from clusterapp.gui.structure.feature import StructureFeature
 from clusterapp.messages import term, tr
 from clusterapp.project.runs import Settings
 from clusterapp.project.storage.runs import settings_entry
@@ -70,7 +71,8 @@ class Workbench(QWidget):
         self.insight = InsightFeature(workspace, self.stage)
         self.anomalies = AnomaliesFeature(workspace, self.stage)
         self.classifying = ClassifyingFeature(workspace, self.stage)
-        self.features = self.insight, self.anomalies, self.classifying
+        self.structure = StructureFeature(workspace, self.stage)
+        self.features = self.insight, self.anomalies, self.classifying, self.structure
         self.stage.top_row.insertWidget(0, self.presenter, 8)
         extras = [panel for feature in self.features for panel in feature.beside_result]
         self.result = ResultPanel(workspace, self.exporting.table, extras)

@@ -104,7 +104,9 @@ def anomalies_of(run: Run, fence: float) -> Anomalies:
     return Spreads.of(run.prepared.points, run.result).score(run.prepared.uncapped, fence)
 
 
-VERDICT = Analysis(lambda run: verdict(run.prepared.points, run.result.labels))
+VERDICT = Analysis(
+    lambda run: verdict(run.prepared.points, run.result.labels, run.result.distance.norm)
+)
 SCORES = Analysis(
     lambda run: Scores.of(run.prepared.points, run.result.labels, run.result.distance.norm)
 )

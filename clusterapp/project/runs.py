@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from clusterapp import algorithms
+from clusterapp.analysis.auto import Candidate
 from clusterapp.analysis.cluster_count import find_clusters
 from clusterapp.analysis.suggest import suggest
 from clusterapp.engine.algorithm import Algorithm
 from clusterapp.engine.parameters import Parameters
 from clusterapp.engine.problem import Classes, Problem, as_points
 from clusterapp.engine.result import Result
-from clusterapp.engine.runner import solve
+from clusterapp.engine.runner import solve_after
 from clusterapp.engine.steps import Step
 from clusterapp.errors import InputError, ParameterError
 from clusterapp.messages import tr, trn
@@ -34,6 +35,11 @@ class Settings:
     @classmethod
     def of(cls, name: str, values: Mapping[str, Any]) -> "Settings":
         return cls(name, algorithms.find(name).parameters.build(values))
+
+    @classmethod
+    def offered(cls, candidate: Candidate) -> "Settings":
+        """Suggested values are never centres or rows, so they are the user's as they are."""
+        return cls(candidate.algorithm.name, candidate.parameters)
 
     @property
     def algorithm(self) -> Algorithm:
@@ -105,11 +111,15 @@ def complete(prepared: Prepared, settings: Settings) -> Settings:
 
 
 def execute(
-    prepared: Prepared, settings: Settings, watch: Callable[[Step], None] | None = None
+    prepared: Prepared,
+    settings: Settings,
+    watch: Callable[[Step], None] | None = None,
+    earlier: Result | None = None,
 ) -> Run:
+    """`earlier`, a result on the same points, may spare building its tree again."""
     settings = complete(prepared, settings)
     parameters = engine_parameters(prepared, settings)
-    result = solve(settings.algorithm, problem_of(prepared), parameters, watch)
+    result = solve_after(settings.algorithm, problem_of(prepared), parameters, earlier, watch)
     return Run(prepared, settings, result)
 
 

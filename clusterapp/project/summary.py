@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from clusterapp.analysis.anomalies import Anomalies
+from clusterapp.analysis.auto import Choice
 from clusterapp.analysis.groups import moments
 from clusterapp.analysis.makeup import Shares
 from clusterapp.arrays import Floats, Labels
@@ -189,6 +190,20 @@ def preparation_summary(prepared: Prepared) -> dict[str, Any]:
     }
 
 
+def choice_summary(choice: Choice) -> dict[str, Any]:
+    """What `auto` adds to a run's JSON. The alternatives' figures are those of its sample."""
+    alternatives = [
+        {
+            "algorithm": each.algorithm.name,
+            "parameters": stated_parameters(Settings.offered(each)),
+            "n_clusters": each.clusters,
+            "verdict": each.verdict.level,
+        }
+        for each in choice.alternatives
+    ]
+    return {"reason": choice.reason, "alternatives": alternatives}
+
+
 def summarize(run: Run) -> dict[str, Any]:
     """The run as JSON values."""
     prepared, result, chosen = run.prepared, run.result, run.prepared.preparation
@@ -214,6 +229,8 @@ def summarize(run: Run) -> dict[str, Any]:
         "notes": list(result.notes),
         "version": VERSION,
     }
+    if result.bic is not None:
+        summary |= {"log_likelihood": result.log_likelihood, "bic": result.bic}
     if CLASSIFICATION.applies_to(run):
         knn = CLASSIFICATION.of(run)
         centers = prepared.space.inverse(moments(knn.points, knn.codes).means)

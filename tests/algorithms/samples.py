@@ -29,10 +29,16 @@ SETTINGS = {
     "pulsar": {"r_min": 1, "r_max": 4, "n_min": 5, "n_max": 30, "delta": 1, "max_oscillations": 3},
     "sequential": {"start_clusters": 5, "merge_distance": 2, "max_distance": 3},
     "dbscan": {"radius": 0.9, "min_points": 4},
+    "hdbscan": {"min_size": 8, "min_points": 4},
+    "modes": {"k": 4, "neighbours": 6},
+    "hierarchical": {"k": 4},
+    "mixture": {"k": 4},
     "boxes": {"side": 3.001},
 }
 """Values that suit `blobs`."""
-AT_LEAST_ONE = {"kmeans": {"k": 1}, "pulsar": {"n_min": 1}, "dbscan": {"min_points": 1}}
+AT_LEAST_ONE = {"pulsar": {"n_min": 1}, "dbscan": {"min_points": 1}} | {
+    name: {"k": 1} for name in ("kmeans", "modes", "hierarchical", "mixture")
+}
 """What it takes for a single row to make a cluster."""
 ONE_POINT = {
     "one row": [[3.0, 4.0]],

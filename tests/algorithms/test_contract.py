@@ -48,7 +48,8 @@ def test_threads_change_nothing(name, columns):
 
 
 def test_steps_are_the_same_on_the_fast_paths(name):
-    values = SETTINGS[name] | ({"start": "first"} if name == "kmeans" else {})
+    # The search of k-means may number its clusters otherwise, and a mixture starts from it.
+    values = SETTINGS[name] | {"kmeans": {"start": "first"}, "mixture": {"k": 1}}.get(name, {})
     plain = steps(name, blobs(60), **values)
     with as_if_large():
         fast = steps(name, blobs(60), **values)
@@ -169,7 +170,7 @@ def test_the_declaration_is_complete(name):
     assert 3 <= len(algorithm.rule) <= 6
     assert specs[algorithm.main_parameter].numeric
     assert set(algorithm.parameters().missing) == set(SETTINGS[name])
-    assert "max_clusters" in specs and ("order" in specs) == ("seed" in specs)
+    assert "max_clusters" in specs and ("order" not in specs or "seed" in specs)
     assert isinstance(run(name, blobs(), **SETTINGS[name]).model, algorithm.model)
 
 

@@ -160,7 +160,9 @@ def test_a_sweep_scores_by_manhattan_distance():
     assert row.silhouette == pytest.approx(silhouette_score(points, labels, metric="manhattan"))
 
 
-@pytest.mark.parametrize("name", sorted(set(SETTINGS) - set(ABLE)))
+@pytest.mark.parametrize(
+    "name", sorted(set(SETTINGS) - {*ABLE, "hdbscan", "modes", "hierarchical"})
+)
 def test_a_rule_that_takes_means_refuses_before_any_suggestion(name, monkeypatch):
     monkeypatch.setattr(suggesting.Survey, "__init__", None)
     given = task(name, blobs())
@@ -170,5 +172,5 @@ def test_a_rule_that_takes_means_refuses_before_any_suggestion(name, monkeypatch
         lambda: find_clusters(*given, 3),
         lambda: sweep(*given, given[0].main_parameter, [1, 2]),
     ):
-        with pytest.raises(InputError, match="threshold, maximin, dbscan, knn"):
+        with pytest.raises(InputError, match="threshold, maximin, dbscan, hdbscan, modes"):
             attempt()

@@ -1,4 +1,4 @@
-"""How often the default answer is right: adjusted Rand against known classes, with only k given.
+"""How often the default answer is right: adjusted Rand against known groups and classes.
 
 CLUSTERAPP_TABLES names another folder of tables that have a column `class`.
 """
@@ -7,12 +7,16 @@ import os
 from pathlib import Path
 
 import numpy as np
+import polars as pl
+from scipy.spatial import KDTree
 
 import clusterapp
 from clusterapp.tables.reading.frames import table_of
+from tests.analysis.shapes import clouds, shapes
 
 LABELLED = Path(__file__).resolve().parents[3] / "shared" / "data" / "labelled"
-TARGET = 0.42
+UNSEEN_SEEDS = range(1001, 1005)
+REAL = ("clear", "weak")
 SEEDS = range(3)
 MASKED_SHARE = 0.15
 
@@ -46,31 +50,87 @@ def kept_through_gaps(prepared, k):
     return shares
 
 
+def auto_score(points, truths):
+    """Against the best of several labellings, without the rows that it calls noise."""
+    result = clusterapp.cluster(points, "auto")
+    return max(clusterapp.adjusted_rand(result.labels[t >= 0], t[t >= 0]) for t in truths)
+
+
+def public_shapes():
+    for path in sorted((LABELLED.parent / "shapes").glob("*.csv.gz")):
+        table = pl.read_csv(path, infer_schema_length=None)
+        yield table.select("^x.*$").to_numpy(), table.select("^label.*$").to_numpy().T - 1
+
+
+def say(title, value, target, form=".3f", most=False):
+    short = ", SHORT" * bool(value > target if most else value < target)
+    print(
+        f"{title}: {value:{form}} ({'limit' if most else 'target'} {target:{form}}{short})",
+        flush=True,
+    )
+
+
+def with_nothing_given():
+    if public := list(public_shapes()):
+        say(
+            f"auto on {len(public)} public sets of shapes",
+            np.mean([auto_score(*p) for p in public]),
+            0.8,
+        )
+    made = [each for seed in UNSEEN_SEEDS for each in shapes(seed)]
+    say(
+        f"auto on {len(made)} generated sets",
+        np.mean([auto_score(p, [t]) for _, p, t in made]),
+        0.9,
+    )
+    plain = [(p, t) for _, p, t in made] + [
+        (p, t) for p, ts in public for t in ts if is_plain(p, t)
+    ]
+    missed = np.mean([clusterapp.verdict(p, t).level not in REAL for p, t in plain])
+    say(f"of {len(plain)} plainly separated groupings, not called real", missed, 0.05, ".1%", True)
+    noises = [points for seed in UNSEEN_SEEDS for _, points in clouds(seed)]
+    fooled = np.mean(
+        [clusterapp.verdict(p, clusterapp.cluster(p, "auto")).level in REAL for p in noises]
+    )
+    say(f"of {len(noises)} clouds of noise, called real under auto", fooled, 0.05, ".1%", True)
+
+
+def is_plain(points, truth):
+    """Nearly every row's five nearest neighbours are of its own group."""
+    points, truth = points[truth >= 0], truth[truth >= 0]
+    return (truth[KDTree(points).query(points, 6)[1]] == truth[:, None]).all(axis=1).mean() >= 0.98
+
+
 def main():
+    with_nothing_given()
     folder = Path(os.environ.get("CLUSTERAPP_TABLES") or LABELLED)
     if not folder.is_dir():
         print(f"Skipped: there is no {folder}.")
         return
-    scores, kept = [], []
-    print(f"{'table':16}{'rows':>7}{'left out':>10}{'columns':>9}{'logged':>8}  {'scale':8}score")
+    scores, unaided, kept = [], [], []
+    print(
+        f"{'table':16}{'rows':>7}{'left out':>10}{'columns':>9}{'logged':>8}  {'scale':8}"
+        "with k  auto"
+    )
     for path in sorted(folder.iterdir()):
         table = clusterapp.read_table(path)
         classes = np.unique(table.cells["class"].to_numpy(), return_inverse=True)[1]
         prepared = clusterapp.prepare(table)
         chosen = prepared.preparation
         scores.append(score(prepared, classes))
+        labels = np.full(len(classes), -1)
+        labels[prepared.rows] = clusterapp.cluster(prepared, "auto").labels
+        unaided.append(clusterapp.adjusted_rand(labels, classes))
         if len(chosen.columns) >= 3 and not prepared.space.categories:
             kept.append(kept_through_gaps(prepared, classes.max() + 1))
         print(
             f"{path.name.split('.')[0]:16}{table.n_rows:7,}{prepared.n_incomplete:10,}"
-            f"{len(chosen.columns):9}{len(chosen.log):8}  {chosen.scale:8}{scores[-1]:z5.2f}",
+            f"{len(chosen.columns):9}{len(chosen.log):8}  {chosen.scale:8}"
+            f"{scores[-1]:z6.2f}{unaided[-1]:z6.2f}",
             flush=True,
         )
-    mean = float(np.mean(scores))
-    print(
-        f"mean {mean:.3f}"
-        + f" (target {TARGET}{', SHORT' * (mean < TARGET)})" * (folder == LABELLED)
-    )
+    say("k-means with k given", np.mean(scores), 0.42)
+    say("auto", np.mean(unaided), 0.36)
     filled, median = np.mean(kept, axis=0)
     print(
         f"with {MASKED_SHARE:.0%} of the cells of {len(kept)} tables of numbers removed, rows stay"

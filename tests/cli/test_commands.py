@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from clusterapp import __version__, algorithms
+from clusterapp import __version__, algorithms, open_project
 from clusterapp.analysis.sweep import Sweep, SweepRow
 from clusterapp.cli import main
 from tests.project.conftest import customers  # noqa: F401
@@ -208,3 +208,37 @@ def test_a_closed_pipe_and_ctrl_c_give_no_traceback():
         with Path("slow.csv").open("w"):
             process.send_signal(signal.SIGINT)
         assert (process.stderr.read(), process.wait()) == (b"clusterapp: Stopped.\n", 130)
+
+
+def test_auto_names_a_run_that_can_be_repeated_and_its_alternatives(printed, capsys):
+    found = printed("run auto customers.csv --verdict -o auto.csv")
+    assert found["algorithm"] in algorithms.CLUSTERING and found["reason"].endswith(".")
+    for each in (found, *found["alternatives"]):
+        given = {name: value for name, value in each["parameters"].items() if value is not None}
+        flags = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in given.items())
+        flags += f" --scale {found['scale']}" * ("radius" in given and each is not found)
+        again = printed(f"run {each['algorithm']} customers.csv {flags}")
+        assert again["n_clusters"] == each["n_clusters"]
+        assert each is not found or again["sizes"] == found["sizes"]
+    assert main(["run", "auto", "customers.csv"]) == 0
+    assert found["reason"] in capsys.readouterr().out
+    assert main(["run", "auto", "customers.csv", "--clusters", "3"]) != 0
+
+
+def test_a_mixture_exports_each_rows_probabilities(printed):
+    found = printed("run mixture customers.csv --k 2 -o out.csv --model m.clusterapp")
+    printed("apply m.clusterapp customers.csv -o again.csv")
+    names = ["cluster", "probability", "probability_1", "probability_2"]
+    table, again = (pl.read_csv(name)[names].drop_nulls() for name in ("out.csv", "again.csv"))
+    assert table.equals(again) and found["bic"] > found["log_likelihood"]
+    assert table["probability"].equals(table.select(pl.max_horizontal(names[2:])).to_series())
+
+
+@pytest.mark.parametrize("algorithm", ["hdbscan", "modes", "hierarchical"])
+def test_a_tree_is_saved_whole_and_its_model_gives_the_rows_their_clusters(printed, algorithm):
+    printed(f"run {algorithm} customers.csv -o out.csv --model m.clusterapp --save p.clusterapp")
+    for saved in ("m", "p"):
+        printed(f"apply {saved}.clusterapp customers.csv -o {saved}.csv")
+        assert pl.read_csv(f"{saved}.csv")["cluster"].equals(pl.read_csv("out.csv")["cluster"])
+    result = open_project("p.clusterapp").runs[0].result
+    assert result.linkage.shape == (len(result.labels) - 1, 4)

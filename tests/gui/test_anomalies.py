@@ -122,6 +122,7 @@ def test_a_model_with_its_own_measure_has_no_fence(app, tmp_path):
     points = np.vstack([ring * 2, ring * 5, [[0, 0]]])
     pl.DataFrame(points, ["x", "y"], orient="row").write_csv(tmp_path / "rings.csv")
     app.open(tmp_path / "rings.csv")
+    app.choose(app.bench.algorithm.choice, "k-means")
     app.set("k", "30")
     assert app.tab("Anomalies").slider.isVisible()
     app.choose(app.bench.algorithm.choice, "DBSCAN")

@@ -49,5 +49,6 @@ def test_circles_are_round_when_scaled_and_absent_when_untrue(app, tmp_path):
 
     np.savetxt(path, rows, delimiter=",", header="a,b,c", comments="")
     app.open(path)
+    app.choose(app.bench.algorithm.choice, "FOREL")
     assert app.session.current.result.model.radii is not None
     assert not app.canvas.shown.handles.radii

@@ -102,7 +102,7 @@ def test_painting_makes_a_column_and_each_stroke_undoes(ten_points):
     app.drag((0, 0), (1, 1))
     paint(app, "B", (3, 8), (4, 8))
     assert texts(app) == ["A", "B", "", "A", "", "B", "", "", "", ""]
-    assert app.canvas.shown.hollow.tolist() == [not text for text in texts(app)]
+    assert app.canvas.shown.firmness.tolist() == [bool(text) for text in texts(app)]
     assert app.canvas.shown.labels[2] == 0
     assert "6 rows without a class" in guide.words.text()
 
@@ -302,7 +302,7 @@ def test_a_large_table_is_painted_once_a_stroke(app, tmp_path):
     app.open(tmp_path / "large.csv")
     app.choose(app.bench.algorithm.choice, KNN)
     paint(app, "B", (0.2, 0.5), (0.8, 0.5))
-    painted = ~app.canvas.shown.hollow
+    painted = app.canvas.shown.firmness
     assert painted[(np.abs(points - 0.5) < (0.29, 0.01)).all(axis=1)].all()
     assert not painted[np.abs(points[:, 1] - 0.5) > 0.1].any()
     app.press("Ctrl+Z")

@@ -17,7 +17,7 @@ def picture(app):
 @pytest.mark.parametrize("name", algorithms.CLUSTERING)
 def test_back_shows_what_forward_showed_and_the_end_is_the_result(app, name):
     title = algorithms.find(name).title
-    if name == "dbscan":  # It has no worked example of its own.
+    if name in ("hdbscan", "modes", "mixture"):  # It has no worked example of its own.
         app.example("Worked by hand", "Threshold")
         app.choose(app.bench.algorithm.choice, title)
     else:

@@ -192,7 +192,7 @@ def test_hovering_names_the_row(ten_points):
 
 
 def test_a_long_run_shows_frames_pans_and_stops(noise):
-    app = noise
+    app, first = noise, noise.session.run
     app.set("k", "400")
     QTest.mouseClick(app.bench.algorithm.run_button, LEFT)
     app.until(lambda: app.session.frame)
@@ -203,7 +203,7 @@ def test_a_long_run_shows_frames_pans_and_stops(noise):
     QTest.mouseClick(app.bench.algorithm.stop_button, LEFT)
     assert not app.session.busy
     app.settle()
-    assert app.session.run is None
+    assert app.session.run is first
 
 
 def test_closing_mid_run_leaves_no_thread(noise):

@@ -169,3 +169,15 @@ def test_a_failed_save_leaves_the_previous_file_whole(saved, fault):
     ended = subprocess.run([sys.executable, "-c", script, saved], capture_output=True, text=True)
     assert ended.returncode == 9 or "InputError: Cannot write" in ended.stderr
     assert saved.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda tree: tree[:-1], lambda tree: tree[::-1], lambda tree: tree + 0.5, lambda tree: -tree],
+)
+def test_a_damaged_tree_is_refused(customers, run_on, tmp_path, spoil):
+    run = run_on(read_table(customers), "hierarchical")
+    result = replace(run.result, details={"linkage": spoil(run.result.linkage)})
+    save_project(project_of(replace(run, result=result)), tmp_path / "p.clusterapp")
+    with pytest.raises(InputError):
+        open_project(tmp_path / "p.clusterapp")

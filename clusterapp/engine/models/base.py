@@ -60,6 +60,10 @@ class Model(ABC):
     """It is made of the rows themselves, and not of summaries."""
     supervised: ClassVar[bool] = False
     """It learns from `Problem.classes`, and its clusters are the classes."""
+    firmness: ClassVar[str] = ""
+    """The detail of its result that is `Step.firmness`."""
+    legend: ClassVar[str] = ""
+    """How to read that on the canvas."""
 
     distance: Distance = Distance.EUCLIDEAN
     """That of its problem. A file keeps it with the space."""
@@ -90,6 +94,11 @@ class Model(ABC):
         return ()
 
     @property
+    def probabilities(self) -> Floats | None:
+        """(rows, clusters) for the rows of the run."""
+        return None
+
+    @property
     def caveat(self) -> str:
         """What to say when new rows are assigned."""
         return ""
@@ -101,6 +110,10 @@ class Model(ABC):
     @abstractmethod
     def points(self) -> Floats:
         """Every point that it holds. Any of them may be a row of the table."""
+
+    def unordered(self) -> Self:
+        """For the same rows in another order."""
+        return self
 
     def keeping(self, kept: Mask) -> Self:
         """Without some clusters, which ended with no rows."""

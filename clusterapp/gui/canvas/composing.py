@@ -75,7 +75,8 @@ def step_scene(
         figure = Figure(plane, centers, step.shapes * same_space, step.cells and same_space, norm)
     # Old labels stay on the present points, so that colours do not blink while a run catches up.
     labels = carried_labels(step.labels, source, now)
-    return Scene(cloud, labels, styles, colors_of(run, styles), figure)
+    firmness = step.firmness if len(step.labels) == len(labels) else None
+    return Scene(cloud, labels, styles, colors_of(run, styles), figure, firmness)
 
 
 def _trails(trace: Trace, index: int) -> tuple[Floats, ...]:
@@ -99,6 +100,8 @@ def describe_point(scene: Scene, point: int, run: Run | None) -> str:
     if scene.labels is not None and (label := int(scene.labels[point])) >= 0:
         name = tr("Cluster {number}", number=label + 1) if run is None else cluster_name(run, label)
         title += f" · {name}"
+        if scene.firmness is not None and scene.firmness.dtype != bool:
+            title += " · " + tr("probability {share:.0%}", share=scene.firmness[point])
     texts = [column.name for column in table.columns if column.kind == "text"][:3]
     names = list(dict.fromkeys([*texts, *scene.cloud.plane.columns, *table.names]))[:_TIP_COLUMNS]
     lines = "".join(

@@ -5,7 +5,7 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
 from clusterapp.arrays import Floats
-from clusterapp.engine.shapes import Circle, Marker, Role, Segment
+from clusterapp.engine.shapes import Circle, Ellipse, Marker, Role, Segment
 from clusterapp.gui.canvas.lettering import Lettering
 from clusterapp.gui.canvas.markers import marker
 from clusterapp.gui.canvas.points import FEW, PointPainter, marker_radius, row_numbers
@@ -20,6 +20,8 @@ _MOST_NUMBERED_CENTERS = 30
 _LEAST_NUMBERED_AREA = 125_000
 _MOST_CIRCLES = 300
 _GRIP_TURN = 0.9
+_ELLIPSE_RADIUS = 2.448
+"""In standard deviations. On a plane it holds 95% of a Gaussian."""
 
 
 def paint_scene(
@@ -34,6 +36,7 @@ def paint_scene(
         drawing.circles(figure)
     shaped = points.paint(painter, view, scene, ratio)
     if figure is not None:
+        drawing.ellipses(figure)
         drawing.trails(figure)
         drawing.segments(figure)
         drawing.centers(figure, crowded=len(shaped) > FEW or not len(shaped))
@@ -94,6 +97,22 @@ class _Drawing:
                 self.texts.add(
                     self._on_edge(ruler, at, circle.radius, np.pi / 2), circle.text, color
                 )
+
+    def ellipses(self, figure: Figure) -> None:
+        plane, size = figure.plane, self.view.size
+        if plane.space is not None and not plane.is_map:  # The view is bent or turned.
+            return
+        turns = np.linspace(0, 2 * np.pi, 90, endpoint=False)
+        circle = _ELLIPSE_RADIUS * np.column_stack([np.cos(turns), np.sin(turns)])
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        for shape in [each for each in figure.shapes if isinstance(each, Ellipse)][:_MOST_CIRCLES]:
+            variances, axes = np.linalg.eigh(plane.basis.T @ shape.covariance @ plane.basis)
+            edge = plane.project(shape.at) + circle * np.sqrt(variances.clip(0)) @ axes.T
+            outline = QPolygonF([self.view.point(xy) for xy in edge])
+            halo, color = with_alpha(self.view.paper, 0.7), self._cluster_color(shape.cluster)
+            for stroke in (pen(halo, 3.6 * size), pen(color, 1.8 * size)):
+                self.painter.setPen(stroke)
+                self.painter.drawPolygon(outline)
 
     def trails(self, figure: Figure) -> None:
         if not figure.trails or len(figure.centers) > _MOST_CIRCLES:

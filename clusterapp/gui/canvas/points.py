@@ -18,6 +18,8 @@ FEW = 40
 # Up to so many points in view: the side of a sprite, and the opacity of a lone point.
 _DOTS = ((6_000, 7, 0.85), (20_000, 5, 0.7), (60_000, 3, 0.55), (300_000, 2, 0.4))
 _FINEST_DOT = 1, 0.45
+_FILL_BARS, _FILLS = (0.6, 0.8, 0.95), (0.4, 0.55, 0.75, 1.0)
+"""The firmness that each fuller fill needs, and how much of its colour a dot has at each."""
 
 
 def marker_radius(visible: int, view: Viewport) -> float:
@@ -72,7 +74,7 @@ class PointPainter:
         labels = np.full(len(cloud.rows), -1, np.int32) if scene.labels is None else scene.labels
         look = (*view.corner, *view.scale, view.rect, view.size, view.paper, ratio, scene.colors)
         many = len(labels) > MOST_SHAPES
-        if many and not self._points.is_of((cloud, scene.labels, scene.hollow), look):
+        if many and not self._points.is_of((cloud, scene.labels, scene.firmness), look):
             self._points.draw(cloud.xy, *_paled(scene, labels, view), view, ratio)
         image = self._points.image if many else None
         shaped = np.empty(0, np.int64) if image else cloud.within(*view.bounds)
@@ -99,15 +101,23 @@ class PointPainter:
         return shaped
 
 
+def _fills(firmness: np.ndarray) -> Labels:
+    """Places in `_FILLS`."""
+    return np.add.reduce([firmness > bar for bar in _FILL_BARS], dtype=np.int32)
+
+
+def _mixed(color: str, paper: QColor, share: float) -> str:
+    own, other = (np.array(bytearray.fromhex(each[1:])) for each in (color, paper.name()))
+    return "#" + (share * own + (1 - share) * other).astype(np.uint8).tobytes().hex()
+
+
 def _paled(scene: Scene, labels: Labels, view: Viewport) -> tuple[Labels, Styles, tuple[str, ...]]:
-    """Labels, styles and colours in which hollow points have a paler copy of their cluster."""
-    if scene.hollow is None:
+    """Labels, styles and colours in which each fill has its own copy of every cluster."""
+    if scene.firmness is None:
         return labels, scene.styles, scene.colors
-    paper = np.array(bytearray.fromhex(view.paper.name()[1:]))
-    mixed = (0.45 * np.array(bytearray.fromhex(each[1:])) + 0.55 * paper for each in scene.colors)
-    pale = tuple("#" + each.astype(np.uint8).tobytes().hex() for each in mixed)
-    shifted = labels + (scene.hollow & (labels >= 0)) * np.int32(len(scene.colors))
-    return shifted, scene.styles * 2, scene.colors + pale
+    colors = tuple(_mixed(color, view.paper, share) for share in _FILLS for color in scene.colors)
+    shifted = labels + _fills(scene.firmness) * (labels >= 0) * np.int32(len(scene.colors))
+    return shifted, scene.styles * len(_FILLS), colors
 
 
 def _paint_shapes(
@@ -122,15 +132,24 @@ def _paint_shapes(
     radius += 1 if outline else 0
     points = points[np.argsort(labels[points], kind="stable")]
     pixels = view.to_pixels(scene.cloud.xy[:, points].T).tolist()
-    hollows = [False] * len(points) if scene.hollow is None else scene.hollow[points].tolist()
+    firmness = np.ones(len(points)) if scene.firmness is None else scene.firmness[points]
     drawing = None
-    for (x, y), label, hollow in zip(pixels, labels[points].tolist(), hollows, strict=True):
-        if (label, hollow) != drawing:
-            drawing = label, hollow
+    for (x, y), label, fill in zip(
+        pixels, labels[points].tolist(), _fills(firmness).tolist(), strict=True
+    ):
+        if (label, fill) != drawing:
+            drawing = label, fill
             shape = marker(scene.styles[label] if label >= 0 else 0, radius)
-            color = QColor(scene.colors[label] if label >= 0 else UNCLUSTERED)
-            painter.setPen(outline or (pen(color, 1.6) if hollow else pen(view.paper, 0.7)))
-            painter.setBrush(view.paper if hollow else color)
+            color, whole = (
+                scene.colors[label] if label >= 0 else UNCLUSTERED,
+                fill == len(_FILL_BARS),
+            )
+            painter.setPen(
+                outline or (pen(view.paper, 0.7) if whole else pen(QColor(color), 1.6 - 0.3 * fill))
+            )
+            painter.setBrush(
+                QColor(_mixed(color, view.paper, _FILLS[fill] ** 2)) if fill else view.paper
+            )
         painter.drawPath(shape.translated(x, y))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from clusterapp.arrays import Floats, Indices, Labels, Mask
+from clusterapp.arrays import Floats, Indices, Labels
 from clusterapp.distance import L2, Distance, Norm
 from clusterapp.engine.shapes import Circle, Shape
 from clusterapp.gui.canvas.cells import Borders, cell_borders
@@ -136,8 +136,8 @@ class Scene:
     styles: Styles = ()
     colors: tuple[str, ...] = ()
     figure: Figure | None = None
-    hollow: Mask | None = None
-    """The points to draw as outlines, or paler where they are too small for that."""
+    firmness: np.ndarray | None = None
+    """As in a `Step`. The least firm points are outlines, or pale if too small for that."""
     room: Floats | None = None
     """The lowest and the highest corner of what is worth seeing besides the points."""
     faded: bool = False

@@ -22,7 +22,7 @@ class Known:
     prepared: Prepared
     codes: Labels
     names: tuple[str, ...]
-    unknown: Mask
+    painted: Mask
     n_unknown: int
 
     @classmethod
@@ -30,8 +30,8 @@ class Known:
         classes = prepared.classes
         if classes is None or len(classes[1]) > MAX_CLASSES:
             classes = np.full(len(prepared.rows), -1, np.int32), ()
-        unknown = classes[0] < 0
-        return cls(prepared, *classes, unknown, int(np.count_nonzero(unknown)))
+        painted = classes[0] >= 0
+        return cls(prepared, *classes, painted, int(np.count_nonzero(~painted)))
 
 
 class KnownClasses(QObject):
@@ -58,7 +58,7 @@ class KnownClasses(QObject):
         voted = run is not None and CLASSIFICATION.applies_to(run)
         if known is None or known.prepared is not scene.cloud.prepared or not known.names:
             return scene
-        scene = replace(scene, hollow=known.unknown if known.n_unknown else None)
+        scene = replace(scene, firmness=known.painted if known.n_unknown else None)
         if player.step is not None or session.current is not None:
             return scene
         # Votes stay while the next are on their way, or every stroke would make them blink.
@@ -94,4 +94,4 @@ def _filled(known: Known, votes: Labels, voted_names: tuple[str, ...]) -> Labels
         return known.codes
     code_of = {name: code for code, name in enumerate(known.names)}
     recoded = np.array([*(code_of.get(name, -1) for name in voted_names), -1], np.int32)
-    return np.where(known.unknown, recoded[votes], known.codes)
+    return np.where(known.painted, known.codes, recoded[votes])

@@ -171,9 +171,10 @@ class Opening(QObject):
         file: ProjectFile | None,
     ) -> None:
         document, session = self._workspace.document, self._workspace.session
-        present = document.choices.algorithm
-        name = present if present in algorithms.CLUSTERING else algorithms.CLUSTERING[0]
-        choices = Choices(project.preparation, name, {})
+        # A lesson on drawn points keeps its algorithm, and a table gets the one that suits it.
+        present, drawn = document.choices.algorithm, project.table.is_drawn
+        name = present if drawn and present in algorithms.CLUSTERING else algorithms.CLUSTERING[0]
+        choices = Choices(project.preparation, name, {}, automatic=not drawn)
         if project.settings is not None:
             choices = choices.with_settings(project.settings)
         document.open(request.name, project.table, choices, prepared, project.note)

@@ -21,13 +21,6 @@ from clusterapp.project.runs import Run
 from clusterapp.project.summary import cluster_color
 
 _TONES: dict[str, Tone] = {"clear": "good", "weak": "warning", "none": "bad"}
-_ADVICE = {
-    "weak": tr("Treat the borders as a convenience, and check the stability."),
-    "none": tr(
-        "Slices can still be useful segments. For real groups, try a sweep or other columns."
-    ),
-}
-
 
 _Quality = tuple[Verdict, Scores]
 
@@ -70,12 +63,12 @@ class VerdictView(ResultTab[_Quality]):
     def present(self, run: Run, value: _Quality) -> None:
         verdict, scores = value
         summary = scores.silhouette
-        self.headline.say(verdict.headline, _TONES[verdict.level])
+        self.headline.say(verdict.headline, _TONES.get(verdict.level))
         self.reason.say(verdict.reason)
         if run.result.model.names:
             self.advice.say(tr("The classes are judged here as if they were clusters."))
         else:
-            self.advice.say(_ADVICE.get(verdict.level, "") if run.result.n_clusters > 1 else "")
+            self.advice.say(verdict.advice)
         for score in SCORE_READINGS:
             sign = "≈ " if score.key == "silhouette" and summary.sampled else ""
             self.scores[score.title].say(sign + figure(score.value(scores), score.form))

@@ -28,6 +28,8 @@ def _row_text(symbol: str, row: SweepRow) -> str:
     ]
     if row.sse is not None:
         lines.append(f"J = {number(row.sse)}")
+    if row.bic is not None:
+        lines.append(f"BIC = {number(row.bic)}")  # untranslated
     if row.left_out:
         lines.append(trn("{n:,} row in none", "{n:,} rows in none", row.left_out))
     if not row.converged:

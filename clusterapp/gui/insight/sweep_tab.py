@@ -1,4 +1,4 @@
-"""The count, the silhouette and J against one parameter. A click loads that run."""
+"""The count, the silhouette and J or BIC against one parameter. A click loads that run."""
 
 from dataclasses import dataclass, field, replace
 
@@ -6,6 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QPushButton, QStackedLayout, QWidget
 
+from clusterapp.analysis.suggest import Suggester
 from clusterapp.analysis.sweep import (
     Sweep,
     SweepRow,
@@ -28,12 +29,18 @@ from clusterapp.project.runs import Settings, engine_parameters, problem_of
 from clusterapp.tables.prepared import Prepared
 from clusterapp.wording import number
 
-_J = term("J, sum of squares")
-_MEASURES = {term("Clusters"): "n_clusters", term("Silhouette"): "silhouette", _J: "sse"}
+_MEASURES = {
+    term("Clusters"): "n_clusters",
+    term("Silhouette"): "silhouette",
+    term("J, sum of squares"): "sse",
+    term("BIC, lower is better"): "bic",
+}
+_OPTIONAL = ("sse", "bic")
 _MOST_WHOLE_STEPS = 40
 _POLL_MILLISECONDS = 100
 _BEST = tr(
-    "The best silhouette, after penalties for left-out rows, tiny clusters and one giant one."
+    "The most groups between which the density drops. Where there are none, the best silhouette"
+    " after penalties."
 )
 
 
@@ -51,11 +58,12 @@ class _Trial:
 
     def work(self) -> None:
         algorithm, problem = self.settings.algorithm, problem_of(self.prepared)
+        suggester = Suggester(problem)
         if not self.values:
             around = engine_parameters(self.prepared, unpinned(self.settings, self.name))
-            self.values.extend(default_values(algorithm, problem, around, self.name))
+            self.values.extend(default_values(algorithm, suggester, around, self.name))
         given = engine_parameters(self.prepared, self.given)
-        sweep(algorithm, problem, given, self.name, self.values, self.rows.append)
+        sweep(algorithm, problem, given, self.name, self.values, self.rows.append, suggester)
 
     def settings_of(self, row: SweepRow) -> Settings:
         parameters = self.given.parameters
@@ -256,8 +264,10 @@ class SweepTab(QWidget):
         for plot in self.plots.values():
             plot.set_axis(symbol, f"{symbol} ({unit})" if unit else symbol, whole, trial.values)
             plot.show_rows(rows, best, now)
-        if made := [row for row in rows if not row.error]:
-            self.plots[_J].setVisible(made[0].sse is not None)
+        made = [row for row in rows if not row.error]
+        for title, measure in _MEASURES.items():
+            if measure in _OPTIONAL:
+                self.plots[title].setVisible(any(getattr(r, measure) is not None for r in made))
         if self._typed_for != self._range_context():
             for end, value in zip(self.ends, (trial.values[0], trial.values[-1]), strict=True):
                 end.show_value(value)

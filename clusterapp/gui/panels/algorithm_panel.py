@@ -31,9 +31,9 @@ def algorithm_titles(names: tuple[str, ...]) -> dict[str, str]:
 
 
 def algorithm_choice(document: Document) -> Choice:
-    choice = Choice(
-        tr("Algorithm"), algorithm_titles(algorithms.CLUSTERING + algorithms.CLASSIFYING)
-    )
+    titles = algorithm_titles(algorithms.CLUSTERING + algorithms.CLASSIFYING)
+    choice = Choice(tr("Algorithm"), {algorithms.AUTO: tr("Choose automatically")} | titles)
+    choice.setMaxVisibleItems(choice.count())
     choice.activated.connect(lambda: document.set_algorithm(choice.value))
     return choice
 
@@ -55,6 +55,7 @@ class AlgorithmPanel(QWidget):
         document, session = workspace.document, workspace.session
         self._name = ""
         self.choice = algorithm_choice(document)
+        self.choice.activated.connect(self._show_settings)
         self.summary = Text(muted=True)
         self.midway = Text()
         self.run = action(self, tr("&Run"), self._run, "Ctrl+R", "Ctrl+Return")
@@ -100,6 +101,8 @@ class AlgorithmPanel(QWidget):
         settings = workspace.settings
         if settings.name != self._name:
             self._replace_form()
+        choosing = workspace.document.choices.automatic and settings.parameters.missing
+        self.choice.choose(algorithms.AUTO if choosing else settings.name)
         self.form.show_values(settings.parameters, distance_unit(workspace), session.error)
         specs = settings.parameters.specs().values()
         adjustable = [spec.symbol or spec.label for spec in specs if spec.adjustable]
@@ -130,7 +133,6 @@ class AlgorithmPanel(QWidget):
         self.form.validity_changed.connect(workspace.session.set_form_valid)
         self._body.addWidget(self.form, 1)
         self._pinned.addWidget(self.form.pinned)
-        self.choice.choose(algorithm.name)
         self.summary.setText(algorithm.summary)
         self.form.withdraw()
 

@@ -11,7 +11,7 @@ from clusterapp.gui.canvas.composing import describe_point, run_scene, step_scen
 from clusterapp.gui.canvas.handles import handles_of
 from clusterapp.gui.canvas.placing import GRID
 from clusterapp.gui.canvas.scene import Layer, Scene
-from clusterapp.gui.canvas.tools import MOVE, Toolbox
+from clusterapp.gui.canvas.tools import MOVE, PAN, Toolbox
 from clusterapp.gui.canvas.view import Canvas
 from clusterapp.gui.panels.axes_bar import AxesBar
 from clusterapp.gui.panels.note import Note
@@ -194,11 +194,14 @@ class Stage(QWidget):
                 "Distances use all {n:,} columns, so no circles are drawn.",
                 columns,
             )
+        run, plain = self._workspace.session.run, self.views.currentWidget() is self.canvas
+        if tool in (MOVE, PAN) and plain and run and self._base.firmness is not None:
+            return run.result.model.legend
         if not plane.columns and (tool.places or tool is MOVE):
             return tr("This is a projection: plot two columns to add or move points.")
         if tool.places and hidden:
             return " ".join([tool.hint, tr("The other chosen columns get their medians.")])
-        if tool is MOVE and self.views.currentWidget() is not self.canvas:
+        if tool is MOVE and not plain:
             return tr("Drag a point in any pane, and all follow. ▶ steps through a pane's run.")
         if tool is MOVE and hidden:
             return tr(

@@ -168,7 +168,12 @@ class Menus:
     def _view(self) -> QMenu:
         window, bench = self.window, self.bench
         tabs = [
-            action(bench, shown(title), partial(bench.drawer.open, title), f"Alt+{place}")
+            action(
+                bench,
+                shown(title),
+                partial(bench.drawer.open, title),
+                *[f"Alt+{place}"] * (place < 10),
+            )
             for place, title in enumerate(bench.drawer.titles, 1)
         ]
         entries: list[Entry] = [

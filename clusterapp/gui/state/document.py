@@ -34,14 +34,17 @@ class Choices:
     stated: Mapping[str, Settings]
     """For each algorithm, the values that the user gave. The rest are suggested."""
     note: str = ""
+    automatic: bool = False
+    """The algorithm is left to be chosen too, and `algorithm` is the latest such choice."""
 
     @cached_property
     def settings(self) -> Settings:
-        return self.stated.get(self.algorithm) or Settings.of(self.algorithm, {})
+        stated = None if self.automatic else self.stated.get(self.algorithm)
+        return stated or Settings.of(self.algorithm, {})
 
     def with_settings(self, settings: Settings) -> "Choices":
         stated = {**self.stated, settings.name: settings}
-        return replace(self, algorithm=settings.name, stated=stated)
+        return replace(self, algorithm=settings.name, stated=stated, automatic=False)
 
     def with_preparation(self, preparation: Preparation) -> "Choices":
         """Distances and centres mean nothing in another space, so they are suggested anew."""
@@ -248,7 +251,14 @@ class Document(QObject):
         self._choose(replace(self.choices, note=note), tr("Write note"))
 
     def set_algorithm(self, name: str) -> None:
-        self._choose(replace(self.choices, algorithm=name), tr("Choose algorithm"))
+        automatic = name == algorithms.AUTO
+        name = algorithms.CLUSTERING[0] if automatic else name
+        choices = replace(self.choices, algorithm=name, automatic=automatic)
+        self._choose(choices, tr("Choose algorithm"))
+
+    def take_choice(self, name: str) -> None:
+        """The algorithm that was chosen automatically. It is nothing to undo."""
+        self._become(self.table, replace(self.choices, algorithm=name))
 
     def set_preparation(
         self, preparation: Preparation, prepared: Prepared | InputError | None = None
@@ -305,7 +315,7 @@ class Document(QObject):
         if table is not self.table or choices.preparation != self.preparation:
             self._take(prepared or try_prepare(table, choices.preparation))
             changes.append(self.data_changed.emit)
-        if choices.settings != self.choices.settings:
+        if (choices.settings, choices.automatic) != (self.choices.settings, self.choices.automatic):
             changes.append(self.settings_changed.emit)
         if choices.note != self.note:
             changes += self.note_changed.emit, self.set_modified

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from clusterapp.activity import report
 from clusterapp.engine.result import Result
+from clusterapp.engine.runner import cuts_again
 from clusterapp.engine.steps import Step
 from clusterapp.errors import InputError
 from clusterapp.gui.state.computation import Computation
@@ -161,7 +162,7 @@ class Session(QObject):
     @property
     def catching_up(self) -> bool:
         """Live is about to replace the run on show, so views need not call it stale."""
-        return self.live and self.busy
+        return self.busy and (self.live or self._only_cuts())
 
     @property
     def current(self) -> Run | None:
@@ -283,7 +284,16 @@ class Session(QObject):
         # A request waits for suggested values, but is dropped once its run has been overtaken.
         if self.state is State.REQUESTED and (suggesting or not running):
             return State.REQUESTED
-        return State.UPDATING if self.live and self.current is None else State.IDLE
+        opening = self.run is None and self.document.choices.automatic
+        follows = self.current is None and (self.live or opening or self._only_cuts())
+        return State.UPDATING if follows else State.IDLE
+
+    def _only_cuts(self) -> bool:
+        """Whether the form asks only for another cut of the tree on show, which is no new run."""
+        run, settings = self.run, self.settings
+        if run is None or not _same_points(run.prepared, self.document.prepared):
+            return False
+        return cuts_again(settings.algorithm, settings.parameters, run.result)
 
     def _enter(self, state: State, error: InputError | None = None) -> None:
         self.state, self.error = state, error if state is State.FAILED else None
@@ -294,6 +304,7 @@ class Session(QObject):
         if inputs == self._clustering.key:
             return
         prepared, previous = inputs.prepared, self.run
+        earlier = previous.result if previous and self._only_cuts() else None
         frames = self._frames = deque(maxlen=1)
         dragging = self.document.in_gesture and is_quick(prepared)
 
@@ -303,7 +314,7 @@ class Session(QObject):
                 frames.append(step)
 
         def cluster() -> Run:
-            run = restyled(execute(prepared, inputs.settings, watch), previous)
+            run = restyled(execute(prepared, inputs.settings, watch, earlier), previous)
             typical_values(run, original_means(run))  # Here, and not in the window's thread.
             return run
 
@@ -392,4 +403,7 @@ def _weight(runs: list[Run]) -> int:
     """The memory that the earlier runs hold beyond what the newest needs anyway."""
     others = {run.prepared for run in runs} - {runs[-1].prepared}
     results = sum(3 * run.result.labels.nbytes for run in runs[:-1])  # With their distances.
+    held = (a for run in runs for a in (run.result.model.points, *run.result.details.values()))
+    newest = {id(a) for a in (runs[-1].result.model.points, *runs[-1].result.details.values())}
+    results += sum({id(a): a.nbytes for a in held if id(a) not in newest}.values())
     return results + sum(prepared.points.nbytes for prepared in others)

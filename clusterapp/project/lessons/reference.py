@@ -34,7 +34,7 @@ _FOR_ALL = (
     ),
     tr(
         "Clusters keep the order of their centres, and one that ends with no rows is removed."
-        " DBSCAN has no centres, and numbers its clusters by their first rows."
+        " Those that come from densities or from a tree are numbered by their first rows."
     ),
     tr(
         "Where there are centres, J is the sum of squared Euclidean distances to the cluster"
@@ -45,6 +45,24 @@ _FOR_ALL = (
         " that holds them, or to no cluster. Under the threshold rule a later centre may be nearer"
         " than the one that a row joined during the run. Under DBSCAN they join the nearest core"
         " within ε, or no cluster."
+    ),
+    tr(
+        "Under HDBSCAN a new row joins the clustered row that is nearest by mutual reachability, if"
+        " that cluster exists at such a radius. Under hierarchical clustering and mode seeking it"
+        " joins the nearest row, and under a mixture its most probable Gaussian."
+    ),
+    tr(
+        "Hierarchical clustering is exact up to 10,000 distinct rows. Ward's and single linkage are"
+        " also exact up to a million values, and at any size in up to 3 coordinates. A larger table"
+        " is first gathered into 4,000 small groups, and the result says so."
+    ),
+    tr(
+        "Mode seeking finds its hills among at most 10,000 rows, or 1,500 to 4,000 in more than 3"
+        " coordinates. Each other row follows the nearest of them."
+    ),
+    tr(
+        "A mixture adds a millionth of each coordinate's variance to every Gaussian's, so that"
+        " equal rows cannot collapse one."
     ),
     tr("Every result says why it stopped. Reaching a limit is never shown as convergence."),
 )

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup, escape
 
-from clusterapp.analysis.groups import rows_by_cluster, sample_rows
+from clusterapp.analysis.groups import rows_by_cluster
 from clusterapp.analysis.profiles import best_columns
 from clusterapp.analysis.projection import principal_components
 from clusterapp.analysis.scores import Silhouette
 from clusterapp.arrays import Floats, Indices
+from clusterapp.geometry.sampling import sample_rows
 from clusterapp.messages import tr, trn
 from clusterapp.palette import UNCLUSTERED
 from clusterapp.project.runs import Run

@@ -68,10 +68,11 @@ def carried_over(run: Run, table: Table) -> Run | None:
     prepared = prepare(own, preparation, None if lost else old.space)
     if not changed.any() and (np.diff(order) > 0).all():
         return replace(run, prepared=prepared, settings=settings)
-    details = {} if changed.any() else run.result.details
+    # Trees and the like follow the order of the rows, and only a classification can be reordered.
+    details = run.result.details if run.result.model.supervised and not changed.any() else {}
     outcome = Outcome(
         labels=renumber(labels, kept),
-        model=LostModel() if lost else run.result.model,
+        model=LostModel() if lost else run.result.model.unordered(),
         n_iter=run.result.n_iter,
         stopped=run.result.stopped,
         converged=run.result.converged,

@@ -14,6 +14,7 @@ from clusterapp.engine.models.base import LostModel, Model
 from clusterapp.engine.models.neighbours import Neighbours
 from clusterapp.engine.problem import Problem
 from clusterapp.engine.result import Outcome, Result, conclude
+from clusterapp.geometry.linkage import is_linkage
 from clusterapp.messages import Message
 from clusterapp.project.predictor import Predictor
 from clusterapp.project.runs import Run, Settings, engine_parameters, problem_of
@@ -122,6 +123,7 @@ def read_run(archive: Archive, entry: Any, prepared: Prepared) -> Run:
     parameters = settings.parameters if carried else engine_parameters(prepared, settings)
     result = conclude(settings.name, parameters, problem, outcome)
     require(result.n_clusters == clusters, "a cluster has no rows")
+    _check_details(result)
     if isinstance(result.model, Neighbours):
         _check_accuracies(result)
     names, colors = (
@@ -133,6 +135,18 @@ def read_run(archive: Archive, entry: Any, prepared: Prepared) -> Run:
     require(not styles or len(styles) >= clusters, "bad styles")
     require(all(0 <= style < 1 << 20 for style in styles), "bad styles")
     return Run(prepared, settings, result, names, colors, styles, carried)
+
+
+def _check_details(result: Result) -> None:
+    rows, details = len(result.labels), result.details
+    require(
+        result.linkage is None or is_linkage(result.linkage, rows), "a tree does not fit its table"
+    )
+    if (firmness := details.get(result.model.firmness)) is not None:
+        fits = firmness.shape == (rows,) and ((firmness >= 0) & (firmness <= 1)).all()
+        require(fits, "the rows' firmness does not fit the table")
+    for name in details.keys() & {"log_likelihood", "bic"}:
+        require(details[name].shape == () and np.isfinite(details[name]), f"{name} is no number")
 
 
 def _check_accuracies(result: Result) -> None:
