@@ -123,7 +123,7 @@ def _joins(
     if method == "single":
         ends, squares = spanning_tree(bvh_of(means), None, distance.norm)
         return ends, np.sqrt(squares)
-    return matrix_joins(means, weights, method == "average", distance.norm)
+    return matrix_joins(means, weights, method, distance.norm)
 
 
 def _start(joins: trees.Joins, first: int) -> Step:

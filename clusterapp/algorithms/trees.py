@@ -179,13 +179,13 @@ class Joins:
 
 
 def named(problem: Problem, rows: Indices) -> str:
-    """Such as "row 3 at (2, 2)", or "rows 1 and 4 about (0.5, 0.5)"."""
+    """Such as "row 3 at (2, 2)", or "rows 1 and 4 around (0.5, 0.5)"."""
     at = problem.describe(problem.points[rows].mean(axis=0))
     if len(rows) == 1:
         return tr("row {row} at {at}", row=problem.row_number(rows[0]), at=at)
     if len(rows) <= 4:
-        return tr("rows {rows} about {at}", rows=narration.listed_rows(problem, rows), at=at)
-    return trn("{n:,} row about {at}", "{n:,} rows about {at}", len(rows), at=at)
+        return tr("rows {rows} around {at}", rows=narration.listed_rows(problem, rows), at=at)
+    return trn("{n:,} row around {at}", "{n:,} rows around {at}", len(rows), at=at)
 
 
 def edge_between(edges: np.ndarray, one: Indices, other: Indices) -> Indices:

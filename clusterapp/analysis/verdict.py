@@ -98,7 +98,7 @@ def _evidence(splits: tuple[Split, ...], real: list[Split]) -> str:
     level = tr("under 1%") if highest < 0.01 else f"{highest:.0%}"
     if len(real) == len(splits):
         return tr(
-            "Between every two clusters the density drops, to {level} of that inside them or"
+            "Wherever the clusters meet, the density drops to {level} of that inside them or"
             " lower.",
             level=level,
         )

@@ -1,4 +1,4 @@
-"""Average and complete linkage, by the nearest-neighbour chain on a triangle of all distances.
+"""Linkage by the nearest-neighbour chain on a triangle of all distances, updated at each join.
 
 SciPy's own cannot be stopped and takes no weights. Ties fall as they do there.
 """
@@ -14,18 +14,18 @@ from clusterapp.geometry import pool
 from clusterapp.geometry.compiler import inline, lean_kernel
 from clusterapp.geometry.distance import frozen, squared_distance
 
+_METHODS = ("average", "complete", "ward")
+_AVERAGE, _COMPLETE, _WARD = range(3)
 _VISITS = 1 << 20
 """Entries read between two chances to stop. Most of them miss the cache."""
 
 
-def matrix_joins(
-    points: Floats, weights: Floats, average: bool, norm: Norm
-) -> tuple[Labels, Floats]:
+def matrix_joins(points: Floats, weights: Floats, name: str, norm: Norm) -> tuple[Labels, Floats]:
     """(joins, 2) a row of each cluster joined, and the heights, in no order."""
-    points, count = frozen(points), len(points)
+    points, count, method = frozen(points), len(points), _METHODS.index(name)
     triangle = np.empty(count * (count - 1) // 2)
     pool.map_chunks(
-        lambda start, stop: _measure(points, triangle, start, stop, norm),
+        lambda start, stop: _measure(points, weights, method, triangle, start, stop, norm),
         count,
         pool.chunk_size(points.size + 8 * count),
     )
@@ -34,9 +34,7 @@ def matrix_joins(
     made = length = 0
     while made < count - 1:
         checkpoint()
-        made, length = _advance(
-            triangle, weights, average, left, links, ends, heights, made, length
-        )
+        made, length = _advance(triangle, weights, method, left, links, ends, heights, made, length)
     return ends, heights
 
 
@@ -46,19 +44,45 @@ def _entry(one: int, other: int) -> int:
 
 
 @lean_kernel
-def _measure(points: Floats, triangle: Floats, start: int, stop: int, norm: Norm) -> None:
+def _measure(
+    points: Floats,
+    weights: Floats,
+    method: int,
+    triangle: Floats,
+    start: int,
+    stop: int,
+    norm: Norm,
+) -> None:
     for row in range(start, stop):
         for other in range(row):
-            triangle[_entry(row, other)] = math.sqrt(
-                squared_distance(points, row, points, other, norm)
-            )
+            square = squared_distance(points, row, points, other, norm)
+            if method == _WARD:
+                square *= 2 * weights[row] * weights[other] / (weights[row] + weights[other])
+            triangle[_entry(row, other)] = math.sqrt(square)
+
+
+@inline
+def _joined(
+    method: int, one: float, two: float, between: float, first: float, second: float, own: float
+) -> float:
+    """From a cluster of weight `own` to the join of two that were `one` and `two` away."""
+    if method == _COMPLETE:
+        return max(one, two)
+    if method == _AVERAGE:
+        joined = (first * one + second * two) / (first + second)
+    else:
+        share = 1 / (first + second + own)
+        square = (own + first) * share * one * one + (own + second) * share * two * two
+        joined = math.sqrt(max(square - own * share * between * between, 0.0))
+    # Rounding must not take it below both, or the chain could meet itself.
+    return max(joined, min(one, two))
 
 
 @lean_kernel
 def _advance(
     triangle: Floats,
     weights: Floats,
-    average: bool,
+    method: int,
     left: Indices,
     links: Indices,
     ends: Labels,
@@ -87,10 +111,8 @@ def _advance(
         for other in left[:count]:
             if other != gone and other != kept:
                 one, two = triangle[_entry(gone, other)], triangle[_entry(kept, other)]
-                mean = (weights[gone] * one + weights[kept] * two) / total
-                # Rounding must not take a mean below both, or the chain could meet itself.
-                triangle[_entry(kept, other)] = (
-                    max(mean, min(one, two)) if average else max(one, two)
+                triangle[_entry(kept, other)] = _joined(
+                    method, one, two, least, weights[gone], weights[kept], weights[other]
                 )
             left[staying] = other
             staying += other != gone

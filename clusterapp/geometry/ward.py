@@ -1,7 +1,6 @@
 """Ward's linkage by the nearest-neighbour chain, on the clusters' means and sizes alone.
 
-A tie goes to the cluster before in the chain, and then to the lowest name, where a cluster is named
-by its last row. On a small table chains start where SciPy's do, so that ties fall alike.
+A cluster is named by its last row. A tie goes to the one before in the chain, then to the lowest.
 """
 
 from typing import NamedTuple
@@ -25,6 +24,7 @@ from clusterapp.geometry.bvh import (
 )
 from clusterapp.geometry.compiler import inline, lean_kernel
 from clusterapp.geometry.distance import ALLOWANCE, SLACK
+from clusterapp.geometry.lance_williams import matrix_joins
 from clusterapp.geometry.simd import (
     WIDTH,
     at_most,
@@ -39,18 +39,17 @@ from clusterapp.geometry.simd import (
 )
 
 _MADE, _LENGTH, _FIRST = range(3)
-_SMALL = 2_000
-"""On more rows, chains start from light clusters in the index's order, which is much quicker."""
+_SMALL = 500
+"""Up to so many rows a matrix is as quick, and rounds as SciPy does, so that ties fall alike."""
 
 
 class _Chain(NamedTuple):
     links: Labels
     """Names, each the nearest of the one before."""
     state: Indices
-    """How many joins are made, how many links there are, and how many `starts` are used up."""
-    starts: Labels
+    """How many joins are made, how many links there are, and the next place to start one from."""
     heaviest: float
-    """The names from which to start chains, each for as long as it weighs no more than this."""
+    """Chains start only from clusters up to this weight. Giants must search far and wide."""
     places: Labels
     """By name; -1 once it is gone."""
     names: Labels
@@ -62,7 +61,8 @@ class _Chain(NamedTuple):
 
 def ward_joins(points: Floats, weights: Floats) -> tuple[Labels, Floats]:
     """(joins, 2) a row of each cluster joined, and the heights, in no order."""
-    count = len(points)
+    if (count := len(points)) <= _SMALL:
+        return matrix_joins(points, weights, "ward", L2)
     means, names = points - points[0], np.arange(count, dtype=np.int32)
     links, places, state = (
         np.empty(count + 1, np.int32),
@@ -77,8 +77,7 @@ def ward_joins(points: Floats, weights: Floats) -> tuple[Labels, Floats]:
         refit(bvh, tags_only=True)
         places[names] = np.arange(len(names))
         leaves = np.arange(len(bvh.edges) - 1, dtype=np.int32).repeat(np.diff(bvh.edges))
-        order = (np.sort(names), np.inf) if count <= _SMALL else (names.copy(), np.median(weights))
-        chain = _Chain(links, state, order[0], float(order[1]), places, names, leaves, ends, costs)
+        chain = _Chain(links, state, float(np.median(weights)), places, names, leaves, ends, costs)
         walk, state[_FIRST] = new_walk(bvh), 0
         goal = count - (len(names) // 2 if len(names) > 256 else 1)
         while state[_MADE] < goal and state[_FIRST] < len(names):
@@ -167,11 +166,10 @@ def _advance(bvh: Bvh, walk: Walk, chain: _Chain, goal: int) -> None:
             if chain.places[links[link]] < 0 or link == len(links) - 1:
                 state[_LENGTH] = 0
         while state[_LENGTH] == 0:
-            if state[_FIRST] == len(chain.starts):
+            if state[_FIRST] == len(chain.names):
                 return
-            links[0] = chain.starts[state[_FIRST]]
-            place = chain.places[links[0]]
-            state[_LENGTH] = place >= 0 and bvh.columns[TAG, place] <= chain.heaviest
+            links[0] = chain.names[state[_FIRST]]
+            state[_LENGTH] = bvh.columns[TAG, state[_FIRST]] <= chain.heaviest
             state[_FIRST] += state[_LENGTH] == 0
         length = state[_LENGTH]
         place = chain.places[links[length - 1]]

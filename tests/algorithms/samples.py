@@ -9,7 +9,7 @@ from clusterapp import algorithms
 from clusterapp.distance import Distance
 from clusterapp.engine.problem import Problem, as_points
 from clusterapp.engine.runner import solve, walk
-from clusterapp.geometry import pool, search, tree
+from clusterapp.geometry import pool, search, tree, ward
 
 A = [(0, 0), (3, 8), (2, 2), (1, 1), (5, 3), (4, 8), (6, 3), (5, 4), (6, 4), (7, 5)]
 B = [
@@ -93,5 +93,6 @@ def as_if_large():
         patch.setattr(tree, "_FLAT_ROWS", 4)
         patch.setattr(tree, "_LEAF_ROWS", 3)
         patch.setattr(tree, "RUN_ROWS", 40)
+        patch.setattr(ward, "_SMALL", 1)
         patch.setattr(pool, "_CHUNK_WORK", 500)
         yield

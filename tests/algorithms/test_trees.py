@@ -229,3 +229,12 @@ def test_ward_on_many_rows_of_any_spread_is_scipys(shape):
     assert_allclose(
         run("hierarchical", points, k=2).linkage, hierarchy.linkage(points, "ward"), 1e-6, 1e-9
     )
+
+
+@each_linkage
+@pytest.mark.parametrize("seed", range(5))
+def test_ties_on_a_grid_fall_as_in_scipy(linkage, seed):
+    cells = np.random.default_rng(seed).choice(100, 40, replace=False)
+    points = np.column_stack(divmod(cells, 10)) * 1.0
+    heights = run("hierarchical", points, k=1, linkage=linkage).linkage[:, 2]
+    assert_allclose(heights, hierarchy.linkage(points, linkage)[:, 2])
