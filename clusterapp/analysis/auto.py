@@ -148,12 +148,21 @@ def _reason(best: Candidate, first: Candidate) -> str:
             clusters,
             **values,
         )
+    if best is first and not best.judgement.real:
+        return trn(
+            "No method found more than a faint drop in density, so {algorithm} cuts the rows into"
+            " {n:,} segment.",
+            "No method found more than a faint drop in density, so {algorithm} cuts the rows into"
+            " {n:,} segments.",
+            clusters,
+            **values,
+        )
     if best is first:
         return trn(
-            "The density drops around {n:,} compact group, and no method parts it better than"
-            " {algorithm}.",
-            "The density drops between {n:,} compact groups, and no method parts them better than"
-            " {algorithm}.",
+            "The density drops around {n:,} compact group, and no method parts it much better"
+            " than {algorithm}.",
+            "The density drops between {n:,} compact groups, and no method parts them much"
+            " better than {algorithm}.",
             clusters,
             **values,
         )
