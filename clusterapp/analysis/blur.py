@@ -18,16 +18,17 @@ def blurred(points: Floats, norm: Norm) -> tuple[Indices, Floats]:
     """The rows that tell of the density, and their points, distinct, centred and of unit size."""
     points = points - np.median(points, axis=0)
     points /= np.abs(points).max() or 1.0
-    columns = [np.unique(each, return_inverse=True, return_counts=True) for each in points.T]
+    columns = [np.unique(each, return_inverse=True) for each in points.T]
+    counts = [len(values) for values, _ in columns]
     rows = duplicates(points)[0]
     # Equal rows are chance among few values, and copies where one column alone tells rows apart.
-    copies = len(columns) > 1 and 2 * max(len(values) for values, _, _ in columns) >= len(rows)
+    copies = len(columns) > 1 and 2 * max(counts) >= len(rows)
     if not copies or len(rows) < _FEW_ROWS:
         rows = np.arange(len(points))
     noise = np.random.default_rng(0).standard_normal((len(columns), len(rows)))
-    widths = _widths(points, [len(values) for values, _, _ in columns])
+    widths = _widths(points, counts)
     points = points[rows]
-    for column, (values, places, _) in enumerate(columns):
+    for column, (values, places) in enumerate(columns):
         if len(values) > 1:
             spreads = _half_steps(values) * (np.bincount(places[rows]) > 1)
             points[:, column] += noise[column] * spreads[places[rows]] * widths[column]

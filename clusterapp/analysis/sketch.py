@@ -44,11 +44,11 @@ class Sketch:
         each, joins = np.arange(self.most), ward_joins(self._means, self._sizes)
         self.linkage = linkage_of(each, each, np.zeros(self.most), *joins, stable=True)
 
-    def labels(self, groups: int, rounds: int = 3) -> Labels:
+    def labels(self, groups: int) -> Labels:
         of_cell = cut(self.linkage, max(self.most - groups, 0))
         sums = np.zeros((of_cell.max() + 1, self._means.shape[1]))
         np.add.at(sums, of_cell, self._means * self._sizes[:, None])
-        labels = polish(self._points, sums / np.bincount(of_cell, self._sizes)[:, None], rounds)
+        labels = polish(self._points, sums / np.bincount(of_cell, self._sizes)[:, None], rounds=3)
         return (np.cumsum(cluster_sizes(labels) > 0) - 1).astype(np.int32)[labels]
 
 

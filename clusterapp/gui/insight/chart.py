@@ -1,6 +1,6 @@
 """A plot that is clicked, dragged across and asked for tooltips, along its horizontal axis."""
 
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPalette
 from PySide6.QtWidgets import QApplication, QToolTip
 
@@ -25,8 +25,11 @@ class Chart(Plot):
     def describe(self, x: float) -> str:
         return ""
 
+    def point_at(self, position: QPoint) -> QPointF:
+        return self.box.mapSceneToView(self.mapToScene(position))
+
     def x_at(self, position: QPoint) -> float:
-        return self.box.mapSceneToView(self.mapToScene(position)).x()
+        return self.point_at(position).x()
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):

@@ -16,6 +16,7 @@ from clusterapp.errors import InputError
 from clusterapp.gui.state.computation import Computation
 from clusterapp.gui.state.document import Document
 from clusterapp.gui.state.relabel import Relabel
+from clusterapp.gui.state.run_limits import append_within_limits
 from clusterapp.gui.state.suggestions import Suggestions
 from clusterapp.messages import tr
 from clusterapp.project.identity import restyled
@@ -29,8 +30,6 @@ _LIVE_ROWS = 20_000
 _LIVE_CELLS = 250_000
 _FRAME_MILLISECONDS = 40
 _FIRST_LOOK_MILLISECONDS = 150
-_MOST_RUNS = 50
-_HISTORY_BYTES = 300 * 2**20
 
 
 def is_quick(prepared: Prepared | None) -> bool:
@@ -344,10 +343,7 @@ class Session(QObject):
             same = _same_points(twin.prepared, run.prepared) and twin.settings == run.settings
             if same and not twin.carried_over:
                 return twin
-        unnamed = [each for each in self.runs if not (each.names or each.colors)]
-        self.runs.append(run)
-        while unnamed and (len(self.runs) > _MOST_RUNS or _weight(self.runs) > _HISTORY_BYTES):
-            self.runs.remove(unnamed.pop(0))
+        append_within_limits(self.runs, run)
         return run
 
     def _failed(self, error: InputError) -> None:
@@ -397,13 +393,3 @@ class Session(QObject):
 
 def _same_points(one: Prepared, other: Prepared | None) -> bool:
     return other is not None and one.table is other.table and one.preparation == other.preparation
-
-
-def _weight(runs: list[Run]) -> int:
-    """The memory that the earlier runs hold beyond what the newest needs anyway."""
-    others = {run.prepared for run in runs} - {runs[-1].prepared}
-    results = sum(3 * run.result.labels.nbytes for run in runs[:-1])  # With their distances.
-    held = (a for run in runs for a in (run.result.model.points, *run.result.details.values()))
-    newest = {id(a) for a in (runs[-1].result.model.points, *runs[-1].result.details.values())}
-    results += sum({id(a): a.nbytes for a in held if id(a) not in newest}.values())
-    return results + sum(prepared.points.nbytes for prepared in others)

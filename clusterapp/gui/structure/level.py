@@ -31,7 +31,7 @@ class LevelChart(Chart):
     stepped = Signal(int)
     """Up or down, by a key."""
     clicked = Signal(QPointF)
-    """Away from the level, in the chart's coordinates."""
+    """With no drag, in the chart's coordinates."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -58,9 +58,6 @@ class LevelChart(Chart):
     def pixel_of(self, x: float, y: float) -> QPointF:
         return QPointF(self.mapFromScene(self.box.mapViewToScene(QPointF(x, y))))
 
-    def _at(self, pixel: QPointF) -> QPointF:
-        return self.box.mapSceneToView(self.mapToScene(pixel.toPoint()))
-
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = event.position() if event.button() == Qt.MouseButton.LeftButton else None
 
@@ -77,13 +74,13 @@ class LevelChart(Chart):
             shapes.SizeVerCursor if near or self.dragging else shapes.PointingHandCursor
         )
         if self.dragging:
-            level = min(max(self._at(at).y(), 0.0), self.box.viewRange()[1][1])
+            level = min(max(self.point_at(at.toPoint()).y(), 0.0), self.box.viewRange()[1][1])
             self._line.setPos(level)
             self.dragged.emit(level)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pressed is not None and not self.dragging:
-            self.clicked.emit(self._at(event.position()))
+            self.clicked.emit(self.point_at(event.position().toPoint()))
         self.let_go()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
